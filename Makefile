@@ -1,0 +1,49 @@
+# Everything is written under $(BUILD). `make SANITIZE=1` builds under ASan and UBSan.
+BUILD ?= build$(if $(SANITIZE),/sanitize)
+CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-builtin-rules
+
+# Libraries are looked up by the shell as each command runs, so that `make deps demo` works.
+PACKAGES = openblas lua5.4 jansson sqlite3 libpcre2-8
+INCLUDES = -I. $$(pkg-config --cflags-only-I $(PACKAGES) | sed 's/-I/-isystem /g')
+libs = $$(pkg-config --libs $(1)) -lm
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
+SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -fopenmp-simd
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS)
+LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+BASE = $(call objects,base/*.c)
+ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
+HARNESS = $(call objects,reports/*.c $(foreach part,run sample store trend,harness/$(part)/*.c))
+HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8)
+SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
+
+all: $(BUILD)/soak $(BUILD)/soak-guard $(BUILD)/soak-worker $(SCENARIOS)
+
+$(BUILD)/soak: $(call objects,harness/cli/*.c) $(HARNESS) $(BASE)
+	$(LINK) $(HARNESS_LIBS)
+$(BUILD)/soak-guard: $(call objects,harness/guard/*.c harness/sample/proc.c harness/sample/tree.c) $(BASE)
+	$(LINK) -lm
+$(BUILD)/soak-worker: $(call objects,harness/worker/*.c) $(ENGINE) $(BASE)
+	$(LINK) $(call libs,openblas lua5.4 jansson)
+$(BUILD)/scenarios/%: scenarios/%
+	@install -Dm644 $< $@
+
+$(BUILD)/obj/harness/worker/main.o: $(wildcard harness/worker/*.lua)
+$(BUILD)/obj/engine/cpu/%.o: TUNING = -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D) && echo "  CC $<"
+	@$(COMPILE) $(WARNINGS) $(TUNING) -MMD -MP -c -o $@ $<
+
+deps:
+	@scripts/deps
+demo: all
+	$(BUILD)/soak run handle-wrap --quick --db $(BUILD)/demo.db --report $(BUILD)/demo
+clean:
+	rm -rf build
+
+include tests/tests.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+.PHONY: all deps demo clean

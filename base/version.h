@@ -1,0 +1,3 @@
+#pragma once
+
+#define SOAK_VERSION "1.0.0"

@@ -1,0 +1,98 @@
+/* The CPU back end: host memory, and matrix products on OpenBLAS. */
+#include <cblas.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "engine/cpu/loops.h"
+
+/* From this size up, memory is mapped, so that releasing it really gives it back. */
+enum { MAPPED_BYTES = 1 << 20 };
+
+static void *reserve(size_t bytes)
+{
+    if (bytes >= MAPPED_BYTES) {
+        void *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        return data == MAP_FAILED ? NULL : data;
+    }
+    /* Aligned by hand: glibc's aligned_alloc leaves slivers, which a soak shows as creep. */
+    uint8_t *raw = malloc(bytes + BACKEND_ALIGNMENT);
+    if (!raw)
+        return NULL;
+    const uint8_t padding = (uint8_t)(BACKEND_ALIGNMENT - (uintptr_t)raw % BACKEND_ALIGNMENT);
+    raw[padding - 1] = padding;
+    return raw + padding;
+}
+
+static void release(void *data, size_t bytes)
+{
+    uint8_t *aligned = data;
+    if (bytes >= MAPPED_BYTES)
+        munmap(data, bytes);
+    else
+        free(aligned - aligned[-1]);
+}
+
+static void product(const Product *p)
+{
+    cblas_sgemm(CblasRowMajor, p->transpose_a ? CblasTrans : CblasNoTrans,
+                p->transpose_b ? CblasTrans : CblasNoTrans, (int)p->rows, (int)p->columns,
+                (int)p->inner, 1, p->a, (int)(p->transpose_a ? p->rows : p->inner), p->b,
+                (int)(p->transpose_b ? p->inner : p->columns), p->add ? 1 : 0, p->c,
+                (int)p->columns);
+}
+
+/* OpenBLAS commits a 128 MiB buffer at its first large product and keeps it. Provoke that now,
+ * so that it is part of the baseline and not a step in the middle of a run. */
+static void warm_up_blas(void)
+{
+    const size_t side = 256, bytes = MAPPED_BYTES;
+    float *a = reserve(bytes);
+    if (!a)
+        return;
+    product(&(Product){a + side * side, a, a, side, side, side, .transpose_b = true});
+    release(a, bytes);
+}
+
+static bool open_cpu(char *description, size_t size, size_t *memory_bytes, Error *error)
+{
+    (void)error;
+    warm_up_blas();
+    snprintf(description, size, "OpenBLAS %s", openblas_get_corename());
+    *memory_bytes = SIZE_MAX;
+    return true;
+}
+
+static void close_cpu(void)
+{
+}
+
+static void upload(float *to, const float *from, size_t count)
+{
+    memcpy(to, from, count * sizeof *to);
+}
+
+static bool download(float *to, const float *from, size_t count, Error *error)
+{
+    (void)error;
+    upload(to, from, count);
+    return true;
+}
+
+const Backend CPU_BACKEND = {
+    .open = open_cpu,
+    .close = close_cpu,
+    .reserve = reserve,
+    .release = release,
+    .upload = upload,
+    .download = download,
+    .uniform = cpu_uniform,
+    .copy = cpu_copy,
+    .product = product,
+    .sum_rows = cpu_sum_rows,
+    .map = cpu_map,
+    .loss = cpu_loss,
+    .loss_slope = cpu_loss_slope,
+    .update = cpu_update,
+};

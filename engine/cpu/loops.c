@@ -1,0 +1,118 @@
+#include "engine/cpu/loops.h"
+
+#include <string.h>
+
+/* One copy of the function for each instruction set; the loader picks the widest that runs. */
+#ifdef __x86_64__
+#define WIDEST __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WIDEST
+#endif
+
+#define EACH_INDEX(count) _Pragma("omp simd") for (size_t i = 0; i < (count); i++)
+
+/* Stores or adds `value` at each index, after `inputs` has declared what it uses. */
+#define STORE_EACH(inputs, value)                                                                  \
+    if (add) {                                                                                     \
+        EACH_INDEX (count) {                                                                       \
+            inputs;                                                                                \
+            out[i] += (value);                                                                     \
+        }                                                                                          \
+    } else {                                                                                       \
+        EACH_INDEX (count) {                                                                       \
+            inputs;                                                                                \
+            out[i] = (value);                                                                      \
+        }                                                                                          \
+    }
+#define MAP_INPUTS const float a = left[i], b __attribute__((unused)) = right[i]
+#define LOSS_INPUTS const float p = got[i], t = want[i]
+
+WIDEST void cpu_uniform(float *out, size_t count, uint64_t seed, float low, float high)
+{
+    EACH_INDEX (count)
+        out[i] = low + (high - low) * formula_uniform(seed, (uint32_t)i);
+}
+
+WIDEST void cpu_copy(const Copy *copy)
+{
+    const size_t columns = copy->columns;
+    for (size_t row = 0; row < copy->rows; row++) {
+        float *to = copy->to + row * copy->to_stride;
+        const float *from = copy->from + row * copy->from_stride;
+        if (!copy->add) {
+            memcpy(to, from, columns * sizeof *to);
+            continue;
+        }
+        EACH_INDEX (columns)
+            to[i] += from[i];
+    }
+}
+
+WIDEST void cpu_sum_rows(float *out, const float *in, size_t rows, size_t columns, bool add)
+{
+    if (!add)
+        memset(out, 0, columns * sizeof *out);
+    for (size_t row = 0; row < rows; row++) {
+        EACH_INDEX (columns)
+            out[i] += in[row * columns + i];
+    }
+}
+
+WIDEST void cpu_map(Map map, float *out, const float *left, const float *right, size_t count,
+                    bool add)
+{
+#define CASE(id, value)                                                                            \
+    case id: STORE_EACH(MAP_INPUTS, value) break;
+    switch (map) {
+        EACH_MAP(CASE)
+    case MAP_COUNT: break;
+    }
+#undef CASE
+}
+
+WIDEST void cpu_loss(Loss loss, float *out, const float *got, const float *want, size_t count)
+{
+    float sum = 0;
+#define CASE(id, value, slope)                                                                     \
+    case id:                                                                                       \
+        _Pragma("omp simd reduction(+ : sum)") for (size_t i = 0; i < count; i++)                  \
+        {                                                                                          \
+            LOSS_INPUTS;                                                                           \
+            sum += (value);                                                                        \
+        }                                                                                          \
+        break;
+    switch (loss) {
+        EACH_LOSS(CASE)
+    case LOSS_COUNT: break;
+    }
+#undef CASE
+    *out = sum / (float)count;
+}
+
+WIDEST void cpu_loss_slope(Loss loss, float *out, const float *outer, const float *got,
+                           const float *want, size_t count, bool add)
+{
+    const float scale = *outer / (float)count;
+#define CASE(id, value, slope)                                                                     \
+    case id: STORE_EACH(LOSS_INPUTS, (slope)*scale) break;
+    switch (loss) {
+        EACH_LOSS(CASE)
+    case LOSS_COUNT: break;
+    }
+#undef CASE
+}
+
+WIDEST void cpu_update(Rule rule, Step step, const Update *update)
+{
+    const Update u = *update;
+#define CASE(id, formula, averages)                                                                \
+    case id:                                                                                       \
+        EACH_INDEX (u.count)                                                                       \
+            u.weights[i] -= formula(step, u.gradient[i], u.square, u.mean, i);                     \
+        break;
+    switch (rule) {
+        EACH_RULE(CASE)
+    case RULE_COUNT: break;
+    }
+#undef CASE
+}

@@ -1,0 +1,107 @@
+#include "engine/graph.h"
+
+static bool wants_gradient(const Tensor *tensor)
+{
+    return tensor && tensor->wants_gradient;
+}
+
+Tensor *graph_record(Tensor *output, Node node)
+{
+    for (size_t i = 0; i < NODE_MOST_INPUTS; i++)
+        output->wants_gradient |= wants_gradient(node.inputs[i]);
+    if (!output->wants_gradient)
+        return output;
+    for (size_t i = 0; i < NODE_MOST_INPUTS; i++)
+        tensor_retain(node.inputs[i]);
+    if (output->engine->faults[FAULT_CLOSURE_CYCLE])
+        node.self = tensor_retain(output);
+    output->node = node;
+    return output;
+}
+
+static Tensor *new_gradient(const Tensor *tensor)
+{
+    Tensor *gradient = tensor_new(tensor->engine, tensor->dimensions);
+    if (!tensor->node.backward) /* a weight's gradient outlives the step */
+        return tensor_own(gradient);
+    if (tensor->engine->faults[FAULT_KEEP_INTERMEDIATES])
+        tensor_retain(gradient);
+    return tensor_retain(gradient);
+}
+
+bool graph_gradient(Tensor *input, Gradient *gradient)
+{
+    *gradient = (Gradient){0};
+    if (!wants_gradient(input))
+        return true;
+    if (!input->gradient)
+        input->gradient = new_gradient(input);
+    if (!input->gradient)
+        return false;
+    *gradient = (Gradient){input->gradient->data, input->has_gradient};
+    input->has_gradient = true;
+    return true;
+}
+
+static Tensor *computed_input(const Tensor *tensor, size_t i)
+{
+    Tensor *input = tensor->node.inputs[i];
+    return input && input->node.backward ? input : NULL;
+}
+
+static void push(Tensor **stack, Tensor *tensor)
+{
+    tensor->next = *stack;
+    *stack = tensor;
+}
+
+static void count_consumers(Tensor *loss)
+{
+    Tensor *stack = NULL;
+    for (push(&stack, loss); stack;) {
+        const Tensor *tensor = stack;
+        stack = tensor->next;
+        for (size_t i = 0; i < NODE_MOST_INPUTS; i++) {
+            Tensor *input = computed_input(tensor, i);
+            if (input && input->consumers++ == 0)
+                push(&stack, input);
+        }
+    }
+}
+
+static size_t bytes_of(const Tensor *tensor)
+{
+    return tensor ? sizeof *tensor + tensor->block.bytes : 0;
+}
+
+bool graph_backward(Tensor *loss, size_t *graph_bytes)
+{
+    Gradient seed;
+    if (!loss || !graph_gradient(loss, &seed))
+        return false;
+    Engine *engine = loss->engine;
+    if (!loss->node.backward || loss->count != 1)
+        return error_input(&engine->error, "a loss is one number that depends on the weights");
+    engine->device.backend->uniform(seed.data, 1, 0, 1, 1);
+
+    /* A node is ready once all its consumers have added their parts of its gradient. After a
+     * failure the walk goes on without the arithmetic, to bring every count back to zero. */
+    count_consumers(loss);
+    bool ok = true;
+    Tensor *ready = NULL;
+    *graph_bytes = 0;
+    for (push(&ready, loss); ready;) {
+        const Tensor *tensor = ready;
+        ready = tensor->next;
+        ok = ok && tensor->node.backward(engine, tensor);
+        *graph_bytes += bytes_of(tensor) + bytes_of(tensor->gradient);
+        for (size_t i = 0; i < NODE_MOST_INPUTS; i++) {
+            Tensor *input = computed_input(tensor, i);
+            if (input && --input->consumers == 0)
+                push(&ready, input);
+            else if (tensor->node.inputs[i] && !tensor->node.inputs[i]->wants_gradient)
+                *graph_bytes += bytes_of(tensor->node.inputs[i]);
+        }
+    }
+    return ok;
+}

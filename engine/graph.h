@@ -1,0 +1,19 @@
+/* Reverse-mode differentiation over the graph that the ops record. */
+#pragma once
+
+#include "engine/tensor.h"
+
+/* Records how `output` came about, if any input wants a gradient. Returns `output`. */
+Tensor *graph_record(Tensor *output, Node node);
+
+/* For a backward closure: where the gradient of `input` goes, and whether to add to what is
+ * there. Both are zero if the input wants none. */
+typedef struct {
+    float *data;
+    bool add;
+} Gradient;
+bool graph_gradient(Tensor *input, Gradient *gradient);
+
+/* Adds the gradient of the scalar `loss` to each tensor that wants it, and tells the memory that
+ * the graph takes. Call it inside a scope, which will own the intermediate gradients. */
+bool graph_backward(Tensor *loss, size_t *graph_bytes);

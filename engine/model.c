@@ -1,0 +1,136 @@
+#include "engine/model.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "engine/graph.h"
+
+/* Sized for the worst case. Only a shuffled fit touches it, and only as far as it needs. */
+enum { MOST_SHUFFLED_BATCHES = 16384, WORKSPACE_BYTES = MOST_SHUFFLED_BATCHES * sizeof(uint32_t) };
+
+Model *model_new(Engine *engine, const Layer *layers, size_t count)
+{
+    Model *model = memory_new(1, sizeof *model);
+    *model = (Model){engine,
+                     1,
+                     memory_new(count, sizeof *layers),
+                     count,
+                     .optimizer = {.rule = RULE_SGD, .rate = 0.01},
+                     .loss = LOSS_MSE};
+    memcpy(model->layers, layers, count * sizeof *layers);
+    return model;
+}
+
+void model_release(Model *model)
+{
+    if (!model || --model->references)
+        return;
+    for (size_t i = 0; i < model->layer_count; i++)
+        for (size_t j = 0; j < LAYER_MOST_WEIGHTS; j++)
+            weights_free(&model->layers[i].weights[j]);
+    tensor_release(model->x);
+    tensor_release(model->y);
+    if (model->workspace)
+        munmap(model->workspace, WORKSPACE_BYTES);
+    free(model->layers);
+    free(model);
+}
+
+Tensor *model_predict(Model *model, Tensor *x)
+{
+    for (size_t i = 0; x && i < model->layer_count; i++)
+        x = model->layers[i].kind->forward(&model->layers[i], x);
+    return x;
+}
+
+static bool update_weights(Model *model)
+{
+    const Step step = optimizer_next_step(&model->optimizer);
+    for (size_t i = 0; i < model->layer_count; i++)
+        for (size_t j = 0; j < LAYER_MOST_WEIGHTS; j++)
+            if (!optimizer_apply(&model->optimizer, step, &model->layers[i].weights[j]))
+                return false;
+    return true;
+}
+
+static Tensor *rows_of(Tensor *tensor, size_t first, size_t count)
+{
+    Dimensions dimensions = tensor->dimensions;
+    dimensions.axes[0] = count;
+    return tensor_view(tensor, dimensions, first * tensor->columns);
+}
+
+static bool train_batch(Model *model, size_t first, size_t count, float *value)
+{
+    const Scope scope = scope_begin(model->engine);
+    Tensor *got = model_predict(model, rows_of(model->x, first, count));
+    Tensor *loss = op_loss(got, rows_of(model->y, first, count), model->loss);
+    const bool ok = graph_backward(loss, &model->graph_bytes) && update_weights(model) &&
+                    tensor_read(loss, value);
+    scope_end(model->engine, scope, NULL);
+    return ok;
+}
+
+static bool map_workspace(Model *model)
+{
+    if (model->workspace && !model->engine->faults[FAULT_FORGET_WORKSPACE])
+        return true;
+    void *workspace =
+        mmap(NULL, WORKSPACE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (workspace == MAP_FAILED)
+        return error_set(&model->engine->error, ERROR_MEMORY,
+                         "The system refused to commit a workspace.");
+    model->workspace = workspace;
+    return true;
+}
+
+static bool shuffle_batches(Model *model, size_t batches)
+{
+    if (batches > MOST_SHUFFLED_BATCHES)
+        return error_input(&model->engine->error,
+                           "at most %d batches can be shuffled; use larger ones",
+                           MOST_SHUFFLED_BATCHES);
+    for (uint32_t i = 0; i < batches; i++) {
+        const size_t other = random_next(&model->engine->random) % (i + 1);
+        model->workspace[i] = model->workspace[other];
+        model->workspace[other] = i;
+    }
+    return true;
+}
+
+static void hold(Tensor **held, Tensor *tensor)
+{
+    tensor_retain(tensor);
+    tensor_release(*held);
+    *held = tensor;
+}
+
+bool model_fit(Model *model, Tensor *x, Tensor *y, size_t batch_rows, bool shuffle, double *loss)
+{
+    Engine *engine = model->engine;
+    if (x->rows != y->rows)
+        return error_input(&engine->error, "there are %zu inputs but %zu targets", x->rows,
+                           y->rows);
+    if (!model->x && engine->faults[FAULT_HISTORY_KEEPS_MODEL]) {
+        model->references++;
+        APPEND(engine->history, engine->history_count, model);
+    }
+    hold(&model->x, x);
+    hold(&model->y, y);
+
+    const size_t batches = (x->rows + batch_rows - 1) / batch_rows;
+    if (!map_workspace(model) || (shuffle && !shuffle_batches(model, batches)))
+        return false;
+    *loss = 0;
+    for (size_t i = 0; i < batches; i++) {
+        const size_t first = (shuffle ? model->workspace[i] : i) * batch_rows;
+        const size_t count = MIN_OF(batch_rows, x->rows - first);
+        float value;
+        if (!train_batch(model, first, count, &value))
+            return false;
+        *loss += (double)value * (double)count / (double)x->rows;
+    }
+    return true;
+}

@@ -1,0 +1,24 @@
+/* A sequence of layers, and its training in mini-batches. A model is counted. */
+#pragma once
+
+#include "engine/layer.h"
+
+struct Model {
+    Engine *engine;
+    size_t references;
+    Layer *layers;
+    size_t layer_count;
+    Optimizer optimizer;
+    Loss loss;
+    Tensor *x, *y;       /* the data of the latest fit, which the model holds, as Keras does */
+    uint32_t *workspace; /* mapped room for the order of the batches */
+    size_t graph_bytes;  /* of the latest step */
+};
+
+/* Copies the layers. It trains by SGD on the squared error until told otherwise. */
+Model *model_new(Engine *engine, const Layer *layers, size_t count);
+void model_release(Model *model);
+
+Tensor *model_predict(Model *model, Tensor *x);
+/* One epoch. With `shuffle`, the batches come in a random order. Gives the mean loss. */
+bool model_fit(Model *model, Tensor *x, Tensor *y, size_t batch_rows, bool shuffle, double *loss);

@@ -1,0 +1,129 @@
+#include "engine/tensor.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+size_t dimensions_count(Dimensions dimensions)
+{
+    size_t count = 1;
+    for (size_t i = 0; i < dimensions.rank; i++)
+        if (__builtin_mul_overflow(count, dimensions.axes[i], &count))
+            return SIZE_MAX;
+    return count && count <= INT32_MAX ? count : SIZE_MAX; /* BLAS counts in 32 bits */
+}
+
+static Tensor *adopt(Engine *engine, Dimensions dimensions, size_t count, float *data)
+{
+    Tensor *tensor = memory_resize(NULL, 1, sizeof *tensor);
+    const size_t rows = dimensions.rank ? dimensions.axes[0] : 1;
+    *tensor = (Tensor){.engine = engine,
+                       .references = 1,
+                       .dimensions = dimensions,
+                       .count = count,
+                       .rows = rows,
+                       .columns = count / rows,
+                       .data = data};
+    engine_adopt(engine, tensor);
+    return tensor;
+}
+
+Tensor *tensor_new(Engine *engine, Dimensions dimensions)
+{
+    const size_t count = dimensions_count(dimensions);
+    if (count == SIZE_MAX) {
+        error_set(&engine->error, ERROR_INPUT, "a tensor holds from 1 to 2^31 - 1 values");
+        return NULL;
+    }
+    Block block;
+    if (!allocator_take(engine->allocator, count * sizeof(float), &block, &engine->error))
+        return NULL;
+    Tensor *tensor = adopt(engine, dimensions, count, block.data);
+    tensor->allocator = engine->allocator;
+    tensor->block = block;
+    return tensor;
+}
+
+Tensor *tensor_uniform(Engine *engine, Dimensions dimensions, float low, float high)
+{
+    Tensor *tensor = tensor_new(engine, dimensions);
+    const uint64_t seed = random_next(&engine->random);
+    if (tensor)
+        engine->device.backend->uniform(tensor->data, tensor->count, seed, low, high);
+    return tensor;
+}
+
+Tensor *tensor_from(Engine *engine, Dimensions dimensions, const float *values)
+{
+    Tensor *tensor = tensor_new(engine, dimensions);
+    if (tensor)
+        engine->device.backend->upload(tensor->data, values, tensor->count);
+    return tensor;
+}
+
+Tensor *tensor_view(Tensor *base, Dimensions dimensions, size_t offset)
+{
+    if (!base)
+        return NULL;
+    const size_t count = dimensions_count(dimensions);
+    if (offset > base->count || count > base->count - offset) {
+        error_set(&base->engine->error, ERROR_INPUT, "the view does not fit in its tensor");
+        return NULL;
+    }
+    Tensor *tensor = adopt(base->engine, dimensions, count, base->data + offset);
+    tensor->view = memory_resize(NULL, 1, sizeof(View));
+    *tensor->view = (View){tensor_retain(base), offset};
+    return tensor;
+}
+
+bool tensor_read(const Tensor *tensor, float *values)
+{
+    if (!tensor)
+        return false;
+    Device *device = &tensor->engine->device;
+    if (!device->backend->download(values, tensor->data, tensor->count, &tensor->engine->error))
+        return false;
+    device_synchronize(device);
+    return true;
+}
+
+Tensor *tensor_retain(Tensor *tensor)
+{
+    if (tensor)
+        tensor->references++;
+    return tensor;
+}
+
+static void drop(Tensor *tensor, Tensor **dead)
+{
+    if (tensor && --tensor->references == 0) {
+        tensor->next = *dead;
+        *dead = tensor;
+    }
+}
+
+/* A list and not recursion: a graph unrolled through time can be deeper than the stack. */
+void tensor_release(Tensor *tensor)
+{
+    Tensor *dead = NULL;
+    drop(tensor, &dead);
+    while ((tensor = dead)) {
+        dead = tensor->next;
+        for (size_t i = 0; i < NODE_MOST_INPUTS; i++)
+            drop(tensor->node.inputs[i], &dead);
+        drop(tensor->gradient, &dead);
+        if (tensor->view)
+            drop(tensor->view->base, &dead);
+        else
+            allocator_give(tensor->allocator, tensor->block);
+        if (!tensor->engine->faults[FAULT_KEEP_VIEW_RECORDS])
+            free(tensor->view);
+        free(tensor);
+    }
+}
+
+Tensor *tensor_own(Tensor *tensor)
+{
+    if (tensor)
+        engine_dispose(tensor->engine, tensor_retain(tensor)->id);
+    return tensor;
+}

@@ -1,0 +1,60 @@
+/* Float32 tensors. Each is counted, and is also a node of the graph that computed it. */
+#pragma once
+
+#include "engine/engine.h"
+
+enum { TENSOR_MOST_AXES = 4, NODE_MOST_INPUTS = 3 };
+
+typedef struct {
+    size_t rank, axes[TENSOR_MOST_AXES];
+} Dimensions;
+
+#define MATRIX(rows, columns) ((Dimensions){2, {rows, columns}})
+
+/* Ties a view to the tensor that owns its data. */
+typedef struct {
+    Tensor *base;
+    size_t offset;
+} View;
+
+/* How a tensor was computed: its backward closure. It holds a reference to each tensor in it. */
+typedef struct {
+    bool (*backward)(Engine *engine, const Tensor *output);
+    Tensor *inputs[NODE_MOST_INPUTS];
+    Tensor *self; /* only under FAULT_CLOSURE_CYCLE */
+    size_t argument;
+} Node;
+
+struct Tensor {
+    Engine *engine;
+    int64_t id, session;
+    size_t references;
+    Dimensions dimensions;
+    size_t count, rows, columns; /* as a matrix, the first axis is the rows */
+    float *data;                 /* on the device */
+    Allocator *allocator;
+    Block block;
+    View *view; /* in place of the block */
+
+    Node node;
+    Tensor *gradient;
+    bool wants_gradient;
+    bool has_gradient; /* otherwise `gradient` is only room for one, to be overwritten */
+    size_t consumers;  /* scratch for a walk of the graph, as is `next` */
+    Tensor *next;
+};
+
+Tensor *tensor_new(Engine *engine, Dimensions dimensions); /* its values are undefined */
+Tensor *tensor_uniform(Engine *engine, Dimensions dimensions, float low, float high);
+Tensor *tensor_from(Engine *engine, Dimensions dimensions, const float *values);
+/* Shares the base's data from element `offset` on. No gradient flows through it. */
+Tensor *tensor_view(Tensor *base, Dimensions dimensions, size_t offset);
+bool tensor_read(const Tensor *tensor, float *values);
+
+Tensor *tensor_retain(Tensor *tensor);
+void tensor_release(Tensor *tensor);
+/* Trades the tensor's handle for a reference of the caller's own, which no scope can end. */
+Tensor *tensor_own(Tensor *tensor);
+
+/* SIZE_MAX if there would be none, or more than a tensor may hold. */
+size_t dimensions_count(Dimensions dimensions);

@@ -1,0 +1,33 @@
+#include "harness/cli/commands.h"
+
+#include <stdint.h>
+
+#define ANY SIZE_MAX
+
+/* clang-format off */
+const Command COMMANDS[] = {
+    {"list", "[SCENARIO]", command_list, 0, 1,
+     "List scenarios, with their variants and options",
+     "soak list\tThe bundled scenarios\n"
+     "soak list handle-wrap\tOne scenario's variants and options\n"},
+    {"run", "SCENARIO...", command_run, FLAGS_SCENARIO | FLAGS_LIVE | FLAGS_JUDGE | FLAGS_TAG | FLAGS_SERVER, ANY,
+     "Run each variant of a scenario in a fresh process, and judge it",
+     "soak run handle-wrap --quick\tA five-hour leak, in seconds\n"
+     "soak run handle-wrap --variant fixed --epochs 50M\tThe upstream report's own run\n"
+     "soak run --all --quick --jobs 2 --report out\tEvery bundled scenario, with plots\n"},
+    {"runs", "", command_runs, 0, 0,
+     "List the stored runs",
+     "soak runs --db nightly.db\tOne line for each run\n"},
+    {"show", "[RUN...]", command_show, 0, ANY,
+     "Show a run's verdict, figures and plot, even while it runs",
+     "soak show\tThe latest runs\n"
+     "soak show handle-wrap/leaky\tThe latest run of that variant\n"},
+    {"export", "[RUN]", command_export, 0, 1,
+     "Print a run's samples, steps and phases as CSV",
+     "soak export 1 > samples.csv\tFor a spreadsheet, or for soak import\n"},
+    {"report", "[RUN...] --out DIR", command_report, FLAGS_REPORT, ANY,
+     "Write a report, with plots",
+     "soak report --out out\tOf the latest runs\n"},
+    {0},
+};
+/* clang-format on */

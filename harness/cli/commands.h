@@ -1,0 +1,38 @@
+/* The table of commands. Help, the man page and shell completion all come from its rows. */
+#pragma once
+
+#include "harness/cli/options.h"
+
+typedef enum {
+    EXIT_HELD = 0,
+    EXIT_UNEXPECTED = 1,
+    EXIT_USAGE = 2,
+    EXIT_WORKLOAD_FAILED = 3,
+    EXIT_SOAK_FAILED = 4,
+    EXIT_UNDECIDED = 125,
+} ExitCode;
+
+/* What a command leaves for main, which prints it and exits. An error decides the exit code. */
+typedef struct {
+    ExitCode code;
+    int signal; /* to end by, or 0 */
+    Error error;
+} Result;
+
+typedef bool CommandFunction(const Options *options, Result *result);
+
+struct Command {
+    const char *name, *usage;
+    CommandFunction *run;
+    unsigned flags;
+    size_t most_operands;
+    const char *summary;
+    const char *examples; /* lines of a command, a tab, and what it does */
+};
+
+extern const Command COMMANDS[]; /* ends with a NULL name */
+
+CommandFunction command_list, command_run, command_runs, command_show, command_export,
+    command_report;
+
+void help_write(Text *out, const Command *command); /* NULL for the overview */

@@ -1,0 +1,45 @@
+#include <math.h>
+
+#include "harness/cli/shared.h"
+#include "reports/csv.h"
+#include "reports/json.h"
+
+static json_t *json_of_column(const Samples *samples, const double *values)
+{
+    json_t *list = json_array();
+    for (size_t row = 0; row < samples->count; row++)
+        json_array_append_new(list, json_of_number(values[row]));
+    return list;
+}
+
+static void print_as_json(const Run *run)
+{
+    const Samples *samples = &run->samples;
+    json_t *columns = json_pack("{so so}", run->untimed ? "row" : "seconds",
+                                json_of_column(samples, samples->seconds), "step",
+                                json_of_column(samples, samples->steps));
+    for (size_t i = 0; i < samples->column_count && i < run->track_count; i++)
+        if (samples->columns[i])
+            json_object_set_new(columns, run->tracks[i].name,
+                                json_of_column(samples, samples->columns[i]));
+    json_t *document = json_document("runs", json_pack("[o]", json_of_run(run)));
+    json_object_set_new(document, "samples", columns);
+    results_print_json(document);
+}
+
+bool command_export(const Options *options, Result *result)
+{
+    Runs runs = {0};
+    const bool ok = stored_open_and_load(options, &runs, &result->error);
+    const Run *run = ok ? &runs.items[runs.count - 1] : NULL;
+    if (run && runs.count > 1)
+        fprintf(stderr,
+                "soak: exporting run %lld, the last of the latest %zu. Name a run for another.\n",
+                (long long)run->id, runs.count);
+    if (run && options->json)
+        print_as_json(run);
+    else if (run)
+        csv_write(stdout, run);
+    runs_free(&runs);
+    return ok;
+}

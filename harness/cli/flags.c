@@ -1,0 +1,163 @@
+/* The table of flags, and how each kind of value is read. */
+#include <string.h>
+
+#include "base/finding.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "harness/cli/options.h"
+#include "harness/trend/settings.h"
+
+static bool read_switch(void *field, const char *text, Error *error)
+{
+    (void)text, (void)error;
+    return *(bool *)field = true;
+}
+
+static bool read_text(void *field, const char *text, Error *error)
+{
+    *(const char **)field = text;
+    return *text || error_input(error, "it cannot be empty.");
+}
+
+static bool read_word(void *field, const char *text, Error *error)
+{
+    Words *words = field;
+    APPEND(words->items, words->count, text);
+    return *text || error_input(error, "it cannot be empty.");
+}
+
+static bool above_zero(const double *number, Error *error)
+{
+    return *number > 0 || error_input(error, "it must be more than 0.");
+}
+
+static bool read_count(void *field, const char *text, Error *error)
+{
+    return units_read_count(text, field, error) && above_zero(field, error);
+}
+
+static bool read_seed(void *field, const char *text, Error *error)
+{
+    return units_read_count(text, field, error);
+}
+
+static bool read_size(void *field, const char *text, Error *error)
+{
+    if (!units_read_size(text, field, error))
+        return false;
+    return *(double *)field >= KIB(64) ||
+           error_input(error, "no program fits in %s. Add a unit, as in 512MiB.",
+                       units_size(*(double *)field).text);
+}
+
+static bool read_time(void *field, const char *text, Error *error)
+{
+    return units_read_time(text, field, error) && above_zero(field, error);
+}
+
+static bool read_pair(void *field, const char *text, Error *error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text)
+        return error_input(error, "'%s' is not of the form KEY=VALUE.", text);
+    char *key = string_printf("%.*s", (int)(equals - text), text);
+    pairs_set(field, key, equals + 1);
+    free(key);
+    return true;
+}
+
+static bool read_choice(void *field, const char *text, const char *const *names, size_t count,
+                        Error *error)
+{
+    Suggestion suggestion = {.typed = text};
+    for (size_t i = 0; i < count; i++)
+        suggestion_offer(&suggestion, names[i]);
+    *(const char **)field = text;
+    if (string_equal(suggestion.nearest, text))
+        return true;
+    error_set(error, ERROR_INPUT, "it cannot be '%s'.", text);
+    return suggestion_give(&suggestion, error);
+}
+
+static bool read_verdict(void *field, const char *text, Error *error)
+{
+    return read_choice(field, text, VERDICT_NAMES + 1, VERDICT_COUNT - 1, error);
+}
+
+static bool read_device(void *field, const char *text, Error *error)
+{
+    static const char *const DEVICES[] = {"cpu", "cuda"};
+    return read_choice(field, text, DEVICES, COUNT_OF(DEVICES), error);
+}
+
+static bool read_tolerance(void *field, const char *text, Error *error)
+{
+    return settings_add_tolerance(field, text, error);
+}
+
+static bool read_warmup(void *field, const char *text, Error *error)
+{
+    return settings_add_warmup(field, text, error);
+}
+
+static bool read_ignore(void *field, const char *text, Error *error)
+{
+    return settings_add_ignore(field, text, error);
+}
+
+#define INTO(reader, field) reader, offsetof(Options, field), false
+#define SHAPES(reader, field) reader, offsetof(Options, field), true
+
+/* clang-format off */
+const Flag FLAGS[] = {
+    {"all", NULL, FLAGS_SCENARIO, INTO(read_switch, all),
+     "Run every bundled scenario"},
+    {"variant", "NAME", FLAGS_SCENARIO, INTO(read_word, variants),
+     "Run only this variant; may be repeated"},
+    {"set", "KEY=VALUE", FLAGS_SCENARIO, INTO(read_pair, set),
+     "Set one of the scenario's options"},
+    {"epochs", "N", FLAGS_SCENARIO, SHAPES(read_count, epochs),
+     "How many epochs to run, as in 50M"},
+    {"quick", NULL, FLAGS_SCENARIO, SHAPES(read_switch, quick),
+     "Reach the problem in seconds"},
+    {"device", "cpu|cuda", FLAGS_SCENARIO, SHAPES(read_device, device),
+     "Where to train (default: cpu)"},
+    {"seed", "N", FLAGS_SCENARIO, SHAPES(read_seed, seed),
+     "The seed of all random numbers (default: 1)"},
+    {"jobs", "N", FLAGS_SCENARIO, INTO(read_count, jobs),
+     "How many variants to run at once (default: 1)"},
+
+    {"interval", "TIME", FLAGS_LIVE, SHAPES(read_time, interval),
+     "Time between samples (default: 20ms, growing with the run)"},
+    {"duration", "TIME", FLAGS_LIVE, SHAPES(read_time, duration),
+     "Stop after this long"},
+    {"max-memory", "SIZE", FLAGS_LIVE, SHAPES(read_size, max_memory),
+     "Stop when private plus shared memory reaches this"},
+    {"report", "DIR", FLAGS_LIVE, INTO(read_text, report),
+     "Write a report into this folder afterwards"},
+
+    {"expect", "VERDICT", FLAGS_JUDGE, SHAPES(read_verdict, expect),
+     "growth, retained, stable or inconclusive"},
+    {"tolerance", "[SERIES=]RATE", FLAGS_JUDGE, SHAPES(read_tolerance, settings),
+     "The growth to accept, as in 1MiB/h, 8B/step or fds=10/h"},
+    {"warmup", "TIME", FLAGS_JUDGE, SHAPES(read_warmup, settings),
+     "Leave this much of the start out of the verdict"},
+    {"ignore", "SERIES", FLAGS_JUDGE, SHAPES(read_ignore, settings),
+     "Show this series, but let it decide nothing"},
+    {"tag", "KEY=VALUE", FLAGS_TAG, INTO(read_pair, tags),
+     "Store a label with the run"},
+
+    {"out", "DIR", FLAGS_REPORT, INTO(read_text, out),
+     "The folder to write"},
+
+    {"db", "PATH", FLAGS_COMMON, INTO(read_text, db),
+     "The database (default: $SOAK_DB, else ./soak.db)"},
+    {"json", NULL, FLAGS_COMMON, INTO(read_switch, json),
+     "Print one JSON document, and nothing else"},
+    {"help", NULL, FLAGS_COMMON, INTO(read_switch, help),
+     "Show this help"},
+    {"version", NULL, FLAGS_COMMON, INTO(read_switch, version),
+     "Show the version"},
+    {0},
+};
+/* clang-format on */

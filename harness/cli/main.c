@@ -1,0 +1,57 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/version.h"
+#include "harness/cli/commands.h"
+
+/* A closed standard stream would lend its number to the database, and output would corrupt it. */
+static void fill_standard_streams(void)
+{
+    int fd;
+    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    close(fd);
+}
+
+static bool dispatch(const Options *options, Result *result)
+{
+    if (options->version)
+        return puts("soak " SOAK_VERSION) >= 0;
+    if (options->command && !options->help)
+        return options->command->run(options, result);
+    Text help = {0};
+    help_write(&help, options->command);
+    fputs(help.data, options->help ? stdout : stderr);
+    text_free(&help);
+    result->code = options->help ? EXIT_HELD : EXIT_USAGE;
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    fill_standard_streams();
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, no child could be waited for */
+    Options options;
+    Result result = {0};
+    bool ok = options_parse(&options, argc, argv, &result.error) && dispatch(&options, &result);
+    options_free(&options);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok && !result.signal) {
+        if (errno == EPIPE)
+            result.signal = SIGPIPE;
+        else
+            ok = error_system(&result.error, "cannot write the results: %s", strerror(errno));
+    }
+    if (!ok)
+        fprintf(stderr, "soak: %s\n", result.error.message);
+    if (result.signal) {
+        signal(result.signal, SIG_DFL);
+        raise(result.signal);
+    }
+    if (!ok)
+        return result.error.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_SOAK_FAILED;
+    return (int)result.code;
+}

@@ -1,0 +1,121 @@
+#include "harness/cli/options.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "harness/cli/commands.h"
+
+static unsigned groups_of(const Command *command)
+{
+    return FLAGS_COMMON | (command ? command->flags : 0);
+}
+
+static bool no_such_flag(const Command *command, const char *name, Error *error)
+{
+    char *typed = string_printf("--%s", name);
+    Suggestion suggestion = {.typed = typed};
+    unsigned elsewhere = 0;
+    for (const Flag *flag = FLAGS; flag->name; flag++) {
+        char *offered = string_printf("--%s", flag->name);
+        if (flag->groups & groups_of(command))
+            suggestion_offer(&suggestion, offered);
+        elsewhere |= string_equal(flag->name, name) ? flag->groups : 0;
+        free(offered);
+    }
+    error_set(error, ERROR_INPUT, "'soak%s%s' has no flag %s.", command ? " " : "",
+              command ? command->name : "", typed);
+    const Command *owner = COMMANDS;
+    while (owner->name && !(owner->flags & elsewhere))
+        owner++;
+    if (owner->name)
+        error_append(error, " It is a flag of 'soak %s'.", owner->name);
+    else
+        suggestion_give(&suggestion, error);
+    free(typed);
+    return false;
+}
+
+static bool set_flag(Options *options, const Flag *flag, const char *value, Error *error)
+{
+    if (flag->argument && !value)
+        return error_input(error, "--%s needs a value: --%s %s", flag->name, flag->name,
+                           flag->argument);
+    if (!flag->argument && value)
+        return error_input(error, "--%s takes no value.", flag->name);
+    if (!flag->read((char *)options + flag->field, value, error))
+        return error_prefix(error, "--%s: ", flag->name);
+    if (flag->shapes_run)
+        text_printf(&options->repeated, " --%s%s", flag->name, value ? " " : "");
+    if (flag->shapes_run && value)
+        text_add_shell_word(&options->repeated, value);
+    return true;
+}
+
+/* Moves `*words` past the flag's value, if that is a word of its own. */
+static bool take_flag(Options *options, char ***words, Error *error)
+{
+    const char *word = strcmp(**words, "-h") == 0 ? "help" : **words + strspn(**words, "-");
+    const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
+    char *name = string_printf("%.*s", (int)strcspn(word, "="), word);
+    const Flag *flag = FLAGS;
+    while (flag->name &&
+           !(flag->groups & groups_of(options->command) && strcmp(flag->name, name) == 0))
+        flag++;
+    if (flag->argument && !value && (*words)[1] && !string_starts((*words)[1], "--"))
+        value = *++*words;
+    const bool ok = flag->name ? set_flag(options, flag, value, error)
+                               : no_such_flag(options->command, name, error);
+    free(name);
+    return ok;
+}
+
+static bool take_command(Options *options, const char *name, Error *error)
+{
+    if (strcmp(name, "help") == 0)
+        return options->help = true;
+    Suggestion suggestion = {.typed = name};
+    for (const Command *command = COMMANDS; command->name; command++) {
+        if (strcmp(command->name, name) == 0)
+            return (options->command = command) != NULL;
+        suggestion_offer(&suggestion, command->name);
+    }
+    error_set(error, ERROR_INPUT, "there is no command '%s'.", name);
+    return suggestion_give(&suggestion, error);
+}
+
+bool options_parse(Options *options, int argc, char **argv, Error *error)
+{
+    *options = (Options){.seed = 1, .jobs = 1, .device = "cpu", .db = getenv("SOAK_DB")};
+    if (!options->db || !*options->db)
+        options->db = "soak.db";
+    bool flags_ended = false, ok = true;
+    for (char **word = argv + (argc > 0); ok && *word; word++) {
+        if (!flags_ended && strcmp(*word, "--") == 0) {
+            flags_ended = true;
+        } else if (!flags_ended && **word == '-' && (*word)[1]) {
+            ok = take_flag(options, &word, error);
+        } else if (!options->command) {
+            ok = take_command(options, *word, error);
+        } else {
+            APPEND(options->operands.items, options->operands.count, *word);
+            /* The flags after a watched program's name are that program's. */
+            flags_ended = flags_ended || options->command->flags & FLAGS_WATCH;
+        }
+    }
+    const Command *command = options->command;
+    if (ok && command && options->operands.count > command->most_operands && !options->help)
+        return error_input(error, "'%s' is one word too many. Usage: soak %s %s",
+                           options->operands.items[command->most_operands], command->name,
+                           command->usage);
+    return ok;
+}
+
+void options_free(Options *options)
+{
+    free(options->operands.items);
+    free(options->variants.items);
+    text_free(&options->repeated);
+    pairs_free(&options->set);
+    pairs_free(&options->settings);
+    pairs_free(&options->tags);
+}

@@ -1,0 +1,67 @@
+/* The command line, parsed. Text points into argv. Numbers are 0 where they were not given. */
+#pragma once
+
+#include "base/error.h"
+#include "base/pairs.h"
+#include "base/text.h"
+
+typedef struct {
+    const char **items;
+    size_t count;
+} Words;
+
+/* A flag belongs to one or more groups, and a command takes some groups. */
+typedef enum {
+    FLAGS_COMMON = 1 << 0,
+    FLAGS_SCENARIO = 1 << 1,
+    FLAGS_WATCH = 1 << 2,
+    FLAGS_LIVE = 1 << 3,
+    FLAGS_JUDGE = 1 << 4,
+    FLAGS_TAG = 1 << 5,
+    FLAGS_IMPORT = 1 << 6,
+    FLAGS_REPORT = 1 << 7,
+    FLAGS_UPLOAD = 1 << 8,
+    FLAGS_SERVER = 1 << 9,
+    FLAGS_PRUNE = 1 << 10,
+} FlagGroup;
+
+typedef struct Command Command;
+
+typedef struct {
+    const Command *command; /* NULL for plain `soak --help` */
+    Words operands;
+    Text repeated; /* the flags that a command must have to repeat this run */
+    const char *db;
+    bool json, help, version;
+
+    bool all, quick;
+    Words variants;
+    Pairs set;
+    const char *device, *shard;
+    double epochs, jobs, seed;
+
+    const char *name, *step_regex, *load;
+    double pid;
+
+    double interval, duration, max_memory;
+    bool fail_fast;
+    const char *report;
+
+    const char *expect;
+    Pairs settings, tags;
+    const char *out;
+} Options;
+
+typedef struct {
+    const char *name, *argument; /* no argument: a switch */
+    unsigned groups;
+    bool (*read)(void *field, const char *text, Error *error);
+    size_t field;
+    bool shapes_run; /* so it is part of the command that repeats a run */
+    const char *help;
+} Flag;
+
+extern const Flag FLAGS[]; /* ends with a NULL name */
+
+bool options_parse(Options *options, int argc, char **argv, Error *error);
+void options_free(Options *options);

@@ -1,0 +1,15 @@
+#include "harness/cli/shared.h"
+#include "reports/json.h"
+
+bool command_report(const Options *options, Result *result)
+{
+    if (!options->out)
+        return error_input(&result->error, "name the folder to write: soak report --out DIR");
+    Runs runs = {0};
+    const bool ok = stored_open_and_load(options, &runs, &result->error) &&
+                    results_write_report(options, &runs, options->out, &result->error);
+    if (ok && options->json)
+        results_print_json(json_of_runs(&runs));
+    runs_free(&runs);
+    return ok;
+}

@@ -1,0 +1,82 @@
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "harness/cli/shared.h"
+#include "reports/json.h"
+#include "reports/report.h"
+#include "reports/terminal.h"
+
+void results_print_text(Text *text)
+{
+    fputs(text_string(text), stdout);
+    fflush(stdout);
+    text_free(text);
+}
+
+void results_print_json(json_t *document)
+{
+    Text text = {0};
+    json_write(&text, document);
+    results_print_text(&text);
+}
+
+void results_print_summary(const Options *options, const Run *run, bool detailed, bool *plotting)
+{
+    if (options->json)
+        return;
+    const bool colour =
+        isatty(STDOUT_FILENO) && !getenv("NO_COLOR") && !string_equal(getenv("TERM"), "dumb");
+    Text text = {0};
+    Error no_plot;
+    const bool plotted =
+        terminal_summary(&text, run, (TerminalStyle){colour, detailed, *plotting}, &no_plot);
+    results_print_text(&text);
+    if (!plotted)
+        fprintf(stderr, "soak: %s\n", no_plot.message);
+    *plotting = *plotting && plotted;
+}
+
+void results_print_runs(const Options *options, const Runs *runs, bool detailed)
+{
+    bool plotting = true;
+    for (size_t i = 0; i < runs->count; i++)
+        results_print_summary(options, &runs->items[i], detailed, &plotting);
+    if (options->json)
+        results_print_json(json_of_runs(runs));
+}
+
+bool results_write_report(const Options *options, const Runs *runs, const char *folder,
+                          Error *error)
+{
+    Error no_plots;
+    (void)options;
+    if (!report_write(runs, folder, &no_plots, error))
+        return false;
+    if (no_plots.kind)
+        fprintf(stderr, "soak: %s; then 'soak report' adds them.\n", no_plots.message);
+    fprintf(stderr, "soak: the report is in %s\n", folder);
+    return true;
+}
+
+ExitCode results_exit_code(const Runs *runs)
+{
+    static const ExitCode CODES[] = {[OUTCOME_HELD] = EXIT_HELD,
+                                     [OUTCOME_UNDECIDED] = EXIT_UNDECIDED,
+                                     [OUTCOME_FAILED] = EXIT_WORKLOAD_FAILED,
+                                     [OUTCOME_UNEXPECTED] = EXIT_UNEXPECTED};
+    Outcome worst = OUTCOME_HELD;
+    for (size_t i = 0; i < runs->count; i++)
+        worst = MAX_OF(worst, run_outcome(&runs->items[i]));
+    return CODES[worst];
+}
+
+void results_apply_options(const Options *options, Run *run)
+{
+    if (options->expect)
+        run->expect = name_index(VERDICT_NAMES, VERDICT_COUNT, options->expect);
+    if (!run->expect && !run->expect_ended)
+        run->expect = VERDICT_STABLE;
+    pairs_set_all(&run->settings, &options->settings);
+    pairs_set_all(&run->tags, &options->tags);
+}

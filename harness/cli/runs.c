@@ -1,0 +1,31 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "harness/cli/shared.h"
+#include "reports/json.h"
+#include "reports/terminal.h"
+
+bool command_runs(const Options *options, Result *result)
+{
+    Store *store = NULL;
+    RunIds ids = {0};
+    Runs runs = {0};
+    Error *error = &result->error;
+    const bool absent = access(options->db, F_OK) != 0 && errno == ENOENT;
+    const bool ok = absent || (store_open(&store, options->db, STORE_READ, error) &&
+                               store_list_all(store, &ids, error) &&
+                               stored_load_all(store, &ids, false, &runs, error));
+    Text text = {0};
+    if (ok && options->json)
+        json_write(&text, json_of_runs(&runs));
+    else if (ok && runs.count)
+        terminal_list(&text, &runs);
+    else if (ok)
+        text_printf(&text, "No runs in %s yet. Try: soak run handle-wrap --quick\n", options->db);
+    results_print_text(&text);
+    runs_free(&runs);
+    free(ids.items);
+    store_close(store);
+    return ok;
+}

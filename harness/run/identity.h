@@ -1,0 +1,10 @@
+/* Which run this is, and whether the soak that was recording it still lives. */
+#pragma once
+
+#include "base/run.h"
+
+/* Gives a new run its UUID and its start time. */
+void identity_stamp(Run *run);
+/* Names this process as the run's recorder, and describes its machine. */
+void identity_claim(Run *run);
+bool identity_is_abandoned(const Run *run);

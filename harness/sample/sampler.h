@@ -1,0 +1,33 @@
+/* A process tree in, one sample out. */
+#pragma once
+
+#include "harness/sample/tree.h"
+
+typedef struct {
+    double values[METRIC_COUNT]; /* NAN where it could not be measured, or was not due */
+    double cost_seconds;         /* of the reads that every sample makes */
+} Sample;
+
+typedef struct {
+    double at, cpu_seconds;
+} CpuMark;
+
+typedef struct {
+    Tree tree;
+    double began;
+    double cpu_seconds, cpu_counter; /* used since it began; and the tree's own count */
+    CpuMark cpu_marks[2];
+    double pages_due, maps_due; /* when the costly reads may next be made */
+    double next_mark;
+    double peaks[METRIC_COUNT];
+    pid_t growers[METRIC_COUNT]; /* in a tree of several, who has grown most by each metric */
+    char *grower_names[METRIC_COUNT];
+} Sampler;
+
+bool sampler_open(Sampler *sampler, pid_t root, bool root_is_guard);
+void sampler_close(Sampler *sampler);
+
+/* False if no process is left to measure. An `urgent` sample makes the costly reads too. */
+bool sampler_take(Sampler *sampler, bool urgent, Sample *sample);
+/* The resident bytes of the known processes, for a few microseconds each. */
+double sampler_glance(const Sampler *sampler);

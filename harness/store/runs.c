@@ -1,0 +1,178 @@
+/* A run's record, written and read. Each table's writer stands beside its reader. */
+#include <math.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "harness/store/sql.h"
+
+static const struct {
+    const char *kind;
+    size_t offset;
+} FACTS[] = {
+    {"tag", offsetof(Run, tags)},         {"note", offsetof(Run, notes)},
+    {"option", offsetof(Run, options)},   {"environment", offsetof(Run, environment)},
+    {"setting", offsetof(Run, settings)},
+};
+
+static Pairs *facts_of(Run *run, size_t kind)
+{
+    return (Pairs *)(void *)((char *)run + FACTS[kind].offset);
+}
+
+static void save_facts(Store *store, Run *run)
+{
+    sql_run(store, "DELETE FROM facts WHERE run = ?", "i", run->id);
+    for (size_t kind = 0; kind < COUNT_OF(FACTS); kind++) {
+        const Pairs *pairs = facts_of(run, kind);
+        for (size_t i = 0; i < pairs->count; i++)
+            sql_run(store, "INSERT INTO facts VALUES (?, ?, ?, ?, ?)", "ittit", run->id,
+                    FACTS[kind].kind, pairs->items[i].key, (int64_t)i, pairs->items[i].value);
+    }
+}
+
+static void load_facts(Store *store, Run *run)
+{
+    sqlite3_stmt *row = sql_query(
+        store, "SELECT kind, key, value FROM facts WHERE run = ? ORDER BY position", "i", run->id);
+    while (sql_row(store, row))
+        for (size_t kind = 0; kind < COUNT_OF(FACTS); kind++)
+            if (string_equal(FACTS[kind].kind, sql_text(row, 0)))
+                pairs_set(facts_of(run, kind), sql_text(row, 1), sql_text(row, 2));
+}
+
+/* Phases are only ever added. */
+static void save_phases(Store *store, const Run *run)
+{
+    const int64_t saved =
+        sql_run(store, "SELECT max(position) + 1 FROM phases WHERE run = ?", "i", run->id);
+    for (size_t i = (size_t)saved; i < run->phase_count; i++)
+        sql_run(store, "INSERT INTO phases VALUES (?, ?, ?, ?)", "iitd", run->id, (int64_t)i,
+                run->phases[i].name, run->phases[i].second);
+}
+
+static void load_phases(Store *store, Run *run)
+{
+    sqlite3_stmt *row = sql_query(
+        store, "SELECT name, second FROM phases WHERE run = ? ORDER BY position", "i", run->id);
+    while (sql_row(store, row))
+        APPEND(run->phases, run->phase_count,
+               (Phase){string_copy(sql_text(row, 0)), sql_number(row, 1)});
+}
+
+static void save_tracks(Store *store, const Run *run)
+{
+    sql_run(store, "DELETE FROM figures WHERE run = ?", "i", run->id);
+    for (size_t i = 0; i < run->track_count; i++) {
+        const Track *track = &run->tracks[i];
+        const Finding *finding = &track->finding;
+        sql_run(store, "REPLACE INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "iittdttt", run->id,
+                (int64_t)i, track->name, track->process, track->limit,
+                VERDICT_NAMES[finding->verdict], SHAPE_NAMES[finding->shape],
+                REASON_NAMES[finding->reason]);
+        for (size_t j = 0; j < FIGURE_COUNT && finding->count > 0; j++)
+            if (!isnan(finding_get(finding, &FIGURES[j])))
+                sql_run(store, "INSERT INTO figures VALUES (?, ?, ?, ?)", "iitd", run->id,
+                        (int64_t)i, FIGURES[j].name, finding_get(finding, &FIGURES[j]));
+    }
+}
+
+static void load_tracks(Store *store, Run *run)
+{
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT name, process, maximum, verdict, shape, reason "
+                                  "FROM series WHERE run = ? ORDER BY position",
+                                  "i", run->id);
+    while (sql_row(store, row)) {
+        Track track = {string_copy(sql_text(row, 0)), string_copy(sql_text(row, 1)),
+                       sql_number(row, 2), finding_empty()};
+        track.finding.verdict = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, 3));
+        track.finding.shape = name_index(SHAPE_NAMES, SHAPE_COUNT, sql_text(row, 4));
+        track.finding.reason = name_index(REASON_NAMES, REASON_COUNT, sql_text(row, 5));
+        APPEND(run->tracks, run->track_count, track);
+    }
+    row = sql_query(store, "SELECT position, name, value FROM figures WHERE run = ?", "i", run->id);
+    while (sql_row(store, row)) {
+        const size_t position = (size_t)sqlite3_column_int64(row, 0);
+        for (size_t j = 0; j < FIGURE_COUNT && position < run->track_count; j++)
+            if (string_equal(FIGURES[j].name, sql_text(row, 1)))
+                finding_set(&run->tracks[position].finding, &FIGURES[j], sql_number(row, 2));
+    }
+}
+
+static void add_run(Store *store, Run *run)
+{
+    if (!store->batch) {
+        store->batch = sql_run(store, "SELECT max(batch) FROM runs", "") + 1;
+        store->batch_pending = true;
+    }
+    run->id = sql_run(
+        store,
+        "INSERT INTO runs (uuid, batch, name, variant, command, started, ceiling, "
+        "untimed, recorder, ended) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running') RETURNING id",
+        "titttddit", run->uuid, store->batch, run->name, run->variant, run->command, run->started,
+        run->ceiling, (int64_t)run->untimed, run->recorder);
+}
+
+bool store_save_run(Store *store, Run *run, Error *error)
+{
+    if (!run->id)
+        add_run(store, run);
+    sql_run(store,
+            "UPDATE runs SET seconds = ?, cpu_seconds = ?, steps = ?, ended = ?, exit_code = ?, "
+            "signal = ?, verdict = ?, expect = ?, expect_ended = ?, output = ? WHERE id = ?",
+            "dddtddtttti", run->seconds, run->cpu_seconds, run->steps, ENDED_NAMES[run->ended],
+            run->exit_code, run->signal, VERDICT_NAMES[run->verdict], VERDICT_NAMES[run->expect],
+            ENDED_NAMES[run->expect_ended], run->output, run->id);
+    save_facts(store, run);
+    save_phases(store, run);
+    save_tracks(store, run);
+    return sql_check(store, error);
+}
+
+static void read_run(sqlite3_stmt *row, Run *run)
+{
+    int column = 0;
+    run->id = sqlite3_column_int64(row, column++);
+    snprintf(run->uuid, sizeof run->uuid, "%s", sql_text(row, column++));
+    run->name = string_copy(sql_text(row, column++));
+    run->variant = string_copy(sql_text(row, column++));
+    run->command = string_copy(sql_text(row, column++));
+    run->started = sql_number(row, column++);
+    run->seconds = sql_number(row, column++);
+    run->cpu_seconds = sql_number(row, column++);
+    run->steps = sql_number(row, column++);
+    run->ceiling = sql_number(row, column++);
+    run->untimed = sqlite3_column_int(row, column++);
+    run->ended = name_index(ENDED_NAMES, ENDED_COUNT, sql_text(row, column++));
+    run->exit_code = sql_number(row, column++);
+    run->signal = sql_number(row, column++);
+    run->verdict = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, column++));
+    run->expect = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, column++));
+    run->expect_ended = name_index(ENDED_NAMES, ENDED_COUNT, sql_text(row, column++));
+    run->recorder = string_copy(sql_text(row, column++));
+    run->output = string_copy(sql_text(row, column));
+}
+
+bool store_load_run(Store *store, int64_t id, Run *run, Error *error)
+{
+    *run = run_empty();
+    sql_script(store, "SAVEPOINT load"); /* one view of a run that is still being written */
+    sqlite3_stmt *row =
+        sql_query(store,
+                  "SELECT id, uuid, name, variant, command, started, seconds, "
+                  "cpu_seconds, steps, ceiling, untimed, ended, exit_code, signal, "
+                  "verdict, expect, expect_ended, recorder, output FROM runs WHERE id = ?",
+                  "i", id);
+    while (sql_row(store, row))
+        read_run(row, run);
+    load_facts(store, run);
+    load_phases(store, run);
+    load_tracks(store, run);
+    sqlite3_exec(store->db, "RELEASE load", NULL, NULL, NULL);
+    if (sql_check(store, error) &&
+        (run->id || error_input(error, "run %lld is no longer in %s.", (long long)id, store->path)))
+        return true;
+    run_free(run);
+    return false;
+}

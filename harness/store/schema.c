@@ -1,0 +1,97 @@
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "harness/store/sql.h"
+
+enum { APPLICATION_ID = 0x736F616B }; /* "soak" */
+
+#define OF_RUN "run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE"
+
+/* Entry N takes a database from version N to N + 1. A released entry never changes. */
+static const char *const MIGRATIONS[] = {
+    "CREATE TABLE runs ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, uuid TEXT NOT NULL UNIQUE, batch INTEGER NOT NULL,"
+    "  name TEXT NOT NULL, variant TEXT, command TEXT, started REAL NOT NULL, seconds REAL,"
+    "  cpu_seconds REAL, steps REAL, ceiling REAL, untimed INTEGER NOT NULL, ended TEXT NOT NULL,"
+    "  exit_code INTEGER, signal INTEGER, verdict TEXT, expect TEXT, expect_ended TEXT,"
+    "  recorder TEXT, output TEXT);"
+    "CREATE INDEX runs_by_name ON runs (name, variant, started);"
+    "CREATE TABLE facts (" OF_RUN ", kind TEXT NOT NULL, key TEXT NOT NULL, position INTEGER,"
+    "  value TEXT NOT NULL, PRIMARY KEY (run, kind, key)) WITHOUT ROWID;"
+    "CREATE TABLE phases (" OF_RUN ", position INTEGER NOT NULL, name TEXT NOT NULL,"
+    "  second REAL NOT NULL, PRIMARY KEY (run, position)) WITHOUT ROWID;"
+    "CREATE TABLE series (" OF_RUN ", position INTEGER NOT NULL, name TEXT NOT NULL,"
+    "  process TEXT, maximum REAL, verdict TEXT, shape TEXT, reason TEXT,"
+    "  PRIMARY KEY (run, position)) WITHOUT ROWID;"
+    "CREATE TABLE figures (" OF_RUN ", position INTEGER NOT NULL, name TEXT NOT NULL,"
+    "  value REAL NOT NULL, PRIMARY KEY (run, position, name)) WITHOUT ROWID;"
+    "CREATE TABLE samples (" OF_RUN ", tick INTEGER NOT NULL, bank INTEGER NOT NULL,"
+    "  second REAL NOT NULL, step REAL, v0 REAL, v1 REAL, v2 REAL, v3 REAL, v4 REAL, v5 REAL,"
+    "  v6 REAL, v7 REAL, v8 REAL, v9 REAL, v10 REAL, v11 REAL, v12 REAL, v13 REAL, v14 REAL,"
+    "  v15 REAL, PRIMARY KEY (run, tick, bank)) WITHOUT ROWID;"
+    "CREATE VIEW readings AS SELECT * FROM (SELECT samples.run, name AS series, second, step,"
+    "  CASE position % 16 WHEN 0 THEN v0 WHEN 1 THEN v1 WHEN 2 THEN v2 WHEN 3 THEN v3"
+    "  WHEN 4 THEN v4 WHEN 5 THEN v5 WHEN 6 THEN v6 WHEN 7 THEN v7 WHEN 8 THEN v8 WHEN 9 THEN v9"
+    "  WHEN 10 THEN v10 WHEN 11 THEN v11 WHEN 12 THEN v12 WHEN 13 THEN v13 WHEN 14 THEN v14"
+    "  ELSE v15 END AS value"
+    "  FROM series JOIN samples ON samples.run = series.run AND bank = position / 16)"
+    "  WHERE value IS NOT NULL;",
+};
+static const int64_t VERSION = COUNT_OF(MIGRATIONS);
+
+static bool read_version(Store *store, int64_t *version, Error *error)
+{
+    /* One statement, so that all three come from one moment. */
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT application_id, user_version, (SELECT count(*) FROM "
+                                  "sqlite_schema) FROM pragma_application_id, pragma_user_version",
+                                  "");
+    bool ours = false;
+    while (sql_row(store, row)) {
+        const int64_t application = sqlite3_column_int64(row, 0);
+        *version = sqlite3_column_int64(row, 1);
+        const bool blank = !application && !*version && !sqlite3_column_int64(row, 2);
+        ours = blank || (application == APPLICATION_ID && *version > 0);
+    }
+    if (!sql_check(store, error))
+        return false;
+    if (!ours)
+        return error_input(error,
+                           "%s is another program's database, and is left as it is. "
+                           "Name another file with --db.",
+                           store->path);
+    if (*version > VERSION)
+        return error_input(error,
+                           "%s was written by a newer soak (format %lld; this one reads up "
+                           "to %lld). Upgrade soak, or name another file with --db.",
+                           store->path, (long long)*version, (long long)VERSION);
+    return true;
+}
+
+static bool migrate(Store *store, Error *error)
+{
+    int64_t version = 0;
+    if (!store_begin(store, error))
+        return false;
+    /* Read again under the lock: another soak may have got there first. */
+    const bool ok = read_version(store, &version, error);
+    for (; ok && version < VERSION; version++)
+        sql_script(store, MIGRATIONS[version]);
+    char stamp[96];
+    snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %lld",
+             APPLICATION_ID, (long long)VERSION);
+    if (ok)
+        sql_script(store, stamp);
+    return store_end(store, ok, error);
+}
+
+bool schema_prepare(Store *store, StoreMode mode, Error *error)
+{
+    int64_t version = 0;
+    if (!read_version(store, &version, error))
+        return false;
+    if (!version && mode != STORE_CREATE)
+        return error_input(error, "%s holds no runs yet. Make one: soak run handle-wrap --quick",
+                           store->path);
+    return version == VERSION || migrate(store, error);
+}

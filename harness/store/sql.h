@@ -1,0 +1,40 @@
+/* For this folder only: the connection, and statements that bind their arguments by a format. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "harness/store/store.h"
+
+/* A sample is one row for every SLOTS series, so a new series needs no new column. */
+enum { SLOTS = 16 };
+
+struct Store {
+    sqlite3 *db;
+    char *path;
+    int64_t batch;      /* 0 until this connection has added a run */
+    bool batch_pending; /* it was chosen in the open transaction */
+    sqlite3_stmt *insert_sample;
+    int failure; /* the first result code that went wrong since `sql_check` */
+    char failure_text[200];
+};
+
+/* A failure is remembered, and makes the later statements do nothing, so that a run of them needs
+ * one `sql_check` at its end. `types` has a letter for each argument: i int64_t, d double (NAN is
+ * NULL), t text. */
+sqlite3_stmt *sql_query(Store *store, const char *sql, const char *types, ...);
+/* Steps to the next row. At the end it finalizes the statement, so read every row. */
+bool sql_row(Store *store, sqlite3_stmt *statement);
+void sql_note(Store *store, int result);
+void sql_script(Store *store, const char *sql);
+bool sql_check(Store *store, Error *error);
+
+#define sql_run(store, ...) sql_integer_of(store, sql_query(store, __VA_ARGS__))
+/* The first column of the last row, or 0. */
+int64_t sql_integer_of(Store *store, sqlite3_stmt *statement);
+void sql_ids_of(Store *store, sqlite3_stmt *statement, RunIds *ids);
+
+double sql_number(sqlite3_stmt *row, int column);    /* NAN for NULL */
+const char *sql_text(sqlite3_stmt *row, int column); /* NULL for NULL */
+
+/* schema.c: checks whose file it is, and brings it to this version if it may write. */
+bool schema_prepare(Store *store, StoreMode mode, Error *error);

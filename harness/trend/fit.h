@@ -1,0 +1,43 @@
+/* Summaries of a series: cells of equal time, and lines through them. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/series.h"
+
+typedef enum { CELL_LOWEST, CELL_MEAN, CELL_HIGHEST } CellKind;
+enum { MOST_CELLS = 256 };
+
+/* One point for each cell that has readings. Equal spans of time weigh the same, however densely
+ * each was sampled. */
+typedef struct {
+    double seconds[MOST_CELLS], steps[MOST_CELLS], values[MOST_CELLS];
+    size_t count;
+} Cells;
+
+/* With no more readings than `wanted`, each is a cell of its own. */
+void cells_of(Series series, size_t wanted, CellKind kind, Cells *cells);
+bool cells_have_steps(const Cells *cells);
+
+/* The deepest fall from one stretch's lowest (or highest) reading to a later stretch's. */
+double fit_deepest_drop(Series series, double stretch_seconds, CellKind kind);
+
+typedef struct {
+    double value, low, high; /* a 95% interval that allows for correlated noise */
+} Estimate;
+
+typedef struct {
+    Estimate per_second, per_step;
+} Slopes;
+
+Slopes fit_slopes(Series series);
+Estimate fit_level(Series series);
+
+/* The best pair of lines that meet at one of the points from `first` to `last`. */
+typedef struct {
+    double at, slope_before, slope_after;
+} Bend;
+
+Bend fit_bend(const double *x, const double *y, size_t count, size_t first, size_t last);
+/* The y at which the ascending x reaches `at`. */
+double fit_interpolate(const double *x, const double *y, size_t count, double at);

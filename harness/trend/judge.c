@@ -1,0 +1,117 @@
+#include "harness/trend/judge.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/metric.h"
+#include "base/text.h"
+#include "harness/trend/settings.h"
+
+typedef struct {
+    double baseline, released; /* when each phase was sampled, or NAN */
+} Work;
+
+static Work work_of(const Run *run)
+{
+    const Phase *released = run_last_phase(run, "released");
+    Work work = {NAN, released ? released->second : (double)NAN};
+    for (size_t i = 0; i < run->phase_count && isnan(work.baseline); i++)
+        if (string_equal(run->phases[i].name, "baseline"))
+            work.baseline = run->phases[i].second;
+    return work;
+}
+
+/* The readings between the phases, where those are enough to judge. */
+static Series during(Series series, Work work)
+{
+    const size_t from = isnan(work.baseline) ? 0 : series_index_at(series, work.baseline);
+    size_t to = isnan(work.released) ? series.count : series_index_at(series, work.released);
+    /* A program that carries on for long after its last release has not been torn down. */
+    if (to < series.count && series_span(series_slice(series, 0, to)) < series_span(series) / 2)
+        to = series.count;
+    return to >= from + 2 * (size_t)TREND_FEWEST_READINGS ? series_slice(series, from, to) : series;
+}
+
+/* The latest reading up to a phase's own sample. */
+static double value_at(Series series, double second)
+{
+    const size_t after = series_index_at(series, second + 1e-7);
+    return after && !isnan(second) ? series.values[after - 1] : (double)NAN;
+}
+
+static void check_retention(Finding *finding, Series series, Work work, const TrendLimits *limits,
+                            const char *name)
+{
+    double before = value_at(series, work.baseline);
+    if (isnan(before) && !isnan(work.baseline) && metric_named(name) == &METRICS[METRIC_GPU])
+        before = 0; /* the driver lists a process only once it has a context */
+    const double held = value_at(series, work.released) - before;
+    const double least =
+        metric_unit(name) == UNIT_BYTES ? 4 * limits->least_rise : limits->finest_rise;
+    if (work.released > work.baseline && held >= fmax(least, 0.1 * (finding->peak - before)) &&
+        finding->verdict != VERDICT_GROWTH) {
+        finding->verdict = VERDICT_RETAINED;
+        finding->reason = REASON_NONE;
+        finding->more_seconds = NAN;
+        finding->retained = held;
+    }
+}
+
+static Finding judge_track(const Run *run, const Track *track, Series series, Work work)
+{
+    if (metric_is_cumulative(track->name))
+        return trend_project_counter(series);
+    const Finding whole = trend_describe(series);
+    if (!series.count || !metric_is_judged(track->name))
+        return whole;
+    TrendLimits limits = settings_limits(&run->settings, track->name);
+    limits.limit = track->limit;
+    Finding finding = trend_judge(during(series, work), &limits);
+    finding.count = whole.count, finding.peak = whole.peak;
+    finding.first = whole.first, finding.last = whole.last;
+    check_retention(&finding, series, work, &limits, track->name);
+    if (settings_ignores(&run->settings, track->name))
+        finding.reason = REASON_IGNORED;
+    return finding;
+}
+
+static Verdict verdict_of(const Run *run, const char *name)
+{
+    const Track *track = run_track(run, name);
+    return track ? track->finding.verdict : VERDICT_NONE;
+}
+
+/* Resident memory is private, shared or cached file pages, and the kernel can drop the last. */
+static void excuse_file_cache(const Run *run, Finding *rss)
+{
+    const Verdict private = verdict_of(run, "private"), shared = verdict_of(run, "shared");
+    if (private && rss->verdict > MAX_OF(private, shared) && rss->reason != REASON_IGNORED)
+        rss->reason = REASON_FILE_CACHE;
+}
+
+void judge_run(Run *run)
+{
+    const Work work = work_of(run);
+    double still_in_use = NAN;
+    for (size_t i = 0; i < run->track_count; i++) {
+        double *owned;
+        const Series series = samples_series(&run->samples, i, &owned);
+        run->tracks[i].finding = judge_track(run, &run->tracks[i], series, work);
+        if (string_equal(run->tracks[i].name, "in_use_bytes"))
+            still_in_use =
+                value_at(series, work.released) - fmax(value_at(series, work.baseline), 0);
+        free(owned);
+    }
+    run->verdict = VERDICT_NONE;
+    for (size_t i = 0; i < run->track_count; i++) {
+        const char *name = run->tracks[i].name;
+        Finding *finding = &run->tracks[i].finding;
+        if (string_equal(name, "rss"))
+            excuse_file_cache(run, finding);
+        if (finding->verdict == VERDICT_RETAINED && metric_unit(name) == UNIT_BYTES)
+            finding->retained_in_use = still_in_use < 0 ? 0 : still_in_use;
+        run->verdict = MAX_OF(run->verdict, finding_vote(finding));
+    }
+    if (!run->verdict)
+        run->verdict = VERDICT_INCONCLUSIVE;
+}

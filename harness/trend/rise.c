@@ -1,0 +1,208 @@
+#include "harness/trend/rise.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+/* A tail is cut into cells, and the intervals between them into four parts. */
+enum { PARTS = 4, CELLS = 3 * PARTS + 1, FINE_CELLS = 100 };
+
+/* Each tail is this share of the one before. */
+static const double TAIL_RATIO = 0.8;
+
+typedef struct {
+    Series series;
+    double share;        /* of the whole series' time */
+    double parts[PARTS]; /* the floor's rise in each, scaled to a quarter of the tail's time */
+    double total, weakest;
+    double steady; /* the rise with the largest part, which may be one step, made typical */
+} Tail;
+
+Series rise_tail(Series series, double share)
+{
+    const double start = series.seconds[series.count - 1] - share * series_span(series);
+    return series_slice(series, share < 1 ? series_index_at(series, start) : 0, series.count);
+}
+
+static void lower_to_floor(Cells *cells)
+{
+    for (size_t i = cells->count - 1; i-- > 0;)
+        cells->values[i] = fmin(cells->values[i], cells->values[i + 1]);
+}
+
+/* False if too few of its cells have readings. */
+static bool measure(Series series, double share, CellKind kind, Tail *tail)
+{
+    Cells cells;
+    *tail = (Tail){.series = rise_tail(series, share), .share = share, .weakest = INFINITY};
+    cells_of(tail->series, CELLS, kind, &cells);
+    if (cells.count < TREND_FEWEST_READINGS)
+        return false;
+    lower_to_floor(&cells);
+
+    /* Where readings are uneven or have a gap, the parts differ in length. */
+    const bool even = cells.count == CELLS && tail->series.count > CELLS;
+    const double quarter = (cells.seconds[cells.count - 1] - cells.seconds[0]) / PARTS;
+    double strongest = 0;
+    for (size_t part = 0; part < PARTS; part++) {
+        const size_t from = part * (cells.count - 1) / PARTS;
+        const size_t to = (part + 1) * (cells.count - 1) / PARTS;
+        const double seconds = cells.seconds[to] - cells.seconds[from];
+        const double scale = even || !(seconds > 0) ? 1 : quarter / seconds;
+        const double rise = tail->parts[part] = (cells.values[to] - cells.values[from]) * scale;
+        tail->total += rise;
+        tail->weakest = fmin(tail->weakest, rise);
+        strongest = fmax(strongest, rise);
+    }
+    tail->steady = (tail->total - strongest) * PARTS / (PARTS - 1);
+    return true;
+}
+
+/* How far the series falls, anywhere, when seen at the tail's own scale. At the scale of a long
+ * tail a sawtooth's teeth vanish; at that of a short one they hide the rise of the last tooth. */
+static double noise_of(Series series, const Tail *tail, CellKind kind)
+{
+    const Series seen = rise_tail(series, fmax(tail->share, 0.9));
+    return fit_deepest_drop(seen, series_span(tail->series) / (2 * PARTS), kind);
+}
+
+static bool is_straight(const Tail *tail)
+{
+    return tail->share > 0.7 && tail->weakest >= 0.75 * tail->total / PARTS;
+}
+
+/* The shorter a tail, the more chances a healthy program has had to produce one like it. */
+static double least_rise_of(const Tail *tail, const TrendLimits *limits)
+{
+    if (is_straight(tail))
+        return limits->finest_rise;
+    return limits->least_rise * fmin(fmax(0.5 / tail->share, 1), 8);
+}
+
+static bool rises_throughout(Series series, const Tail *tail, CellKind kind,
+                             const TrendLimits *limits)
+{
+    const double evenness = tail->share > 0.45 ? 0.15 : 0.35;
+    return tail->steady >= least_rise_of(tail, limits) &&
+           tail->weakest >= evenness * tail->steady / PARTS &&
+           tail->steady > 1.25 * noise_of(series, tail, kind);
+}
+
+/* Whether the floor has stood still for much longer than it ever did on the way up. */
+static bool has_stalled(const Tail *tail)
+{
+    Cells cells;
+    cells_of(tail->series, FINE_CELLS, CELL_LOWEST, &cells);
+    lower_to_floor(&cells);
+    const double notch = tail->steady / 30, top = cells.values[cells.count - 1];
+    size_t last_notch = 0, longest = 1, since = 0;
+    for (size_t i = 1; i < cells.count && cells.values[i - 1] < top - notch; i++) {
+        since = i;
+        if (cells.values[i] >= cells.values[last_notch] + notch) {
+            longest = MAX_OF(longest, i - last_notch);
+            last_notch = i;
+        }
+    }
+    return cells.count - 1 - since > 2 * longest;
+}
+
+/* A decay fast enough to end within another run of this length. It shows less in a short tail. */
+static bool is_slowing(const Tail *tail)
+{
+    const double early = tail->parts[0] + tail->parts[1], late = tail->parts[2] + tail->parts[3];
+    return late < early * exp(-1.2 * fmax(tail->share, 0.25)) ||
+           tail->parts[PARTS - 1] < 0.3 * tail->steady / PARTS;
+}
+
+/* A cache that fills: smoothly less in every part of the last half. */
+static bool is_converging(Series series)
+{
+    Tail half;
+    if (!measure(series, 0.6, CELL_LOWEST, &half))
+        return false;
+    for (size_t part = 1; part < PARTS; part++)
+        if (!(half.parts[part] < 0.88 * half.parts[part - 1]))
+            return false;
+    return true;
+}
+
+/* A large allocation is a ramp too, when sampled closely. A leak goes on over many steps. */
+static bool outlasts_a_step(const Tail *tail)
+{
+    const Series series = tail->series;
+    const double steps = series.steps ? series.steps[series.count - 1] - series.steps[0] : 0;
+    return tail->share > 0.05 || series.count >= 20 || steps >= 20;
+}
+
+static RiseKind judge_tail(Series series, const Tail *tail, const TrendLimits *limits)
+{
+    if (!rises_throughout(series, tail, CELL_LOWEST, limits) || has_stalled(tail))
+        return RISE_NONE;
+    if (is_slowing(tail) || (tail->share > 0.1 && is_converging(series)))
+        return RISE_SLOWING;
+    return outlasts_a_step(tail) ? RISE_LASTING : RISE_RECENT;
+}
+
+Rise rise_find(Series series, double shortest_seconds, const TrendLimits *limits)
+{
+    Rise found = {RISE_NONE, series};
+    for (int i = 0; i < 80; i++) {
+        Tail tail;
+        const bool measured = measure(series, pow(TAIL_RATIO, i), CELL_LOWEST, &tail);
+        if (tail.series.count < TREND_FEWEST_READINGS ||
+            series_span(tail.series) < shortest_seconds)
+            break;
+        const RiseKind kind = measured ? judge_tail(series, &tail, limits) : RISE_NONE;
+        if (kind == RISE_LASTING)
+            return (Rise){kind, tail.series};
+        /* Slowing in a long tail is any warm-up. It leaves doubt only if it lasts to the end. */
+        if (!found.kind && kind && tail.share < 0.45)
+            found = (Rise){kind, tail.series};
+        if (!found.kind && kind && series.count < 3 * TREND_FEWEST_READINGS)
+            found = (Rise){kind, tail.series};
+    }
+    return found;
+}
+
+bool rise_in_peaks(Series series, const TrendLimits *limits)
+{
+    Tail tail;
+    return measure(series, 0.8, CELL_HIGHEST, &tail) && tail.steady >= 2 * limits->least_rise &&
+           rises_throughout(series, &tail, CELL_HIGHEST, limits) && !is_slowing(&tail);
+}
+
+double rise_slowest_seen(Series series, const TrendLimits *limits)
+{
+    static const double SHARES[] = {1, 0.8, 0.5, 0.25};
+    double slowest = NAN;
+    for (size_t i = 0; i < COUNT_OF(SHARES); i++) {
+        Tail tail;
+        if (!measure(series, SHARES[i], CELL_LOWEST, &tail))
+            continue;
+        /* It must clear the threshold and the noise, on top of what the floor does already. */
+        const double least = limits->least_rise * fmax(0.5 / tail.share, 1);
+        const double noise = 2.25 * noise_of(series, &tail, CELL_LOWEST);
+        const double seen = fmax(least, noise) + tail.steady;
+        slowest = fmin(slowest, seen * CELLS / (CELLS - 1) / series_span(tail.series));
+    }
+    return slowest;
+}
+
+Series rise_without_teardown(Series series)
+{
+    const size_t last = series.count - 1;
+    const size_t first = MIN_OF(series.count - rise_tail(series, 0.05).count, last - 1);
+    size_t top = last;
+    for (size_t i = last; i-- > first;)
+        if (series.values[i] > series.values[top])
+            top = i;
+    /* Only a fall deeper than those of the work itself is a teardown. */
+    const Series work = series_slice(series, 0, top + 1);
+    double lowest = series.values[last];
+    for (size_t i = top; i < last; i++)
+        lowest = fmin(lowest, series.values[i]);
+    const double usual = fit_deepest_drop(rise_tail(work, 0.5), 0, CELL_LOWEST);
+    return series.values[top] - lowest > 1.5 * usual && work.count >= TREND_FEWEST_READINGS
+               ? work
+               : series;
+}

@@ -1,0 +1,30 @@
+/* Looks for a floor that is still rising, in tails of the series from nearly all of it down to
+ * its last few readings. The floor is the level that the series never drops below again. */
+#pragma once
+
+#include "harness/trend/fit.h"
+#include "harness/trend/trend.h"
+
+typedef enum {
+    RISE_NONE,
+    RISE_RECENT,  /* rising at the end, for too short a time to tell from a step */
+    RISE_SLOWING, /* rising throughout a tail, but less and less */
+    RISE_LASTING,
+} RiseKind;
+
+typedef struct {
+    RiseKind kind;
+    Series tail; /* the longest one that shows it */
+} Rise;
+
+/* The series without the fall at its very end, when a program frees its memory to exit. */
+Series rise_without_teardown(Series series);
+/* A rise is not believed in a tail shorter than `shortest_seconds`. */
+Rise rise_find(Series series, double shortest_seconds, const TrendLimits *limits);
+/* Whether the peaks rise throughout the run, whatever the floor does. */
+bool rise_in_peaks(Series series, const TrendLimits *limits);
+/* The slowest growth per second that `rise_find` would have seen. */
+double rise_slowest_seen(Series series, const TrendLimits *limits);
+
+/* The last `share` of a series' time. */
+Series rise_tail(Series series, double share);

@@ -1,0 +1,110 @@
+#include "harness/trend/shape.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+enum { SHAPE_CELLS = 48 };
+
+/* The bend near the start of the tail, as a time. Steps are the better axis where they are known:
+ * a leak is straight in steps even when the machine's speed varies. */
+static Bend find_bend(Series series, Series tail, double *step)
+{
+    const double share = series_span(tail) / series_span(series);
+    const double end = series.seconds[series.count - 1];
+    Series window = rise_tail(series, fmin(3 * share, 0.92));
+    while (window.count < tail.count + 3 && window.count < series.count)
+        window = series_slice(series, series.count - window.count - 1, series.count);
+
+    Cells cells;
+    cells_of(window, MOST_CELLS, CELL_LOWEST, &cells);
+    for (size_t i = cells.count - 1; i-- > 0;)
+        cells.values[i] = fmin(cells.values[i], cells.values[i + 1]);
+    const Series points = {cells.seconds, cells.values, cells.steps, cells.count};
+    const size_t last =
+        MIN_OF(series_index_at(points, end - series_span(tail) / 2), cells.count - 1);
+    const bool by_step = cells_have_steps(&cells);
+    Bend bend = fit_bend(by_step ? cells.steps : cells.seconds, cells.values, cells.count, 0, last);
+    *step = by_step ? round(bend.at) : (double)NAN;
+    if (by_step && !isnan(bend.at))
+        bend.at = fit_interpolate(cells.steps, cells.seconds, cells.count, bend.at);
+    return bend;
+}
+
+static bool is_accelerating(Series series)
+{
+    Cells cells;
+    cells_of(series, 5, CELL_MEAN, &cells);
+    double before = 0;
+    for (size_t i = 1; i < cells.count; i++) {
+        const double rate =
+            (cells.values[i] - cells.values[i - 1]) / (cells.seconds[i] - cells.seconds[i - 1]);
+        if (!(rate > 1.15 * before))
+            return false;
+        before = rate;
+    }
+    return cells.count == 5;
+}
+
+/* Steady, stepped or bursty, by how the rise is spread over time. */
+static Shape texture_of(Series series)
+{
+    Cells cells;
+    cells_of(series, SHAPE_CELLS, CELL_LOWEST, &cells);
+    const double total = cells.values[cells.count - 1] - cells.values[0];
+    if (fit_deepest_drop(series, 0, CELL_LOWEST) > 0.1 * total)
+        return SHAPE_RISING_FLOOR;
+    const double intervals = (double)cells.count - 1, typical = total / intervals;
+    double idle = 0, squares = 0;
+    for (size_t i = 1; i < cells.count; i++) {
+        const double rise = cells.values[i] - cells.values[i - 1];
+        idle += rise < 0.1 * typical;
+        squares += (rise - typical) * (rise - typical);
+    }
+    if (idle >= 0.55 * intervals)
+        return SHAPE_STEPPED;
+    return sqrt(squares / intervals) > typical ? SHAPE_BURSTY : SHAPE_STEADY;
+}
+
+Series shape_of_growth(Series series, Series tail, Finding *finding)
+{
+    double step;
+    const Bend bend = find_bend(series, tail, &step);
+    const Series after = series_slice(series, series_index_at(series, bend.at), series.count);
+    const bool bent = !isnan(bend.at) && after.count >= TREND_FEWEST_READINGS / 2;
+    const bool late = bent && bend.slope_before < 0.2 * bend.slope_after;
+    const bool warmed_up = bent && bend.slope_before > 2 * bend.slope_after;
+
+    /* Start-up is no part of the rate, even where the tail reaches back into it. */
+    Series growing = late || warmed_up ? after : tail;
+    if (growing.count == series.count && series.count > 3 * TREND_FEWEST_READINGS)
+        growing = rise_tail(series, 0.92);
+    finding->onset_second = late ? bend.at : series.seconds[0];
+    finding->onset_step = late ? step : series.steps ? series.steps[0] : (double)NAN;
+    finding->shape = is_accelerating(growing) ? SHAPE_ACCELERATING
+                     : late                   ? SHAPE_LATE_ONSET
+                                              : texture_of(growing);
+    return growing;
+}
+
+Shape shape_of_rest(Series series, const TrendLimits *limits)
+{
+    Cells cells;
+    cells_of(series, SHAPE_CELLS, CELL_MEAN, &cells);
+    double ups = 0, downs = 0, jump = 0;
+    for (size_t i = 2; i < cells.count; i++) { /* the first cell is start-up */
+        const double change = cells.values[i] - cells.values[i - 1];
+        ups += fmax(change, 0);
+        downs += fmax(-change, 0);
+        if (i > cells.count / 5)
+            jump = fmax(jump, cells.values[i] - cells.values[i - 2]);
+    }
+    if (fmax(ups, downs) < 2 * limits->least_rise)
+        return fit_deepest_drop(series, 0, CELL_LOWEST) > 2 * limits->least_rise ? SHAPE_FLUCTUATING
+                                                                                 : SHAPE_FLAT;
+    if (downs > 2 * ups)
+        return SHAPE_FALLING;
+    if (ups < 2 * downs)
+        return SHAPE_FLUCTUATING;
+    return jump > 0.3 * ups ? SHAPE_STEP : SHAPE_WARM_UP;
+}

@@ -1,0 +1,8 @@
+/* Describes a series whose verdict is known: its shape and, for growth, where that began. */
+#pragma once
+
+#include "harness/trend/rise.h"
+
+/* Sets the shape and the onset. Returns the stretch over which the rate should be measured. */
+Series shape_of_growth(Series series, Series tail, Finding *finding);
+Shape shape_of_rest(Series series, const TrendLimits *limits);

@@ -1,0 +1,29 @@
+/* Decides whether a series grows. Pure: no I/O, no clock, no global state, and no names.
+ * docs/verdicts.md explains the method. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/finding.h"
+#include "base/series.h"
+#include "base/units.h"
+
+enum { TREND_FEWEST_READINGS = 8 };
+
+typedef struct {
+    double least_rise;  /* a smaller rise is put down to allocators and thread pools settling */
+    double finest_rise; /* unless it is dead straight, or a tolerance asks for a closer look */
+    bool has_tolerance;
+    Rate tolerance;
+    double warmup_seconds;
+    double limit; /* the most that the series can reach, or NAN */
+} TrendLimits;
+
+TrendLimits trend_default_limits(Unit unit);
+
+/* Count, first, last and peak, with no verdict. */
+Finding trend_describe(Series series);
+/* Too few readings give VERDICT_INCONCLUSIVE, with the reason in the finding. */
+Finding trend_judge(Series series, const TrendLimits *limits);
+/* When a cumulative series passes 2^31 and 2^32. */
+Finding trend_project_counter(Series series);

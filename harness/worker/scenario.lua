@@ -1,0 +1,172 @@
+-- Loads a scenario, checks it, and then describes or runs it. Returns the worker's exit code.
+local native, mode = ...
+local fail = native.fail
+
+local AMOUNT = "number or string"
+local SHARED_FIELDS = {
+  about = "string", expect = "string", expect_ended = "string", epochs = AMOUNT,
+  max_memory = AMOUNT, duration = AMOUNT, warmup = AMOUNT, tolerance = "string or table",
+  ignore = "string or table", env = "table",
+}
+
+local function with_shared(fields)
+  for name, types in pairs(SHARED_FIELDS) do fields[name] = types end
+  return fields
+end
+
+local SCENARIO_FIELDS = with_shared {
+  source = "string", cause = "string", options = "table", quick = "table", variants = "table",
+  command = "table", setup = "function", epoch = "function", teardown = "function",
+}
+local VARIANT_FIELDS = with_shared {
+  name = "string", faults = "table", set = "table", args = "table", isolate = "boolean",
+}
+local QUICK_FIELDS = with_shared { set = "table" }
+
+local function text_of(value)
+  if type(value) == "table" or type(value) == "function" then
+    fail("a %s stands where a number, a string or a boolean belongs", type(value))
+  end
+  return tostring(type(value) == "number" and math.tointeger(value) or value)
+end
+
+local function texts_of(values)
+  local texts = {}
+  for key, value in pairs(type(values) == "table" and values or { values }) do
+    texts[key] = text_of(value)
+  end
+  return texts
+end
+
+-- A layer is the scenario itself, its `quick` table or a variant: each may override the last.
+local function describe_layer(layer, option_names)
+  local described = {}
+  for name, types in pairs(SHARED_FIELDS) do
+    if layer[name] then described[name] = (types:find("table") and texts_of or text_of)(layer[name]) end
+  end
+  for name in pairs(layer.set or {}) do native.choose("option", name, option_names) end
+  for _, fault in ipairs(layer.faults or {}) do native.choose("fault", fault, native.faults) end
+  for _, name in ipairs { "set", "faults", "args", "command" } do
+    described[name] = layer[name] and texts_of(layer[name])
+  end
+  described.name, described.source, described.cause = layer.name, layer.source, layer.cause
+  return described
+end
+
+local function describe_option(name, option)
+  if type(option) ~= "table" or option[1] == nil or type(option[2]) ~= "string" then
+    fail("write the option as: %s = { default, \"what it means\" }", name)
+  end
+  return { name = name, default = text_of(option[1]), about = option[2], type = type(option[1]) }
+end
+
+local function describe(scenario)
+  native.check_fields("scenario", scenario, SCENARIO_FIELDS)
+  native.check_fields("quick", scenario.quick, QUICK_FIELDS)
+  if (scenario.epoch == nil) == (scenario.command == nil or #scenario.command == 0) then
+    fail("a scenario needs either an 'epoch' function or a 'command'")
+  end
+  local names = native.keys(scenario.options)
+  local described = describe_layer(scenario, names)
+  described.quick = describe_layer(scenario.quick, names)
+  described.options, described.variants = {}, {}
+  for position, name in ipairs(names) do
+    described.options[position] = describe_option(name, scenario.options[name])
+  end
+  local seen = {}
+  for position, variant in ipairs(scenario.variants) do
+    native.check_fields("variant", variant, VARIANT_FIELDS)
+    if not variant.name then fail("variant %d needs a name", position) end
+    if seen[variant.name] then fail("two variants are called '%s'", variant.name) end
+    seen[variant.name] = true
+    described.variants[position] = describe_layer(variant, names)
+  end
+  if #described.variants == 0 then fail("'variants' is a list: { { name = \"leaky\" } }") end
+  return described
+end
+
+local descriptions = {}
+
+function soak.scenario(scenario)
+  if type(scenario) ~= "table" then fail("soak.scenario takes a table") end
+  scenario.options = scenario.options or {}
+  scenario.quick = scenario.quick or {}
+  scenario.variants = scenario.variants or { { name = "default" } }
+  descriptions[scenario] = describe(scenario)
+  return scenario
+end
+
+-- `return soak.scenario {...}` is a tail call, which would erase the script's line from errors.
+local function locate(path, message)
+  message = tostring(message)
+  if message:find("^[^\n]*:%d+:") then return message end
+  local word, number, fallback = message:match("'([^']+)'"), 0, nil
+  for line in io.lines(path) do
+    number = number + 1
+    if word and not line:find("^%s*%-%-") and line:find("%f[%w_]" .. word:gsub("%p", "%%%0") .. "%f[^%w_]") then
+      return ("%s:%d: %s"):format(path, number, message)
+    end
+    fallback = fallback or line:find("soak.scenario", 1, true) and number
+  end
+  return ("%s:%d: %s"):format(path, fallback or 1, message)
+end
+
+local function load_scenario(path)
+  local chunk, problem = loadfile(path, "t")
+  if not chunk then error(problem, 0) end
+  local ok, scenario = pcall(chunk)
+  if not ok then error(locate(path, scenario), 0) end
+  if not descriptions[scenario] then error(path .. " must end with: return soak.scenario { ... }", 0) end
+  return scenario
+end
+
+local function read_options(scenario, words)
+  local options = {}
+  for name, option in pairs(scenario.options) do options[name] = option[1] end
+  for _, word in ipairs(words) do
+    local name, value = word:match("^([^=]*)=(.*)$")
+    if name == "epochs" or type(options[name]) == "number" then
+      value = tonumber(value)
+      value = math.tointeger(value) or value
+    elseif type(options[name]) == "boolean" then
+      value = value == "true"
+    end
+    options[name] = value
+  end
+  return options
+end
+
+local function train(scenario, options, epochs)
+  native.open_device()
+  local state = options
+  if scenario.setup then state = scenario.setup(options) or options end
+  native.loop(scenario.epoch, state, epochs)
+  if scenario.teardown then scenario.teardown(state) end
+end
+
+local function run(seed, path, variant_name, epochs, ...)
+  math.randomseed(math.tointeger(seed))
+  local scenario = load_scenario(path)
+  local variant = {}
+  for _, each in ipairs(scenario.variants) do
+    if each.name == variant_name then variant = each end
+  end
+  for _, fault in ipairs(variant.faults or {}) do
+    native.set_fault(native.choose("fault", fault, native.faults))
+  end
+  native.send("step=0 steps=" .. epochs)
+  local ok, problem = pcall(train, scenario, read_options(scenario, { ... }), math.tointeger(epochs))
+  if ok then return 0 end
+  io.stderr:write(tostring(problem), "\n")
+  if native.refusal_in(problem) then
+    soak.note("out_of_memory", native.refusal_in(problem))
+    native.phase("out-of-memory")
+  end
+  return 1
+end
+
+if mode == "run" then return run(select(3, ...)) end
+io.output(io.stderr) -- what the script prints while it loads must stay out of the JSON
+_G.print = function() end
+native.print_json(descriptions[load_scenario((select(3, ...)))])
+return 0

@@ -1,0 +1,41 @@
+/* soak-worker's state, shared by its parts. Lua finds it in the state's extra space. */
+#pragma once
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include "engine/model.h"
+
+typedef struct {
+    Engine engine;
+    const char *device_name;
+    bool device_open;
+    bool out_of_memory; /* the latest engine error was an allocator's refusal */
+    int progress_fd, ack_fd;
+} Worker;
+
+static inline Worker *worker_of(lua_State *lua)
+{
+    return *(Worker **)lua_getextraspace(lua);
+}
+
+/* device.c */
+bool device_load(const char *name, const Backend **backend, Error *error);
+/* Opens the device at its first use, so that a process can fork before it has a GPU context. */
+Engine *device_engine(lua_State *lua);
+/* Raises the engine's error at the script's line. */
+int device_raise(lua_State *lua);
+
+/* Each adds its functions to the table on top of the stack. */
+void device_register(lua_State *lua);
+void tensors_register(lua_State *lua);
+void models_register(lua_State *lua);
+void loop_register(lua_State *lua);
+
+/* tensors.c */
+Tensor *tensors_check(lua_State *lua, int index);
+int tensors_push(lua_State *lua, const Tensor *tensor); /* raises on NULL */
+
+/* loop.c: the progress protocol. These do nothing unless a harness is listening. */
+void progress_open(Worker *worker);
+void progress_note(const Worker *worker, const char *key, const char *text);

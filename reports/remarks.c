@@ -1,0 +1,120 @@
+/* What a reader should know beside the headline. Each remarker writes one remark, or nothing. */
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/metric.h"
+#include "reports/words.h"
+
+typedef void Remarker(Text *out, const Run *run, const Track *track);
+
+static bool is_stable(const Run *run, const char *name)
+{
+    const Track *track = run_track(run, name);
+    return track && track->finding.verdict == VERDICT_STABLE;
+}
+
+/* rss, private and commit mostly tell one story, which the headline has told. */
+static void other_finding(Text *out, const Run *run, const Track *track)
+{
+    const Track *lead = run_lead_track(run);
+    const Metric *metric = metric_named(track->name), *leader = metric_named(lead->name);
+    const bool echo =
+        leader && metric && metric <= &METRICS[METRIC_COMMIT] && leader <= &METRICS[METRIC_COMMIT];
+    const bool restates_engine = run->variant && !metric && leader;
+    if (track != lead && finding_vote(&track->finding) >= VERDICT_RETAINED && !echo &&
+        !restates_engine)
+        words_finding(out, run, track);
+}
+
+static void growing_process(Text *out, const Run *run, const Track *track)
+{
+    const Track *processes = run_track(run, "processes");
+    if (track == run_lead_track(run) && track->finding.verdict == VERDICT_GROWTH &&
+        track->process && processes && processes->finding.peak > 1)
+        text_printf(out, "It grows most in the process %s.", track->process);
+}
+
+static void untouched_commit(Text *out, const Run *run, const Track *track)
+{
+    if (string_equal(track->name, "commit") && track->finding.verdict == VERDICT_GROWTH &&
+        is_stable(run, "rss"))
+        text_add(out, "Resident memory stays flat, so this memory is committed but never touched. "
+                      "On Windows, Private Bytes would grow while the Working Set stays level, "
+                      "until the commit limit makes some small allocation fail.");
+}
+
+static void silent_series(Text *out, const Run *run, const Track *track)
+{
+    (void)run;
+    if (track->finding.reason == REASON_FILE_CACHE && track->finding.verdict >= VERDICT_RETAINED)
+        text_add(out, "Resident memory rose only through cached file pages, which the kernel can "
+                      "drop, so it decides nothing.");
+}
+
+static void counter_wrap(Text *out, const Run *run, const Track *track)
+{
+    const Finding *f = &track->finding;
+    const double ahead = f->wraps_at_second - run->seconds, year = 365 * 86400.0;
+    if (!(ahead < year))
+        return;
+    text_printf(out, "%s %s 2^31, where a signed 32-bit counter wraps,", track->name,
+                ahead > 0 ? "will pass" : "passed");
+    if (!isnan(f->wraps_at_step))
+        text_printf(out, " at %s %s,", words_step(run), units_count(f->wraps_at_step).text);
+    text_printf(out, " %s into the run", words_span(run, f->wraps_at_second).text);
+    if (ahead > 0 && !isnan(f->wraps_unsigned_at_step))
+        text_printf(out, "; and 2^32 at %s %s", words_step(run),
+                    units_count(f->wraps_unsigned_at_step).text);
+    text_add_char(out, '.');
+}
+
+static void rising_peaks(Text *out, const Run *run, const Track *track)
+{
+    const Finding *f = &track->finding;
+    if (f->peaks_per_second > 0 && finding_vote(f))
+        text_printf(out, "The peaks of %s rise by %s, although its floor is flat.",
+                    metric_noun(track->name),
+                    words_rate(run, f->peaks_per_second, metric_unit(track->name)).text);
+}
+
+static void near_limit(Text *out, const Run *run, const Track *track)
+{
+    const Finding *f = &track->finding;
+    const Unit unit = metric_unit(track->name);
+    const bool repeats_private = string_equal(track->name, "rss") && run_track(run, "private");
+    if (f->peak >= 0.8 * f->limit && run->ended != ENDED_MEMORY_LIMIT && !repeats_private)
+        text_printf(out, "The peak of %s, %s, is %.0f%% of its limit of %s.",
+                    metric_noun(track->name), units_amount(f->peak, unit).text,
+                    100 * f->peak / f->limit, units_amount(f->limit, unit).text);
+}
+
+static const struct {
+    Remarker *write;
+    bool is_warning;
+} REMARKERS[] = {
+    {growing_process, false}, {untouched_commit, false}, {other_finding, false},
+    {silent_series, false},   {counter_wrap, true},      {rising_peaks, true},
+    {near_limit, true},
+};
+
+Remarks words_remarks(const Run *run)
+{
+    Remarks remarks = {0};
+    for (size_t i = 0; i < COUNT_OF(REMARKERS); i++) {
+        for (size_t j = 0; j < run->track_count; j++) {
+            Text text = {0};
+            if (run->tracks[j].finding.count > 0)
+                REMARKERS[i].write(&text, run, &run->tracks[j]);
+            if (text.length)
+                APPEND(remarks.items, remarks.count, (Remark){text.data, REMARKERS[i].is_warning});
+        }
+    }
+    return remarks;
+}
+
+void remarks_free(Remarks *remarks)
+{
+    for (size_t i = 0; i < remarks->count; i++)
+        free(remarks->items[i].text);
+    free(remarks->items);
+}

@@ -1,0 +1,27 @@
+/* The folder that `soak report` writes. */
+#pragma once
+
+#include "reports/chart.h"
+
+/* A plot that was drawn: its files are NAME.svg and NAME.png. */
+typedef struct {
+    const Run *run;
+    char *name, *title;
+    Text svg;
+} Picture;
+
+typedef struct {
+    const Runs *runs;  /* with their samples */
+    const Run **order; /* those that need attention first */
+    Picture *pictures;
+    size_t picture_count;
+    Error no_plots; /* why plots are missing, if they are */
+} Report;
+
+/* Makes the folder, with its parents, and checks that it can be written. */
+bool report_prepare_folder(const char *folder, Error *error);
+/* Missing plots are no failure: `no_plots` then says why. */
+bool report_write(const Runs *runs, const char *folder, Error *no_plots, Error *error);
+
+/* The formats. */
+void markdown_write(Text *out, const Report *report);

@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# Each test runs in an empty folder of its own, with $SOAK as the program under test.
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+SOAK=${SOAK:-$ROOT/build/soak}
+# shellcheck disable=SC2034 # for the tests
+PROGRAMS=$(dirname "$SOAK")/programs
+
+setup() {
+    WORK=$(mktemp -d)
+    cd "$WORK" || return
+    unset SOAK_DB
+}
+
+teardown() {
+    # shellcheck disable=SC2046 # one pid a line
+    [ ! -f "$WORK/pids" ] || kill -9 $(cat "$WORK/pids") 2>/dev/null || true
+    rm -rf "$WORK"
+}
+
+soak() { "$SOAK" "$@"; }
+
+# exits CODE COMMAND...: runs it, with its output in ./out and ./err.
+exits() {
+    local want=$1 got=0
+    shift
+    "$@" >out 2>err || got=$?
+    [ "$got" = "$want" ] && return
+    echo "exit code $got, not $want: $*"
+    tail -n 40 out err
+    return 1
+}
+
+# holds FILTER [FILE]: the jq filter is true of the JSON in the file, or in ./out.
+holds() {
+    jq -e "def near(\$want; \$share): (. - \$want | fabs) <= \$share * (\$want | fabs); $1" \
+        "${2:-out}" >/dev/null && return
+    echo "not true: $1"
+    jq -c '.runs[]? | {name, variant, verdict, ended, summary, remarks}' "${2:-out}"
+    return 1
+}
+
+says() { grep -qF -- "$2" "$1" || { echo "$1 lacks: $2" && tail -n 40 "$1" && false; }; }
+lacks() { ! grep -rqF -- "$2" "$1" || { echo "$1 has: $2" && false; }; }
+
+# background COMMAND...: starts it, sets $PID, and has teardown end it.
+background() {
+    "$@" 3>&- &
+    PID=$!
+    echo "$PID" >>"$WORK/pids"
+}
+
+# eventually COMMAND...: waits up to 20 s for it to succeed.
+eventually() {
+    for _ in $(seq 400); do
+        "$@" >/dev/null 2>&1 && return
+        sleep 0.05
+    done
+    "$@"
+}
+
+gone() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }

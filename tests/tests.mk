@@ -1,0 +1,41 @@
+# Tests, lint and benchmarks. The top Makefile includes this.
+UNIT = $(call objects,tests/unit/*.c tests/unit/*/*.c)
+PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
+C_FILES = $(shell find base engine harness reports tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cc')
+SOURCES = $(filter-out tests/%,$(filter %.c,$(C_FILES)))
+SHELL_FILES = .ci/run scripts/* tests/run tests/bench/run tests/bench/*.sh tests/cli/*.ba*
+
+$(BUILD)/obj/tests/%.o: WARNINGS = -Wall
+$(BUILD)/unit: $(UNIT) $(HARNESS) $(ENGINE) $(BASE)
+	$(LINK) $(HARNESS_LIBS) $(call libs,openblas cmocka)
+$(BUILD)/programs/%: tests/programs/%.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -pthread -o $@ $<
+$(BUILD)/plain_loop: tests/bench/plain_loop.c
+	$(CC) -O3 -march=native -fno-math-errno $(INCLUDES) -o $@ $< $(call libs,openblas)
+
+test: all $(BUILD)/unit $(PROGRAMS)
+	@tests/run $(BUILD)/unit $(BUILD)/soak tests/cli/*.bats
+
+# soak, its guard and the unit tests are instrumented. What they measure is not.
+test-sanitized: all $(PROGRAMS)
+	@$(MAKE) --no-print-directory SANITIZE=1 $(addprefix build/sanitize/,soak soak-guard unit)
+	@cd build/sanitize && ln -sf ../scenarios ../programs ../soak-worker $$(ls ../*.so 2>/dev/null) .
+	@SANITIZED=1 tests/run build/sanitize/unit build/sanitize/soak \
+		$(filter-out %/scenarios.bats %/install.bats,$(wildcard tests/cli/*.bats))
+
+bench: all $(BUILD)/plain_loop $(PROGRAMS)
+	@tests/bench/run $(BUILD) $(ONLY)
+
+lint: $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))
+	@clang-format --dry-run --Werror $(C_FILES)
+	luacheck -q harness scenarios
+	shellcheck -x $(SHELL_FILES)
+$(BUILD)/lint/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D) && echo "  LINT $<"
+	@$(if $(filter $<,$(SOURCES)),$(COMPILE) $(WARNINGS) -Werror -fsyntax-only $<)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+format:
+	@clang-format -i $(C_FILES)
+
+.PHONY: test test-sanitized bench lint format

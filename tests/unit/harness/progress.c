@@ -1,0 +1,28 @@
+#include "harness/run/progress.h"
+#include "tests/unit/test.h"
+
+TEST(a_progress_line_gives_steps_series_a_phase_and_a_note)
+{
+    Progress progress;
+    Run run = run_empty();
+    progress_init(&progress);
+    char *phase =
+        progress_parse(&progress, &run, "step=12  steps=5e7 loss=0.5 phase=warm note.k=a b=c\r");
+    assert_string_equal(phase, "warm");
+    assert_near(progress.step, 12, 0);
+    assert_near(progress.total_steps, 5e7, 0);
+    assert_near(progress.fresh[run_column(&run, "loss")], 0.5, 0);
+    assert_string_equal(pairs_get(&run.notes, "k"), "a b=c");
+    free(phase);
+    run_free(&run);
+}
+
+TEST(a_progress_line_cannot_forge_a_built_in_series_or_add_junk)
+{
+    Progress progress;
+    Run run = run_empty();
+    progress_init(&progress);
+    assert_null(progress_parse(&progress, &run, "rss=1 x=nan y=1z =3 bare z= phase="));
+    assert_int_equal(run.track_count, 0);
+    run_free(&run);
+}

@@ -1,0 +1,48 @@
+/* Usage: unit [PATTERN] */
+#include <ftw.h>
+
+#include "tests/unit/test.h"
+
+static struct CMUnitTest tests[1000];
+static size_t count;
+static char folder[64];
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)
+{
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static int remove_folder(void **state)
+{
+    (void)state;
+    if (folder[0])
+        nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    folder[0] = '\0';
+    return 0;
+}
+
+const char *test_path(const char *name)
+{
+    static char paths[4][256];
+    static size_t next;
+    if (!folder[0]) {
+        snprintf(folder, sizeof folder, "/tmp/soak-unit-XXXXXX");
+        assert_non_null(mkdtemp(folder));
+    }
+    char *path = paths[next++ % COUNT_OF(paths)];
+    snprintf(path, sizeof paths[0], "%s/%s", folder, name);
+    return path;
+}
+
+void test_register(const char *name, CMUnitTestFunction function)
+{
+    tests[count++] = (struct CMUnitTest){name, function, NULL, remove_folder, NULL};
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    return _cmocka_run_group_tests("unit", tests, count, NULL, NULL) != 0;
+}
