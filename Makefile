@@ -20,7 +20,11 @@ HARNESS = $(call objects,reports/*.c $(foreach part,run sample store trend,harne
 HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8)
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 
-all: $(BUILD)/soak $(BUILD)/soak-guard $(BUILD)/soak-worker $(SCENARIOS)
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+CUDA_ARCH ?= sm_75
+CUDA = $(if $(NVCC),$(BUILD)/soak-cuda.so)
+
+all: $(BUILD)/soak $(BUILD)/soak-guard $(BUILD)/soak-worker $(SCENARIOS) $(CUDA)
 
 $(BUILD)/soak: $(call objects,harness/cli/*.c) $(HARNESS) $(BASE)
 	$(LINK) $(HARNESS_LIBS)
@@ -28,6 +32,10 @@ $(BUILD)/soak-guard: $(call objects,harness/guard/*.c harness/sample/proc.c harn
 	$(LINK) -lm
 $(BUILD)/soak-worker: $(call objects,harness/worker/*.c) $(ENGINE) $(BASE)
 	$(LINK) $(call libs,openblas lua5.4 jansson)
+$(BUILD)/soak-cuda.so: $(wildcard engine/cuda/*) engine/backend.h engine/formulas.h | $(BUILD)/soak-worker
+	@echo "  NVCC $@" && $(NVCC) -std=c++20 -O2 -arch=$(CUDA_ARCH) --extended-lambda -I. -shared \
+		-Xcompiler -fPIC,-Wall -Xlinker -rpath,$(dir $(realpath $(NVCC)))../lib64 \
+		-o $@ $(filter %.cu,$^) -lcublas
 $(BUILD)/scenarios/%: scenarios/%
 	@install -Dm644 $< $@
 

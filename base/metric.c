@@ -15,7 +15,7 @@ const Metric METRICS[METRIC_COUNT] = {
     {"processes", UNIT_COUNT, "the process count", "Processes in the tree"},
     {"cpu", UNIT_PERCENT, "CPU use", "Percent of one core"},
     {"gpu", UNIT_BYTES, "GPU memory", "The tree's device memory, over all GPUs"},
-    {"gpu_util", UNIT_PERCENT, "GPU load", "The load of the busiest GPU"},
+    {"gpu_util", UNIT_PERCENT, "GPU load", "Load, in percent of one GPU"},
     {"gpu_whole_device", UNIT_BYTES, "the whole GPU's memory",
      "Every user's device memory, where the driver cannot tell whose it is"},
 };

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "engine/pool.h"
 
 static bool take_directly(Allocator *allocator, size_t bytes, Block *block)
 {
@@ -16,7 +17,8 @@ static void give_directly(Allocator *allocator, Block block)
 
 const AllocatorKind ALLOCATOR_DIRECT = {"direct", take_directly, give_directly, NULL, false};
 
-const AllocatorKind *const ALLOCATOR_KINDS[] = {&ALLOCATOR_DIRECT, NULL};
+const AllocatorKind *const ALLOCATOR_KINDS[] = {&ALLOCATOR_DIRECT, &ALLOCATOR_BEST_FIT,
+                                                &ALLOCATOR_ASYNC, NULL};
 
 Allocator *allocator_open(Device *device, const AllocatorKind *kind)
 {
@@ -59,7 +61,7 @@ void device_synchronize(Device *device)
             each->kind->trim(each, each->release_threshold);
 }
 
-static void reclaim_idle_memory(Device *device)
+void device_reclaim(Device *device)
 {
     for (Allocator *each = device->allocators; each; each = each->next)
         if (each->kind->yields)
@@ -94,6 +96,12 @@ static bool explain_refusal(const Allocator *allocator, size_t bytes, Error *err
                             "but another pool keeps %s that it does not use. Release that "
                             "pool, or make it stream-ordered.",
                             in_use.text, capacity.text, units_count((double)others_idle).text);
+    /* Every pool has some scraps. They are not the cause when live data takes nine tenths. */
+    if (use.in_use_bytes + bytes > device->capacity / 10 * 9)
+        return error_append(error,
+                            "the live data does not fit. %s of %s bytes are in use, and what is "
+                            "left is scraps, so no allocator can help for long.",
+                            in_use.text, capacity.text);
     return error_append(error,
                         "the free space is fragmented. %s bytes are free, but live blocks "
                         "cut them into pieces that are all too small.",
@@ -103,7 +111,7 @@ static bool explain_refusal(const Allocator *allocator, size_t bytes, Error *err
 bool allocator_take(Allocator *allocator, size_t bytes, Block *block, Error *error)
 {
     if (!allocator->kind->take(allocator, bytes, block)) {
-        reclaim_idle_memory(allocator->device);
+        device_reclaim(allocator->device);
         if (!allocator->kind->take(allocator, bytes, block))
             return explain_refusal(allocator, bytes, error);
     }

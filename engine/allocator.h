@@ -32,6 +32,7 @@ struct Allocator {
     Allocator *next;
     size_t in_use_bytes, reserved_bytes;
     size_t release_threshold; /* what a yielding pool keeps at a synchronization */
+    bool preallocates;        /* a best-fit pool takes all that the device has left, at once */
     void *state;
 };
 
@@ -53,6 +54,8 @@ DeviceUse device_use(const Device *device);
 size_t device_room(const Device *device);
 /* The host has caught up with the device: yielding pools shrink to their release thresholds. */
 void device_synchronize(Device *device);
+/* Takes all idle memory back from the yielding pools. */
+void device_reclaim(Device *device);
 
 /* For the kinds: memory straight from the device, counted as reserved. */
 void *allocator_reserve(Allocator *allocator, size_t bytes);

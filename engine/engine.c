@@ -2,11 +2,14 @@
 
 #include "base/memory.h"
 #include "engine/model.h"
+#include "engine/pool.h"
 
 void engine_open(Engine *engine, const Backend *backend, uint64_t seed)
 {
     *engine = (Engine){.device = {backend, SIZE_MAX, NULL}, .random = seed};
-    engine->allocator = allocator_open(&engine->device, &ALLOCATOR_DIRECT);
+    /* On a GPU, a direct free would make the host wait for the device. */
+    engine->allocator =
+        allocator_open(&engine->device, backend->pool ? &ALLOCATOR_ASYNC : &ALLOCATOR_DIRECT);
 }
 
 void engine_close(Engine *engine)

@@ -18,8 +18,11 @@ static void other_finding(Text *out, const Run *run, const Track *track)
 {
     const Track *lead = run_lead_track(run);
     const Metric *metric = metric_named(track->name), *leader = metric_named(lead->name);
-    const bool echo =
-        leader && metric && metric <= &METRICS[METRIC_COMMIT] && leader <= &METRICS[METRIC_COMMIT];
+    const Track *private = run_track(run, "private");
+    const bool told =
+        (leader && leader <= &METRICS[METRIC_COMMIT]) ||
+        (private && private != track && private->finding.verdict == track->finding.verdict);
+    const bool echo = metric && metric <= &METRICS[METRIC_COMMIT] && told;
     const bool restates_engine = run->variant && !metric && leader;
     if (track != lead && finding_vote(&track->finding) >= VERDICT_RETAINED && !echo &&
         !restates_engine)

@@ -209,11 +209,21 @@ void words_finding(Text *out, const Run *run, const Track *track)
     if (metric_named(track->name))
         out->data[start] = (char)toupper((unsigned char)out->data[start]);
     switch (f->verdict) {
-    case VERDICT_GROWTH: add_growth(out, run, f, unit); break;
-    case VERDICT_RETAINED: add_retention(out, f, unit); break;
-    case VERDICT_STABLE: add_stability(out, run, f, unit); break;
-    case VERDICT_INCONCLUSIVE: add_doubt(out, run, f, unit); break;
-    default: text_add(out, " is not judged"); break;
+    case VERDICT_GROWTH:
+        add_growth(out, run, f, unit);
+        break;
+    case VERDICT_RETAINED:
+        add_retention(out, f, unit);
+        break;
+    case VERDICT_STABLE:
+        add_stability(out, run, f, unit);
+        break;
+    case VERDICT_INCONCLUSIVE:
+        add_doubt(out, run, f, unit);
+        break;
+    default:
+        text_add(out, " is not judged");
+        break;
     }
     text_add_char(out, '.');
 }

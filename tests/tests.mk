@@ -1,6 +1,7 @@
 # Tests, lint and benchmarks. The top Makefile includes this.
 UNIT = $(call objects,tests/unit/*.c tests/unit/*/*.c)
-PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
+PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c)) \
+	$(patsubst tests/fakes/%.c,$(BUILD)/programs/%.so,$(wildcard tests/fakes/*.c))
 C_FILES = $(shell find base engine harness reports tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cc')
 SOURCES = $(filter-out tests/%,$(filter %.c,$(C_FILES)))
 SHELL_FILES = .ci/run scripts/* tests/run tests/bench/run tests/bench/*.sh tests/cli/*.ba*
@@ -10,6 +11,8 @@ $(BUILD)/unit: $(UNIT) $(HARNESS) $(ENGINE) $(BASE)
 	$(LINK) $(HARNESS_LIBS) $(call libs,openblas cmocka)
 $(BUILD)/programs/%: tests/programs/%.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -pthread -o $@ $<
+$(BUILD)/programs/%.so: tests/fakes/%.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -shared -fPIC -o $@ $<
 $(BUILD)/plain_loop: tests/bench/plain_loop.c
 	$(CC) -O3 -march=native -fno-math-errno $(INCLUDES) -o $@ $< $(call libs,openblas)
 

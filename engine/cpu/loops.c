@@ -62,10 +62,12 @@ WIDEST void cpu_map(Map map, float *out, const float *left, const float *right, 
                     bool add)
 {
 #define CASE(id, value)                                                                            \
-    case id: STORE_EACH(MAP_INPUTS, value) break;
+    case id:                                                                                       \
+        STORE_EACH(MAP_INPUTS, value) break;
     switch (map) {
         EACH_MAP(CASE)
-    case MAP_COUNT: break;
+    case MAP_COUNT:
+        break;
     }
 #undef CASE
 }
@@ -83,7 +85,8 @@ WIDEST void cpu_loss(Loss loss, float *out, const float *got, const float *want,
         break;
     switch (loss) {
         EACH_LOSS(CASE)
-    case LOSS_COUNT: break;
+    case LOSS_COUNT:
+        break;
     }
 #undef CASE
     *out = sum / (float)count;
@@ -94,10 +97,12 @@ WIDEST void cpu_loss_slope(Loss loss, float *out, const float *outer, const floa
 {
     const float scale = *outer / (float)count;
 #define CASE(id, value, slope)                                                                     \
-    case id: STORE_EACH(LOSS_INPUTS, (slope)*scale) break;
+    case id:                                                                                       \
+        STORE_EACH(LOSS_INPUTS, (slope)*scale) break;
     switch (loss) {
         EACH_LOSS(CASE)
-    case LOSS_COUNT: break;
+    case LOSS_COUNT:
+        break;
     }
 #undef CASE
 }
@@ -112,7 +117,8 @@ WIDEST void cpu_update(Rule rule, Step step, const Update *update)
         break;
     switch (rule) {
         EACH_RULE(CASE)
-    case RULE_COUNT: break;
+    case RULE_COUNT:
+        break;
     }
 #undef CASE
 }

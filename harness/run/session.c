@@ -104,10 +104,21 @@ bool session_start(Session *session, Plan *plan, Store *store, Error *error)
     secrets_redact(&run->command);
     run->ended = ENDED_RUNNING;
 
+    /* NVML is slow to start, so that comes before the workload. */
+    Error no_gpu;
+    Nvml *nvml = plan->without_gpu ? NULL : nvml_open(&no_gpu);
+    if (nvml)
+        run->tracks[METRIC_GPU].limit = run->tracks[METRIC_GPU_DEVICE].limit = nvml_capacity(nvml);
+    if (!isnan(run->ceiling)) {
+        char *bytes = string_printf("%.0f", run->ceiling);
+        pairs_set(&plan->environment, "SOAK_MAX_MEMORY", bytes);
+        free(bytes);
+    }
     bool ok = !(plan->words || plan->load) ||
               progress_open(&session->progress, &plan->environment, error);
     session->began = clock_seconds();
     ok = ok && (plan->words ? start_workload(session, error) : attach(session, error));
+    session->sampler.nvml = nvml;
     const pid_t pid = plan->words ? session->workload.pid : plan->pid;
     if (!ok || (plan->load && !start_load(session, pid, error))) {
         release(session);
@@ -219,11 +230,31 @@ static void hear_children(Session *session)
     }
 }
 
+/* The whole device's memory stands in for the tree's only when the tree uses the GPU and the
+ * driver cannot say how much. Otherwise it is other people's. */
+static void weigh_whole_device(Session *session)
+{
+    static const char SETTING[] = "ignore.gpu_whole_device", AUTOMATIC[] = "not this workload's";
+    Pairs *settings = &session->run->settings;
+    const double *latest = session->latest.values;
+    const bool stands_in = session->sampler.uses_gpu && isnan(latest[METRIC_GPU]);
+    const char *now = pairs_get(settings, SETTING);
+    if (isnan(latest[METRIC_GPU_DEVICE]) ||
+        (stands_in ? !string_equal(now, AUTOMATIC) : now != NULL))
+        return;
+    if (stands_in)
+        pairs_remove(settings, SETTING);
+    else
+        pairs_set(settings, SETTING, AUTOMATIC);
+    session->recorder.record_changed = true;
+}
+
 /* Brings into the run's record what the session's parts have learned. */
 static void update_record(Session *session)
 {
     Run *run = session->run;
     bool *changed = &session->recorder.record_changed;
+    weigh_whole_device(session);
     if (session->output.changed) {
         free(run->output);
         run->output = output_last_lines(&session->output);

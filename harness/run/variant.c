@@ -183,9 +183,12 @@ bool scenario_plan(const Scenario *scenario, const json_t *variant, const Scenar
     const bool is_command = json_object_get(scenario->description, "command") != NULL;
     const json_t *quick = choices->quick ? json_object_get(scenario->description, "quick") : NULL;
     double epochs = is_command ? 0 : DEFAULT_EPOCHS;
-    if (!apply_layer(plan, &epochs, scenario->description, error) ||
-        !apply_layer(plan, &epochs, variant, error) || !apply_layer(plan, &epochs, quick, error) ||
-        !settle_options(&run->options, scenario, choices->options, error))
+    const json_t *const layers[] = {scenario->description, variant,
+                                    json_object_get(scenario->description, choices->device), quick};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(layers); i++)
+        ok = apply_layer(plan, &epochs, layers[i], error);
+    if (!ok || !settle_options(&run->options, scenario, choices->options, error))
         return error_prefix(error, "%s: ", scenario->reference);
 
     char *count = string_printf("%.0f", choices->epochs > 0 ? choices->epochs : epochs);

@@ -35,6 +35,7 @@ bool sampler_open(Sampler *sampler, pid_t root, bool root_is_guard)
 void sampler_close(Sampler *sampler)
 {
     tree_close(&sampler->tree);
+    nvml_close(sampler->nvml);
     for (size_t i = 0; i < METRIC_COUNT; i++)
         free(sampler->grower_names[i]);
     *sampler = (Sampler){0};
@@ -92,6 +93,19 @@ static void read_maps(Sampler *sampler, bool due)
     }
     if (due)
         sampler->maps_due = next_due(sampler, started);
+}
+
+static void read_gpus(Sampler *sampler, Sample *sample)
+{
+    const double started = clock_seconds();
+    Tree *tree = &sampler->tree;
+    nvml_sample(sampler->nvml, tree, sample->values);
+    if (!sampler->uses_gpu && started >= sampler->driver_due) {
+        for (size_t i = 0; i < tree->count && !sampler->uses_gpu; i++)
+            sampler->uses_gpu = proc_maps_file(&tree->members[i].stat, "/libcuda.so");
+        sampler->driver_due = started + 1;
+    }
+    sampler->gpu_due = next_due(sampler, started);
 }
 
 /* A sum that lacks one member would look like a drop, so NAN spreads to it. */
@@ -181,11 +195,14 @@ bool sampler_take(Sampler *sampler, bool urgent, Sample *sample)
     for (size_t i = 0; i < METRIC_COUNT; i++)
         sample->values[i] = NAN;
     add_up(&sampler->tree, sample);
+    if (sampler->nvml && (urgent || now >= sampler->gpu_due))
+        read_gpus(sampler, sample);
     sample->values[METRIC_PROCESSES] = (double)measured;
     sample->values[METRIC_CPU] = cpu_percent(sampler, now);
     mark_members(sampler, sample, now - sampler->began);
     for (size_t i = 0; i < COUNT_OF(SUMMED); i++)
         name_grower(sampler, SUMMED[i], sample->values[SUMMED[i]]);
+    name_grower(sampler, METRIC_GPU, sample->values[METRIC_GPU]);
     return measured > 0;
 }
 

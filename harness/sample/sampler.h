@@ -1,7 +1,7 @@
 /* A process tree in, one sample out. */
 #pragma once
 
-#include "harness/sample/tree.h"
+#include "harness/sample/nvml.h"
 
 typedef struct {
     double values[METRIC_COUNT]; /* NAN where it could not be measured, or was not due */
@@ -14,10 +14,12 @@ typedef struct {
 
 typedef struct {
     Tree tree;
+    Nvml *nvml;    /* or NULL; the sampler closes it */
+    bool uses_gpu; /* a process has loaded NVIDIA's driver library */
     double began;
     double cpu_seconds, cpu_counter; /* used since it began; and the tree's own count */
     CpuMark cpu_marks[2];
-    double pages_due, maps_due; /* when the costly reads may next be made */
+    double pages_due, maps_due, gpu_due, driver_due; /* when the costly reads may next be made */
     double next_mark;
     double peaks[METRIC_COUNT];
     pid_t growers[METRIC_COUNT]; /* in a tree of several, who has grown most by each metric */

@@ -67,12 +67,17 @@ void sql_script(Store *store, const char *sql)
 static const char *remedy_for(int failure)
 {
     switch (failure & 0xFF) {
-    case SQLITE_BUSY: return "Another program holds its lock; end that, or use another --db.";
+    case SQLITE_BUSY:
+        return "Another program holds its lock; end that, or use another --db.";
     case SQLITE_FULL:
-    case SQLITE_IOERR: return "Free some disk space, or put --db on another disk.";
-    case SQLITE_CORRUPT: return "It is left as it is. The sqlite3 shell's .recover may save it.";
-    case SQLITE_NOTADB: return "It is left as it is. Name another file with --db.";
-    default: return "Check the path and its permissions, or name another with --db.";
+    case SQLITE_IOERR:
+        return "Free some disk space, or put --db on another disk.";
+    case SQLITE_CORRUPT:
+        return "It is left as it is. The sqlite3 shell's .recover may save it.";
+    case SQLITE_NOTADB:
+        return "It is left as it is. Name another file with --db.";
+    default:
+        return "Check the path and its permissions, or name another with --db.";
     }
 }
 

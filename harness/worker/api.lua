@@ -69,6 +69,7 @@ nn = {
 }
 
 function nn.dense(units, activation) return layer("dense", units, activation) end
+function nn.lstm(units) return layer("lstm", units) end
 function nn.sgd(rate) return optimizer("sgd", rate or 0.01, 0, 0) end
 function nn.rmsprop(rate, decay) return optimizer("rmsprop", rate or 0.001, 0, decay or 0.9) end
 
@@ -83,7 +84,44 @@ function native.Model:compile(settings)
   return self
 end
 
-local open_sessions = {} -- innermost last
+function nn.set_capacity(size)
+  local capacity = native.set_capacity(native.size(size))
+  soak.note("capacity", nn.device == "cpu"
+    and ("no GPU is used: the allocators run over %s of host memory"):format(capacity)
+    or ("the allocators may use %s of the GPU"):format(capacity))
+end
+
+local Session = {}
+Session.__index = Session
+local open_sessions, sessions_opened = {}, 0 -- innermost last
+local named_pools = {}
+
+function nn.session(settings)
+  settings = settings or {}
+  native.check_fields("session", settings, {
+    allocator = "string", pool = "string", preallocate = "boolean", release_threshold = "number or string",
+  })
+  local kind = native.choose("allocator", settings.allocator or "direct", native.allocators)
+  local threshold = settings.release_threshold and native.size(settings.release_threshold)
+  local allocator = named_pools[settings.pool] or native.open_allocator(kind, threshold, settings.preallocate)
+  if settings.pool then named_pools[settings.pool] = allocator end
+  sessions_opened = sessions_opened + 1
+  local session = setmetatable({ number = sessions_opened }, Session)
+  session.models = setmetatable({}, { __mode = "k" })
+  session.own_pool = not settings.pool and allocator
+  session.outer = { native.enter_session(session.number, allocator) }
+  open_sessions[#open_sessions + 1] = session
+  return session
+end
+
+function Session:close()
+  if open_sessions[#open_sessions] ~= self then fail("only the innermost open session can be closed") end
+  open_sessions[#open_sessions] = nil
+  for model in pairs(self.models) do model:dispose() end
+  native.dispose_session(self.number)
+  native.enter_session(table.unpack(self.outer))
+  if self.own_pool then native.close_allocator(self.own_pool) end
+end
 
 function nn.sequential(layers)
   if type(layers) ~= "table" or #layers == 0 then fail("nn.sequential needs a list of layers") end

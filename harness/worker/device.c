@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/units.h"
 #include "harness/worker/worker.h"
 
 bool device_load(const char *name, const Backend **backend, Error *error)
@@ -55,6 +55,7 @@ static int open_device(lua_State *lua)
 static int reset_device(lua_State *lua)
 {
     Worker *worker = worker_of(lua);
+    device_reclaim(&worker->engine.device);
     if (device_use(&worker->engine.device).reserved_bytes)
         return luaL_error(lua, "the device cannot be reset while tensors or pools hold its memory");
     if (worker->device_open)
@@ -63,10 +64,14 @@ static int reset_device(lua_State *lua)
     return 0;
 }
 
+/* Returns the capacity in words. */
 static int set_capacity(lua_State *lua)
 {
-    worker_of(lua)->engine.device.capacity = (size_t)luaL_checkinteger(lua, 1);
-    return 0;
+    const lua_Integer bytes = luaL_checkinteger(lua, 1);
+    luaL_argcheck(lua, bytes > 0, 1, "a capacity is more than 0");
+    worker_of(lua)->engine.device.capacity = (size_t)bytes;
+    lua_pushstring(lua, units_size((double)bytes).text);
+    return 1;
 }
 
 static int set_fault(lua_State *lua)
@@ -79,6 +84,7 @@ static int advance_ids(lua_State *lua)
 {
     Engine *engine = &worker_of(lua)->engine;
     const int64_t wanted = luaL_checkinteger(lua, 1);
+    worker_of(lua)->reports_ids = true;
     if (wanted > engine->ids_issued)
         engine->ids_issued = wanted;
     return 0;
@@ -107,6 +113,7 @@ static int open_allocator(lua_State *lua)
     const AllocatorKind *kind = ALLOCATOR_KINDS[luaL_checkinteger(lua, 1) - 1];
     Allocator *allocator = allocator_open(&device_engine(lua)->device, kind);
     allocator->release_threshold = (size_t)luaL_optinteger(lua, 2, -1);
+    allocator->preallocates = lua_toboolean(lua, 3);
     lua_pushlightuserdata(lua, allocator);
     return 1;
 }

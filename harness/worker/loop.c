@@ -57,12 +57,13 @@ void progress_note(const Worker *worker, const char *key, const char *text)
 static void send_figures(const Worker *worker, lua_Integer step, double loss)
 {
     const DeviceUse use = device_use(&worker->engine.device);
-    char line[256];
-    const int length = snprintf(
-        line, sizeof line, "step=%lld in_use_bytes=%zu reserved_bytes=%zu tensor_ids_total=%lld",
-        step, use.in_use_bytes, use.reserved_bytes, (long long)worker->engine.ids_issued);
+    char ids[48] = "", score[48] = "", line[256];
+    if (worker->reports_ids)
+        snprintf(ids, sizeof ids, " tensor_ids_total=%lld", (long long)worker->engine.ids_issued);
     if (isfinite(loss))
-        snprintf(line + length, sizeof line - (size_t)length, " loss=%.9g", loss);
+        snprintf(score, sizeof score, " loss=%.9g", loss);
+    snprintf(line, sizeof line, "step=%lld in_use_bytes=%zu reserved_bytes=%zu%s%s", step,
+             use.in_use_bytes, use.reserved_bytes, ids, score);
     send_line(worker, line);
 }
 

@@ -16,7 +16,8 @@ end
 
 local SCENARIO_FIELDS = with_shared {
   source = "string", cause = "string", options = "table", quick = "table", variants = "table",
-  command = "table", setup = "function", epoch = "function", teardown = "function",
+  command = "table", cuda = "table",
+  setup = "function", epoch = "function", teardown = "function",
 }
 local VARIANT_FIELDS = with_shared {
   name = "string", faults = "table", set = "table", args = "table", isolate = "boolean",
@@ -38,7 +39,7 @@ local function texts_of(values)
   return texts
 end
 
--- A layer is the scenario itself, its `quick` table or a variant: each may override the last.
+-- A layer is the scenario itself, a variant, or its `cuda` or `quick` table: each may override the last.
 local function describe_layer(layer, option_names)
   local described = {}
   for name, types in pairs(SHARED_FIELDS) do
@@ -63,12 +64,14 @@ end
 local function describe(scenario)
   native.check_fields("scenario", scenario, SCENARIO_FIELDS)
   native.check_fields("quick", scenario.quick, QUICK_FIELDS)
+  native.check_fields("cuda", scenario.cuda or {}, QUICK_FIELDS)
   if (scenario.epoch == nil) == (scenario.command == nil or #scenario.command == 0) then
     fail("a scenario needs either an 'epoch' function or a 'command'")
   end
   local names = native.keys(scenario.options)
   local described = describe_layer(scenario, names)
   described.quick = describe_layer(scenario.quick, names)
+  described.cuda = scenario.cuda and describe_layer(scenario.cuda, names)
   described.options, described.variants = {}, {}
   for position, name in ipairs(names) do
     described.options[position] = describe_option(name, scenario.options[name])
@@ -144,6 +147,26 @@ local function train(scenario, options, epochs)
   if scenario.teardown then scenario.teardown(state) end
 end
 
+-- Returns the exit code.
+local function attempt(scenario, options, epochs)
+  local ok, problem = pcall(train, scenario, options, epochs)
+  if ok then return 0 end
+  io.stderr:write(tostring(problem), "\n")
+  if native.refusal_in(problem) then
+    soak.note("out_of_memory", native.refusal_in(problem))
+    native.phase("out-of-memory")
+  end
+  return 1
+end
+
+local function mark_baseline(isolate)
+  if not isolate then -- what its libraries keep once they have been loaded is not the scenario's
+    native.open_device()
+    native.reset_device()
+  end
+  native.phase("baseline")
+end
+
 local function run(seed, path, variant_name, epochs, ...)
   math.randomseed(math.tointeger(seed))
   local scenario = load_scenario(path)
@@ -155,14 +178,18 @@ local function run(seed, path, variant_name, epochs, ...)
     native.set_fault(native.choose("fault", fault, native.faults))
   end
   native.send("step=0 steps=" .. epochs)
-  local ok, problem = pcall(train, scenario, read_options(scenario, { ... }), math.tointeger(epochs))
-  if ok then return 0 end
-  io.stderr:write(tostring(problem), "\n")
-  if native.refusal_in(problem) then
-    soak.note("out_of_memory", native.refusal_in(problem))
-    native.phase("out-of-memory")
+  -- On a GPU, tensors are not in the host memory that the harness bounds.
+  local ceiling = os.getenv("SOAK_MAX_MEMORY")
+  if ceiling and nn.device ~= "cpu" then native.set_capacity(native.size(ceiling)) end
+
+  if scenario.teardown then mark_baseline(variant.isolate) end
+  local code = variant.isolate and native.fork()
+  if not code then
+    code = attempt(scenario, read_options(scenario, { ... }), math.tointeger(epochs))
+    if variant.isolate then return code end
   end
-  return 1
+  if scenario.teardown and code == 0 then native.phase("released") end
+  return code
 end
 
 if mode == "run" then return run(select(3, ...)) end

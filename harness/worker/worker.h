@@ -10,6 +10,7 @@ typedef struct {
     Engine engine;
     const char *device_name;
     bool device_open;
+    bool reports_ids;   /* the scenario has shown that it cares about the id counter */
     bool out_of_memory; /* the latest engine error was an allocator's refusal */
     int progress_fd, ack_fd;
 } Worker;

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+load common
+
+# on_fake_gpu MODE CODE [SCRIPT]: runs two processes that the fake driver lists as its users.
+on_fake_gpu() {
+    ln -sf "$PROGRAMS/nvml.so" libnvidia-ml.so.1
+    cp "$PROGRAMS/nvml.so" libcuda.so.1
+    rm -f users
+    # shellcheck disable=SC2016 # for the inner shell
+    echo "${3:-}"' sleep 1.5 & printf "%s\n" $! $$ >users.new; mv users.new users; wait' >job.sh
+    echo 'return soak.scenario { command = { "sh", "job.sh" }, duration = "1.3s" }' >job.lua
+    exits "$2" env LD_LIBRARY_PATH="$PWD" FAKE_NVML="$1" FAKE_NVML_PIDS="$PWD/users" "$SOAK" run job.lua --json
+}
+
+@test "gpu sums the tree's processes over all devices, and nobody else's" {
+    for mode in plain crowd; do
+        on_fake_gpu $mode 0
+        holds '.runs[0].series | .gpu.last == 400 * 1048576 and .gpu_util.last == 40'
+    done
+}
+
+@test "a leak of GPU memory is growth, with the devices' capacity as its limit" {
+    on_fake_gpu leak 1
+    holds '.runs[0].series.gpu | .verdict == "growth" and .limit == 32 * 1073741824 and .seconds_to_limit > 0'
+}
+
+@test "where the driver cannot attribute memory, the whole device's is recorded under its own name" {
+    for mode in host-pids zero unknown; do
+        on_fake_gpu $mode 0
+        holds '.runs[0].series | (has("gpu") | not) and .gpu_whole_device.last == 2000 * 1048576'
+    done
+}
+
+@test "the whole device's growth counts only against a workload that uses the GPU" {
+    on_fake_gpu host-pids,leak 0
+    holds '.runs[0].series.gpu_whole_device | .verdict == "growth" and (.decides | not)'
+    on_fake_gpu host-pids,leak 1 'LD_PRELOAD=./libcuda.so.1'
+}
+
+@test "MIG instances are asked one by one, and have no load" {
+    on_fake_gpu mig 0
+    holds '.runs[0].series | .gpu.last == 600 * 1048576 and (has("gpu_util") | not)'
+}
+
+@test "a driver that fails gives no readings, never zeros or partial sums" {
+    on_fake_gpu mismatch 0
+    holds '.runs[0].series | keys | all(startswith("gpu") | not)'
+    on_fake_gpu lost 0
+    holds '.runs[0].series | .gpu.last == 400 * 1048576 and .gpu.count < .rss.count'
+}
+
+@test "on a real GPU, every scenario is as expected" {
+    "$(dirname "$SOAK")/soak-worker" probe cuda >/dev/null 2>&1 || skip "no GPU"
+    exits 0 soak run --all --quick --device cuda --json
+    holds 'all(.runs[]; .series.gpu.peak > 0 or .series.gpu_whole_device.peak > 0)'
+}

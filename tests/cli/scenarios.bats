@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+load common
+
+# One run of the whole quick suite serves the tests of this file.
+setup_file() {
+    export SUITE=$BATS_FILE_TMPDIR/suite.json SUITE_DB=$BATS_FILE_TMPDIR/suite.db
+    "$SOAK" run --all --quick --jobs 2 --db "$SUITE_DB" --json >"$SUITE" 2>/dev/null || true
+}
+
+# of NAME/VARIANT FILTER
+of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")][0] | $2" "$SUITE"; }
+
+@test "every variant of the eight scenarios is as expected, with no GPU series on the CPU" {
+    holds '([.runs[].name] | unique | length) == 8 and all(.runs[]; .as_expected)' "$SUITE"
+    holds 'all(.runs[]; .series | has("gpu") | not)' "$SUITE"
+    of two-libraries/async-pool '.notes.capacity | contains("no GPU is used")'
+}
+
+@test "commit-creep commits 64 KiB an epoch without touching it, in the Windows reporter's terms" {
+    of commit-creep/leaky '.series | .rss.verdict == "stable" and (.commit.per_step | near(65536; 0.02))'
+    of commit-creep/leaky '.remarks[0] | contains("Private Bytes") and contains("Working Set")'
+}
+
+@test "lstm-graph leaks one whole graph an epoch, and unreset gradients only spoil the loss" {
+    # 10 time steps of 21 matrices of 32 x 32 floats, and a gradient for each.
+    of lstm-graph/cycle '.series.private.per_step | near(10 * 21 * 32 * 32 * 4 * 2; 0.1)'
+    of lstm-graph/fixed '.series.loss | .last < 0.001 and .last < .first / 10'
+    fixed=$(jq '.runs[] | select(.name == "lstm-graph" and .variant == "fixed").series.loss.last' "$SUITE")
+    of lstm-graph/unreset-gradients ".verdict == \"stable\" and .series.loss.last > 10 * $fixed"
+}
+
+@test "session-close retains its 600 x 10,000 floats, none of them in use" {
+    of session-close/process-pool '.series.private | (.retained | near(24e6; 0.2)) and .retained_in_use == 0'
+    of session-close/child-process '.series.processes.peak == 2 and .phases[-1].name == "released"'
+}
+
+@test "each refused allocation names its cause, and show repeats it" {
+    of two-libraries/default-pool '.summary | contains("an idle pool holds the memory")'
+    of model-loop/default-pool '(.summary | contains("the live data does not fit")) and .steps >= 13'
+    of model-loop/async-pool '.summary | contains("the live data does not fit")'
+    exits 0 soak show oversized-input/input-kept --db "$SUITE_DB"
+    says out "the live data does not fit"
+}
