@@ -63,6 +63,7 @@ static const char *read_term(const char *text, Term *term)
     digits[length] = '\0';
     term->number = strtod(digits, &end);
     text += *text == ' ';
+    *term = (Term){.number = term->number};
     size_t letters = 0;
     while (isalpha(*text & 255) && letters + 1 < sizeof term->suffix)
         term->suffix[letters++] = *text++;
@@ -72,7 +73,7 @@ static const char *read_term(const char *text, Term *term)
 
 bool units_read_count(const char *text, double *count, Error *error)
 {
-    Term term;
+    Term term = {0};
     const char *rest = read_term(text, &term);
     const double factor = rest && !*rest ? factor_of(COUNTS, term.suffix) : 0;
     const double exact = term.number * factor;
@@ -101,7 +102,7 @@ bool units_read_time(const char *text, double *seconds, Error *error)
         rest = read_term(rest, &term);
         const bool bare = rest && first && !*rest && !term.suffix[0];
         const double factor = bare ? 1 : rest ? factor_of(TIMES, term.suffix) : 0;
-        if (factor <= 0)
+        if (!rest || factor <= 0)
             return error_input(error, "'%s' is not a time. Write it as 200ms, 90s or 6h.", text);
         *seconds += term.number * factor;
     } while (*rest);

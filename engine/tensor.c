@@ -21,8 +21,8 @@ static Tensor *adopt(Engine *engine, Dimensions dimensions, size_t count, float 
                        .dimensions = dimensions,
                        .count = count,
                        .rows = rows,
-                       .columns = count / rows,
-                       .data = data};
+                       .columns = count / rows};
+    tensor->data = data;
     engine_adopt(engine, tensor);
     return tensor;
 }

@@ -66,7 +66,7 @@ static char *file_name_of(const Run *run, size_t position, const Chart *chart)
     char *words = string_printf("%zu %.60s %.60s", position + 1, title, chart->title);
     Text name = {0};
     for (const char *c = words; *c; c++)
-        if (isalnum((unsigned char)*c) || name.data[name.length - 1] != '-')
+        if (isalnum((unsigned char)*c) || !string_ends(text_string(&name), "-"))
             text_add_char(&name, isalnum((unsigned char)*c) ? *c : '-');
     free(words);
     free(title);

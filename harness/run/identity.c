@@ -1,5 +1,6 @@
 #include "harness/run/identity.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,7 @@ static double unix_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)(now.tv_nsec / 1000000) / 1000;
+    return (double)now.tv_sec + floor((double)now.tv_nsec / 1e6) / 1000;
 }
 
 void identity_stamp(Run *run)

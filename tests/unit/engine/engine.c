@@ -60,7 +60,7 @@ TEST(an_affine_map_gives_the_values_worked_by_hand)
 TEST(the_inline_exponential_is_as_good_as_it_claims)
 {
     for (int i = -7900; i < 7900; i += 7)
-        assert_near(formula_exp((float)i / 100) / exp((float)i / 100), 1, 1e-5);
+        assert_near(formula_exp((float)i / 100) / exp((double)((float)i / 100)), 1, 1e-5);
 }
 
 TEST(each_optimizer_follows_its_textbook_formula)
