@@ -16,7 +16,7 @@ LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(filte
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 BASE = $(call objects,base/*.c)
 ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
-HARNESS = $(call objects,reports/*.c $(foreach part,run sample store trend,harness/$(part)/*.c))
+HARNESS = $(call objects,reports/*.c $(foreach part,import run sample store trend,harness/$(part)/*.c))
 HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8)
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 

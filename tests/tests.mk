@@ -13,6 +13,8 @@ $(BUILD)/programs/%: tests/programs/%.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -pthread -o $@ $<
 $(BUILD)/programs/%.so: tests/fakes/%.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -shared -fPIC -o $@ $<
+$(BUILD)/replay $(BUILD)/judging: $(BUILD)/%: $(BUILD)/obj/tests/bench/%.o $(HARNESS) $(BASE)
+	$(LINK) $(HARNESS_LIBS)
 $(BUILD)/plain_loop: tests/bench/plain_loop.c
 	$(CC) -O3 -march=native -fno-math-errno $(INCLUDES) -o $@ $< $(call libs,openblas)
 
@@ -26,7 +28,7 @@ test-sanitized: all $(PROGRAMS)
 	@SANITIZED=1 tests/run build/sanitize/unit build/sanitize/soak \
 		$(filter-out %/scenarios.bats %/install.bats,$(wildcard tests/cli/*.bats))
 
-bench: all $(BUILD)/plain_loop $(PROGRAMS)
+bench: all $(BUILD)/plain_loop $(BUILD)/judging $(BUILD)/replay $(PROGRAMS)
 	@tests/bench/run $(BUILD) $(ONLY)
 
 lint: $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))

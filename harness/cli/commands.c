@@ -15,6 +15,10 @@ const Command COMMANDS[] = {
      "soak run handle-wrap --quick\tA five-hour leak, in seconds\n"
      "soak run handle-wrap --variant fixed --epochs 50M\tThe upstream report's own run\n"
      "soak run --all --quick --jobs 2 --report out\tEvery bundled scenario, with plots\n"},
+    {"import", "FILE...", command_import, FLAGS_IMPORT | FLAGS_JUDGE | FLAGS_TAG, ANY,
+     "Judge other tools' logs, as one run for each process in them",
+     "soak import memory.log\tA log that you already have\n"
+     "soak export 1 | soak import -\tFrom standard input\n"},
     {"runs", "", command_runs, 0, 0,
      "List the stored runs",
      "soak runs --db nightly.db\tOne line for each run\n"},
@@ -22,6 +26,10 @@ const Command COMMANDS[] = {
      "Show a run's verdict, figures and plot, even while it runs",
      "soak show\tThe latest runs\n"
      "soak show handle-wrap/leaky\tThe latest run of that variant\n"},
+    {"check", "[RUN...]", command_check, FLAGS_JUDGE, ANY,
+     "Judge stored runs again, with other settings",
+     "soak check --tolerance 1MiB/h\tDoes the latest run rule this out?\n"
+     "soak check 2 --warmup 1s --ignore maps\tThe stored verdict is left as it is\n"},
     {"export", "[RUN]", command_export, 0, 1,
      "Print a run's samples, steps and phases as CSV",
      "soak export 1 > samples.csv\tFor a spreadsheet, or for soak import\n"},

@@ -90,6 +90,18 @@ static bool read_device(void *field, const char *text, Error *error)
     return read_choice(field, text, DEVICES, COUNT_OF(DEVICES), error);
 }
 
+static bool read_decimal(void *field, const char *text, Error *error)
+{
+    static const char *const MARKS[] = {"point", "comma"};
+    return read_choice(field, text, MARKS, COUNT_OF(MARKS), error);
+}
+
+static bool read_unit(void *field, const char *text, Error *error)
+{
+    const double bytes = *(double *)field = units_size_named(text);
+    return bytes > 0 || error_input(error, "'%s' is no unit. Choose from: B, KiB, MiB, GiB.", text);
+}
+
 static bool read_tolerance(void *field, const char *text, Error *error)
 {
     return settings_add_tolerance(field, text, error);
@@ -127,12 +139,21 @@ const Flag FLAGS[] = {
     {"jobs", "N", FLAGS_SCENARIO, INTO(read_count, jobs),
      "How many variants to run at once (default: 1)"},
 
+    {"name", "NAME", FLAGS_WATCH | FLAGS_IMPORT, SHAPES(read_text, name),
+     "The run's name (default: the program's or the file's)"},
+    {"unit", "UNIT", FLAGS_IMPORT, SHAPES(read_unit, unit_bytes),
+     "The unit of numbers that have none: B, KiB, MiB or GiB"},
+    {"decimal", "point|comma", FLAGS_IMPORT, SHAPES(read_decimal, decimal),
+     "The decimal mark, where 1,234 could be read either way"},
+
     {"interval", "TIME", FLAGS_LIVE, SHAPES(read_time, interval),
      "Time between samples (default: 20ms, growing with the run)"},
     {"duration", "TIME", FLAGS_LIVE, SHAPES(read_time, duration),
      "Stop after this long"},
     {"max-memory", "SIZE", FLAGS_LIVE, SHAPES(read_size, max_memory),
      "Stop when private plus shared memory reaches this"},
+    {"fail-fast", NULL, FLAGS_LIVE, SHAPES(read_switch, fail_fast),
+     "Stop as soon as growth is beyond doubt"},
     {"report", "DIR", FLAGS_LIVE, INTO(read_text, report),
      "Write a report into this folder afterwards"},
 

@@ -49,6 +49,9 @@ typedef struct {
 
     const char *expect;
     Pairs settings, tags;
+    const char *pattern, *decimal;
+    double unit_bytes;
+
     const char *out;
 } Options;
 

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "harness/run/identity.h"
 #include "harness/run/secrets.h"
+#include "harness/trend/early.h"
 #include "harness/trend/judge.h"
 
 static const double FIRST_SAMPLE_SECONDS = 0.01, SAVE_SECONDS = 0.7, GRACE_SECONDS = 5;
@@ -282,6 +283,21 @@ static void save(Session *session, double now)
     session->next_save = now + SAVE_SECONDS;
 }
 
+static void look_for_early_verdict(Session *session, double now)
+{
+    const double by_steps = now * session->progress.total_steps / session->run->steps;
+    const double planned =
+        session->plan->duration > 0 ? fmin(session->plan->duration, by_steps) : by_steps;
+    session->next_look = fmax(1.03 * now, now + 0.25);
+    if (early_growth_is_certain(session->run, &session->recorder.outline, planned)) {
+        /* The outline is thinned, and it is the whole run that will get the verdict. */
+        recorder_recall(&session->recorder, session->run);
+        if (early_growth_is_certain(session->run, &session->run->samples, planned))
+            session_stop(session, ENDED_VERDICT, 0);
+        samples_free(&session->run->samples);
+    }
+}
+
 static void end_children(Session *session, double now)
 {
     const int signal = now >= session->kill_at ? SIGKILL : now >= session->term_at ? SIGTERM : 0;
@@ -339,6 +355,8 @@ void session_advance(Session *session, const struct pollfd events[SESSION_EVENTS
         glance(session, now);
     if (time_is_up && !session->stopping)
         session_stop(session, ENDED_DURATION, 0);
+    if (session->plan->fail_fast && !session->stopping && now >= session->next_look)
+        look_for_early_verdict(session, now);
     end_children(session, session_age(session));
     if (now >= session->next_save)
         save(session, now);

@@ -26,7 +26,7 @@ typedef struct {
     Pace pace;
     Bounds bounds;
     Recorder recorder;
-    double next_save, next_refresh;
+    double next_save, next_refresh, next_look;
     Ended stopping;          /* why soak is ending it, once it is */
     double term_at, kill_at; /* when to ask, and when to insist */
     bool done;

@@ -83,6 +83,24 @@ double fit_deepest_drop(Series series, double stretch_seconds, CellKind kind)
     return drop;
 }
 
+static int ascending(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+double fit_typical_change(Series series)
+{
+    double changes[MOST_CELLS];
+    const size_t count = MIN_OF(series.count - 1, MOST_CELLS);
+    for (size_t i = 0; i < count; i++) {
+        const size_t at = i * (series.count - 1) / count;
+        changes[i] = fabs(series.values[at + 1] - series.values[at]);
+    }
+    qsort(changes, count, sizeof *changes, ascending);
+    return count ? changes[count / 2] : 0;
+}
+
 /* Student's t for a two-sided 95% interval, to within 5% from two degrees of freedom up. */
 static double student_t(double freedom)
 {
@@ -90,7 +108,7 @@ static double student_t(double freedom)
 }
 
 /* Batches are far less correlated than readings. What correlation is left widens the interval as
- * for an AR(1) process; so few batches understate it, which the added 0.3 makes up for. */
+ * for an AR(1) process; so few batches understate it, which the added 0.45 makes up for. */
 static Estimate with_interval(double value, const double *residuals, size_t count, double weight)
 {
     if (count < 4)
@@ -101,7 +119,7 @@ static Estimate with_interval(double value, const double *residuals, size_t coun
         lagged += i ? residuals[i] * residuals[i - 1] : 0;
     }
     const double freedom = (double)count - 2;
-    const double correlation = squares > 0 ? fmin(fmax(lagged / squares + 0.3, 0), 0.85) : 0;
+    const double correlation = squares > 0 ? fmin(fmax(lagged / squares + 0.45, 0), 0.9) : 0;
     const double variance = squares / freedom / weight * (1 + correlation) / (1 - correlation);
     const double margin = student_t(freedom) * sqrt(variance);
     return (Estimate){value, value - margin, value + margin};

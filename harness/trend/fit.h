@@ -22,6 +22,9 @@ bool cells_have_steps(const Cells *cells);
 /* The deepest fall from one stretch's lowest (or highest) reading to a later stretch's. */
 double fit_deepest_drop(Series series, double stretch_seconds, CellKind kind);
 
+/* The median change from one reading to the next. */
+double fit_typical_change(Series series);
+
 typedef struct {
     double value, low, high; /* a 95% interval that allows for correlated noise */
 } Estimate;

@@ -9,12 +9,14 @@ enum { PARTS = 4, CELLS = 3 * PARTS + 1, FINE_CELLS = 100 };
 
 /* Each tail is this share of the one before. */
 static const double TAIL_RATIO = 0.8;
+/* A rise must be this many times the deepest drop. */
+static const double NOISE_MARGIN = 1.5;
 
 typedef struct {
     Series series;
     double share;        /* of the whole series' time */
     double parts[PARTS]; /* the floor's rise in each, scaled to a quarter of the tail's time */
-    double total, weakest;
+    double total, weakest, weaker_half;
     double steady; /* the rise with the largest part, which may be one step, made typical */
 } Tail;
 
@@ -54,6 +56,10 @@ static bool measure(Series series, double share, CellKind kind, Tail *tail)
         tail->weakest = fmin(tail->weakest, rise);
         strongest = fmax(strongest, rise);
     }
+    tail->weaker_half = INFINITY;
+    for (size_t i = 0; i < PARTS; i++)
+        for (size_t j = 0; j < i; j++)
+            tail->weaker_half = fmin(tail->weaker_half, tail->parts[i] + tail->parts[j]);
     tail->steady = (tail->total - strongest) * PARTS / (PARTS - 1);
     return true;
 }
@@ -63,12 +69,14 @@ static bool measure(Series series, double share, CellKind kind, Tail *tail)
 static double noise_of(Series series, const Tail *tail, CellKind kind)
 {
     const Series seen = rise_tail(series, fmax(tail->share, 0.9));
-    return fit_deepest_drop(seen, series_span(tail->series) / (2 * PARTS), kind);
+    const double drop = fit_deepest_drop(seen, series_span(tail->series) / (2 * PARTS), kind);
+    /* The true bottom of a tooth lies somewhere between two readings. */
+    return fmax(drop, 2 * fit_typical_change(tail->series));
 }
 
 static bool is_straight(const Tail *tail)
 {
-    return tail->share > 0.7 && tail->weakest >= 0.75 * tail->total / PARTS;
+    return tail->share > 0.7 && tail->weakest >= 0.88 * tail->total / PARTS;
 }
 
 /* The shorter a tail, the more chances a healthy program has had to produce one like it. */
@@ -82,10 +90,15 @@ static double least_rise_of(const Tail *tail, const TrendLimits *limits)
 static bool rises_throughout(Series series, const Tail *tail, CellKind kind,
                              const TrendLimits *limits)
 {
-    const double evenness = tail->share > 0.45 ? 0.15 : 0.35;
-    return tail->steady >= least_rise_of(tail, limits) &&
-           tail->weakest >= evenness * tail->steady / PARTS &&
-           tail->steady > 1.25 * noise_of(series, tail, kind);
+    /* Beside one large step, the rest has to be a clean rise of its own, and not just creep. */
+    const bool has_step = tail->total > 2 * tail->steady;
+    const double evenness = has_step ? 0.6 : tail->share > 0.45 ? 0.15 : 0.35;
+    if (tail->steady < least_rise_of(tail, limits) ||
+        tail->weakest < evenness * tail->steady / PARTS)
+        return false;
+    /* Two steps can fill two parts, so the other two must stand out from the noise as well. */
+    const double noise = noise_of(series, tail, kind);
+    return tail->steady > (has_step ? 4 : NOISE_MARGIN) * noise && tail->weaker_half > 0.55 * noise;
 }
 
 /* Whether the floor has stood still for much longer than it ever did on the way up. */
@@ -143,6 +156,36 @@ static RiseKind judge_tail(Series series, const Tail *tail, const TrendLimits *l
     return outlasts_a_step(tail) ? RISE_LASTING : RISE_RECENT;
 }
 
+/* A few large steps leave parts of every tail flat. One or two are no leak. Three are, if they are
+ * spread over the run, do not shrink, and the latest is recent. */
+static bool climbs_stairs(Series series, const TrendLimits *limits)
+{
+    enum { STEP_CELLS = 4, FEWEST_STEPS = 3 };
+    Cells cells;
+    cells_of(rise_tail(series, 0.9), FINE_CELLS, CELL_LOWEST, &cells);
+    lower_to_floor(&cells);
+    const double total = cells.values[cells.count - 1] - cells.values[0];
+    const double least = fmax(fmax(2 * limits->least_rise, total / 12),
+                              fit_deepest_drop(rise_tail(series, 0.9), 0, CELL_LOWEST));
+    size_t steps = 0, first = 0, latest = 0, gap = 0;
+    double height = 0;
+    for (size_t i = 1; i < cells.count; i++) {
+        if (cells.values[i] - cells.values[i - 1] < least / 2)
+            continue;
+        const size_t top = MIN_OF(i + STEP_CELLS, cells.count - 1);
+        const double rise = cells.values[top] - cells.values[i - 1];
+        if (rise >= least) {
+            if (rise < 0.7 * height)
+                steps = 0;
+            first = steps++ ? first : i;
+            gap = i - latest, latest = i, height = rise;
+            i = top;
+        }
+    }
+    return steps >= FEWEST_STEPS && latest - first > cells.count / 2 &&
+           3 * (cells.count - latest) < 2 * gap;
+}
+
 Rise rise_find(Series series, double shortest_seconds, const TrendLimits *limits)
 {
     Rise found = {RISE_NONE, series};
@@ -161,6 +204,8 @@ Rise rise_find(Series series, double shortest_seconds, const TrendLimits *limits
         if (!found.kind && kind && series.count < 3 * TREND_FEWEST_READINGS)
             found = (Rise){kind, tail.series};
     }
+    if (series.count >= 6 * TREND_FEWEST_READINGS && climbs_stairs(series, limits))
+        return (Rise){RISE_LASTING, series};
     return found;
 }
 
@@ -181,8 +226,8 @@ double rise_slowest_seen(Series series, const TrendLimits *limits)
             continue;
         /* It must clear the threshold and the noise, on top of what the floor does already. */
         const double least = limits->least_rise * fmax(0.5 / tail.share, 1);
-        const double noise = 2.25 * noise_of(series, &tail, CELL_LOWEST);
-        const double seen = fmax(least, noise) + tail.steady;
+        const double noise = 2 * NOISE_MARGIN * noise_of(series, &tail, CELL_LOWEST);
+        const double seen = least + noise + tail.steady;
         slowest = fmin(slowest, seen * CELLS / (CELLS - 1) / series_span(tail.series));
     }
     return slowest;

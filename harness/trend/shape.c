@@ -72,7 +72,8 @@ Series shape_of_growth(Series series, Series tail, Finding *finding)
     const Bend bend = find_bend(series, tail, &step);
     const Series after = series_slice(series, series_index_at(series, bend.at), series.count);
     const bool bent = !isnan(bend.at) && after.count >= TREND_FEWEST_READINGS / 2;
-    const bool late = bent && bend.slope_before < 0.2 * bend.slope_after;
+    const bool late = bent && bend.slope_before < 0.2 * bend.slope_after &&
+                      series_span(after) < 0.85 * series_span(series);
     const bool warmed_up = bent && bend.slope_before > 2 * bend.slope_after;
 
     /* Start-up is no part of the rate, even where the tail reaches back into it. */

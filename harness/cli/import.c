@@ -1,0 +1,84 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "harness/cli/shared.h"
+#include "harness/import/import.h"
+#include "harness/run/identity.h"
+#include "harness/run/secrets.h"
+#include "harness/trend/judge.h"
+
+static char *name_of(const Options *options, const char *path)
+{
+    const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
+               *dot = strrchr(file, '.');
+    if (options->name || strcmp(path, "-") == 0)
+        return string_copy(options->name ? options->name : "stdin");
+    return string_clean(file, dot && dot > file ? (size_t)(dot - file) : strlen(file));
+}
+
+static void complete(const Options *options, const char *path, Run *run)
+{
+    Text command = {0};
+    text_printf(&command, "soak import%s ", text_string(&options->repeated));
+    text_add_shell_word(&command, path);
+    run->command = text_take(&command);
+    secrets_redact(&run->command);
+    run->ended = ENDED_IMPORTED;
+    identity_stamp(run);
+    /* A log ends as it is imported, so a dashboard gets no sample from the future. */
+    run->started -= run->untimed ? 0 : run->seconds;
+    results_apply_options(options, run);
+    judge_run(run);
+}
+
+static bool read_file(const Options *options, const char *path, Runs *runs, Error *error)
+{
+    const ImportHints hints = {options->pattern, options->unit_bytes,
+                               (char)(!options->decimal          ? 0
+                                      : *options->decimal == 'c' ? ','
+                                                                 : '.')};
+    const bool piped = strcmp(path, "-") == 0;
+    FILE *file = piped ? stdin : fopen(path, "re");
+    if (!file)
+        return error_input(error, "cannot open %s: %s. Check the path.", path, strerror(errno));
+    char *name = name_of(options, path);
+    const size_t first = runs->count;
+    const bool ok = import_log(file, name, &hints, runs, error);
+    free(name);
+    if (!piped)
+        fclose(file);
+    for (size_t i = first; i < runs->count; i++)
+        complete(options, path, &runs->items[i]);
+    return ok || error_prefix(error, "cannot import %s: ", piped ? "standard input" : path);
+}
+
+static bool store_all(const char *db, Runs *runs, Error *error)
+{
+    Store *store;
+    bool ok = store_open(&store, db, STORE_CREATE, error) && store_begin(store, error);
+    for (size_t i = 0; ok && i < runs->count; i++) {
+        Run *run = &runs->items[i];
+        ok = store_save_run(store, run, error) &&
+             store_save_samples(store, run, &run->samples, 0, error);
+    }
+    ok = store && store_end(store, ok, error);
+    store_close(store);
+    return ok;
+}
+
+bool command_import(const Options *options, Result *result)
+{
+    Runs runs = {0};
+    bool ok =
+        options->operands.count ||
+        error_input(&result->error, "name a log, or - for standard input: soak import memory.log");
+    for (size_t i = 0; ok && i < options->operands.count; i++)
+        ok = read_file(options, options->operands.items[i], &runs, &result->error);
+    ok = ok && store_all(options->db, &runs, &result->error);
+    if (ok)
+        results_print_runs(options, &runs, false);
+    result->code = results_exit_code(&runs);
+    runs_free(&runs);
+    return ok;
+}

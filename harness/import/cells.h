@@ -1,0 +1,19 @@
+/* One line of a table, split into cells. Starts as {0}, and is reused from line to line. */
+#pragma once
+
+#include "base/text.h"
+
+/* Runs of spaces: any, or only those of two or more, for tables whose cells hold spaces. */
+enum { SEPARATOR_SPACE = ' ', SEPARATOR_WIDE = 1 };
+
+typedef struct {
+    Text text;
+    char **items; /* trimmed, unquoted, and without Markdown's emphasis */
+    size_t count, capacity;
+} Row;
+
+/* Stops one cell past IMPORT_MOST_COLUMNS. */
+void row_split(Row *row, const char *line, char separator);
+void row_free(Row *row);
+/* A line that only draws, or has only empty cells. */
+bool row_is_rule(const char *line);

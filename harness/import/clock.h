@@ -1,0 +1,30 @@
+/* Timestamps in logs. Only their differences matter, so local times need no zone. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    int year, month, day; /* 0 where the text has none */
+    bool may_swap;        /* as in 01/02/2025, which may be either way round */
+    double second;        /* of the day, in UTC if it names an offset */
+    const char *start, *end;
+} Stamp;
+
+/* Starts as {0}, and follows one log. */
+typedef struct {
+    Stamp last;
+    double days;
+    bool running;
+    bool chose_order; /* it took the reading of a date that gave the smaller jump */
+} Clock;
+
+/* The first time of day in the text, with its date if it has one. */
+bool clock_find_stamp(const char *text, Stamp *stamp);
+/* A date with no time of day, as the whole text. */
+bool clock_read_date(const char *text, Stamp *stamp);
+/* Seconds since the midnight before the first stamp. A time alone that falls back is the next day.
+ */
+double clock_seconds_at(Clock *clock, const Stamp *stamp);
+
+/* Elapsed time: [[DD-]HH:]MM:SS as ps writes it, or 26.35ms, or 1m30s. Returns its end, or NULL. */
+const char *clock_read_elapsed(const char *text, double *seconds);

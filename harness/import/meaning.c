@@ -1,0 +1,325 @@
+#include "harness/import/meaning.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+
+/* Lists of words and phrases. Each has a space or a bar on both sides. */
+static const char MEMORY[] = " rss res resident vsz vsize virt virtual vms vm pss uss mem memory "
+                             "ram vram heap alloc allocated "
+                             "external buffers working private commit committed swap paged "
+                             "nonpaged stack metaspace footprint "
+                             "reserved cached cache shared shr shmem anon hwm maxrss sys inuse "
+                             "used usage live tenured old eden "
+                             "workingset heapused heaptotal heapalloc heapinuse heapsys "
+                             "arraybuffers vmrss vmsize vmdata vmhwm "
+                             "vmpeak vmswap rssanon totalalloc wss speicher mémoire 内存 显存 ";
+static const char QUALIFIERS[] =
+    " current total peak max maximum process proc set size gc js array native direct physical real "
+    "gpu "
+    "cuda cpu system non off managed unmanaged gen in use data file pool ru main child app jvm go "
+    "node "
+    "python container page open thread threads handle handles fd fds files count num young ";
+static const char NOT_USE[] =
+    " free freed avail available limit limits quota capacity delta diff difference growth grew "
+    "change "
+    "changed increase increased increment leak leaked released reclaimed idle next goal threshold "
+    "percent pct percentage ratio rate per utilization util objects faults io net block read write "
+    "written avg average mean initial baseline remaining left saved requested request Δ ";
+
+static const struct {
+    const char *series, *phrases;
+    double usual_scale;
+} KNOWN[] = {
+    {"rss",
+     "|rss|res|resident|resident set|real|working|working set|workingset|ws|arbeitsseiten|"
+     "plage de travail|espacio de trabajo|",
+     0},
+    {"rss", "|vm rss|vmrss|", KIB(1)},
+    {"private", "|private|uss|working set private|private working set|", 0},
+    {"private", "|rss anon|rssanon|", KIB(1)},
+    {"commit", "|commit|commit charge|octets privés|privados|vm data|vmdata|", 0},
+    {"shared", "|shared|rss shmem|", 0},
+    {"gpu", "|gpu|gpu used|used gpu|vram|vram used|fb|fb used|显存|", 0},
+    {"virtual_bytes", "|vsz|vsize|virt|virtual|vms|vm|vmsize|", 0},
+    {"heap_alloc_bytes", "|heap alloc|heapalloc|", 1},
+    {"heap_used_bytes", "|heap used|heapused|used heap|", 0},
+    {"heap_total_bytes", "|heap total|heaptotal|total heap|", 0},
+    {"array_buffers_bytes", "|arraybuffers|", 0},
+    {"peak_rss_bytes",
+     "|max rss|maxrss|ru maxrss|peak rss|rss peak|vm hwm|vmhwm|peak working set|working set peak|",
+     0},
+    {"allocated_bytes_total",
+     "|total alloc|totalalloc|total allocated|allocated total|cumulative allocated|", 0},
+    {"fds", "|fds|fd|num fds|fd count|open fds|open files|handles|handle count|descriptors|", 0},
+    {"threads", "|threads|num threads|thread count|nlwp|thcnt|n th|", 0},
+    {"maps", "|maps|mappings|", 0},
+    {"processes", "|processes|nproc|", 0},
+    {"cpu", "|cpu|cpu percent|percent cpu|", 0},
+    {"gpu_util", "|gpu util|utilization gpu|utilization gpu percent|", 0},
+    {"loss", "|loss|", 0},
+};
+
+static const char *const ROLE_PHRASES[ROLE_COUNT] = {
+    [ROLE_TIME] =
+        "|t|ts|time|timestamp|time stamp|date|datetime|date time|elapsed|elapsed time|time elapsed|"
+        "etime|etimes|uptime|clock|wall time|runtime|unix time|epoch time|time utc|timestamp "
+        "utc|zeit|",
+    [ROLE_STEP] =
+        "|step|steps|global step|epoch|epochs|iteration|iterations|iter|it|i|n|batch|batches|loop|"
+        "loops|round|cycle|cycles|count|requests|request|run|frame|episode|",
+    [ROLE_INDEX] = "||index|row|sample|no|",
+    [ROLE_PHASE] = "|phase|",
+    [ROLE_PID] = "|pid|tgid|process id|",
+    [ROLE_NAME] =
+        "|name|command|cmd|comm|args|process|process name|container|container name|pod|service|"
+        "uuid|gpu uuid|pci bus id|gpu id|",
+};
+
+enum { MOST_WORDS = 12, LONGEST_WORD = 24 };
+
+typedef struct {
+    char words[MOST_WORDS][LONGEST_WORD];
+    size_t count;
+} Label;
+
+static bool is_among(const char *list, const char *item)
+{
+    const size_t length = strlen(item);
+    if (!length)
+        return list[1] == list[0];
+    for (const char *at = list; (at = strstr(at + 1, item));)
+        if (at[-1] == list[0] && at[length] == list[0])
+            return true;
+    return false;
+}
+
+static bool is_letter(char c)
+{
+    return isalnum((unsigned char)c) || c & 0x80;
+}
+
+static void add_word(Label *label, const char *start, size_t length)
+{
+    if (label->count == MOST_WORDS)
+        memmove(label->words[0], label->words[1], --label->count * sizeof label->words[0]);
+    char *word = label->words[label->count++];
+    length = MIN_OF(length, LONGEST_WORD - 1);
+    for (size_t i = 0; i < length; i++)
+        word[i] = (char)tolower((unsigned char)start[i]);
+    word[length] = '\0';
+}
+
+/* "heapUsed", "HEAP_USED" and "Heap used" are the same two words; "MiB" and "kB" are one. */
+static bool ends_word(const char *start, const char *at, const char *end)
+{
+    if (at == end || !is_letter(*at))
+        return true;
+    const bool closes_unit = *at == 'B' && at - start <= 2 && strchr("kKmMgGtT", *start);
+    return at > start && isupper((unsigned char)*at) && islower((unsigned char)at[-1]) &&
+           !closes_unit;
+}
+
+static Label words_in(const char *text, size_t length)
+{
+    Label label = {.count = 0};
+    for (const char *at = text, *end = text + length; at < end;) {
+        const char *start = at;
+        while (!ends_word(start, at, end))
+            at++;
+        if (at > start)
+            add_word(&label, start, (size_t)(at - start));
+        else if (*at++ == '%')
+            add_word(&label, "percent", strlen("percent"));
+        else if (at[-1] == '/' && at < end && strchr("sS", *at) && ends_word(at, at + 1, end))
+            add_word(&label, "rate", strlen("rate"));
+    }
+    return label;
+}
+
+static bool has_any(const Label *label, const char *list)
+{
+    for (size_t i = 0; i < label->count; i++)
+        if (is_among(list, label->words[i]))
+            return true;
+    return false;
+}
+
+bool meaning_mentions(const char *label, const char *word)
+{
+    const Label words = words_in(label, strlen(label));
+    char list[LONGEST_WORD + 2];
+    snprintf(list, sizeof list, " %s ", word);
+    return has_any(&words, list);
+}
+
+static void remove_word(Label *label, size_t i)
+{
+    memmove(label->words[i], label->words[i + 1], (--label->count - i) * sizeof label->words[0]);
+}
+
+static void join(const Label *label, const char *without, char separator, char *out, size_t size)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < label->count; i++) {
+        const size_t more = strlen(label->words[i]);
+        if (is_among(without, label->words[i]) || length + more + 2 > size)
+            continue;
+        if (length)
+            out[length++] = separator;
+        memcpy(out + length, label->words[i], more);
+        length += more;
+    }
+    out[length] = '\0';
+}
+
+/* Takes the unit out of the label. A lone letter is one only at the end. */
+static double take_unit(Label *label, bool of_time)
+{
+    for (size_t i = label->count; i-- > 0;) {
+        const char *word = label->words[i];
+        char amount[LONGEST_WORD + 1];
+        snprintf(amount, sizeof amount, "1%s", strcmp(word, "secs") == 0 ? "s" : word);
+        double scale = units_size_named(word);
+        Error none;
+        if (of_time && (!isalpha((unsigned char)*word) || !units_read_time(amount, &scale, &none)))
+            scale = strcmp(word, "ns") == 0 ? 1e-9 : 0;
+        if (scale > 0 && (word[1] || (i && i + 1 == label->count))) {
+            remove_word(label, i);
+            if (i && strcmp(label->words[i - 1], "in") == 0)
+                remove_word(label, i - 1);
+            return scale;
+        }
+    }
+    return 0;
+}
+
+/* Keeps the words from the last one that names memory, back as far as they qualify it. */
+static void trim_start(Label *label)
+{
+    size_t first = label->count;
+    while (first && !is_among(MEMORY, label->words[first - 1]))
+        first--;
+    if (!first)
+        first = label->count - (label->count ? 1 : 0);
+    while (first && (is_among(MEMORY, label->words[first - 1]) ||
+                     is_among(QUALIFIERS, label->words[first - 1]) ||
+                     is_among(NOT_USE, label->words[first - 1])))
+        first--;
+    while (first--)
+        remove_word(label, 0);
+    for (size_t i = label->count; i-- > 1;) /* "memory after request" is memory */
+        if (is_among(" before after at is was of for on now ", label->words[i]) &&
+            has_any(label, MEMORY))
+            label->count = i;
+}
+
+static bool find_role(const Label *label, Meaning *meaning)
+{
+    char phrase[128];
+    Label timeless = *label;
+    const double seconds = take_unit(&timeless, true);
+    join(&timeless, " ", ' ', phrase, sizeof phrase);
+    if (is_among(ROLE_PHRASES[ROLE_TIME], phrase) || (seconds > 0 && !*phrase) ||
+        string_starts(phrase, "pdh csv")) {
+        meaning->role = ROLE_TIME;
+        meaning->scale = seconds;
+        return true;
+    }
+    join(label, " ", ' ', phrase, sizeof phrase);
+    for (Role role = ROLE_STEP; role < ROLE_COUNT; role++)
+        if (is_among(ROLE_PHRASES[role], phrase))
+            meaning->role = role;
+    if (string_starts(phrase, "after n ") || string_starts(phrase, "iteration "))
+        meaning->role = has_any(label, " time ") || has_any(label, MEMORY) ? ROLE_NONE : ROLE_STEP;
+    return meaning->role != ROLE_NONE;
+}
+
+static bool find_known(const Label *label, Meaning *meaning)
+{
+    char phrase[128];
+    join(label, " memory mem usage size current process proc app ", ' ', phrase, sizeof phrase);
+    const bool of_memory = meaning->scale > 0 || has_any(label, " memory mem ");
+    if (strcmp(phrase, "cpu") == 0 && of_memory)
+        return false;
+    if (has_any(label, " vram ") && !has_any(label, NOT_USE) && !has_any(label, " total peak max "))
+        snprintf(phrase, sizeof phrase, "vram");
+    for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
+        if (is_among(KNOWN[i].phrases, phrase)) {
+            snprintf(meaning->series, sizeof meaning->series, "%s", KNOWN[i].series);
+            meaning->usual_scale = KNOWN[i].usual_scale;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The total of a heap is its size now. The total of a machine or a device is its limit. */
+static bool is_limit(const Label *label)
+{
+    return (has_any(label, " total ") &&
+            !has_any(label, " heap gc rss pss used usage allocated alloc ")) ||
+           (has_any(label, " max maximum ") && has_any(label, " heap ") &&
+            !has_any(label, " used usage "));
+}
+
+static Role name_series(Label *label, bool in_table, Meaning *meaning)
+{
+    const bool cumulative = label->count > 1 &&
+                            strcmp(label->words[label->count - 1], "total") == 0 &&
+                            strstr(meaning->label, "_total") && !has_any(label, MEMORY);
+    if (cumulative || has_any(label, " cumulative ")) {
+        join(label, " total cumulative ", '_', meaning->series, sizeof meaning->series - 16);
+        strcat(meaning->series, meaning->scale > 0 || has_any(label, MEMORY)
+                                    ? "_bytes_total"
+                                    : "_total"); // NOLINT: room was left
+        return ROLE_SERIES;
+    }
+    if (!has_any(label, MEMORY) && !(in_table && meaning->scale > 0))
+        return ROLE_NONE;
+    if (meaning->scale <= 0 && has_any(label, " cpu disk time count num hits ") &&
+        !has_any(label, " memory mem "))
+        return ROLE_NONE;
+    if (has_any(label, NOT_USE) || is_limit(label))
+        return ROLE_NOT_USE;
+    join(label, " current ", '_', meaning->series, sizeof meaning->series - 16);
+    strcat(meaning->series,
+           meaning->series[0] ? "_bytes" : "memory_bytes"); // NOLINT: room was left
+    return ROLE_SERIES;
+}
+
+Meaning meaning_of(const char *text, size_t length, bool trim)
+{
+    Meaning meaning = {.role = ROLE_NONE};
+    const char *per = memmem(text, length, " / ", 3); /* "usage / limit" heads "82MiB / 7GiB" */
+    Label label = words_in(text, per ? (size_t)(per - text) : length);
+    char *clean = string_clean(text, MIN_OF(length, sizeof meaning.label - 4));
+    snprintf(meaning.label, sizeof meaning.label, "%s", clean);
+    free(clean);
+    if (!trim && find_role(&label, &meaning))
+        return meaning;
+
+    /* Windows' Private Bytes is commit, not private. */
+    const bool windows =
+        strcasestr(meaning.label, "private bytes") || strcasestr(meaning.label, "privatebytes");
+    meaning.scale = take_unit(&label, false);
+    if (trim) {
+        const Label whole = label;
+        trim_start(&label);
+        join(&label, " ", ' ', meaning.label, sizeof meaning.label);
+        Label last = whole;
+        while (last.count > 1)
+            remove_word(&last, 0);
+        if (meaning.scale <= 0 && last.count && find_role(&last, &meaning))
+            return meaning;
+    }
+    meaning.role =
+        find_known(&label, &meaning) ? ROLE_SERIES : name_series(&label, !trim, &meaning);
+    if (windows && meaning.role == ROLE_SERIES)
+        snprintf(meaning.series, sizeof meaning.series, "commit");
+    return meaning;
+}

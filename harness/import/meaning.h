@@ -1,0 +1,31 @@
+/* What a column's heading or a value's label stands for. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    ROLE_NONE,
+    ROLE_SERIES,
+    ROLE_NOT_USE, /* memory, but free, a limit or a change */
+    ROLE_TIME,
+    ROLE_STEP,
+    ROLE_INDEX, /* numbers the rows, or the GPUs */
+    ROLE_PHASE,
+    ROLE_PID,
+    ROLE_NAME, /* of a process, container or device */
+    ROLE_COUNT
+} Role;
+
+typedef struct {
+    Role role;
+    char label[64];     /* as the log has it */
+    char series[64];    /* our name for it */
+    double scale;       /* bytes or seconds in its unit, or 0 if the label does not say */
+    double usual_scale; /* what its source means by a bare number, or 0 */
+} Meaning;
+
+/* In running text, `trim` drops the words at the start that are no part of the label. */
+Meaning meaning_of(const char *label, size_t length, bool trim);
+/* Whether the label has this word, in any case and however it is joined to the others. */
+bool meaning_mentions(const char *label, const char *word);

@@ -1,0 +1,65 @@
+#include "harness/trend/early.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/metric.h"
+#include "base/text.h"
+#include "harness/trend/rise.h"
+#include "harness/trend/settings.h"
+
+/* While a cache fills, no test can tell it from a leak: only waiting does. Unless --warmup says
+ * when it is over, warm-up gets half of the planned time, or this long. */
+static const double PATIENCE_SECONDS = 60, LEAST_SECONDS = 2;
+
+/* Among many looks at a healthy series, one will sooner or later show growth. So the growth must
+ * have been there at three looks that are far apart, and must not have slowed in between. */
+static bool has_grown_all_along(Series series, const TrendLimits *limits)
+{
+    static const double LOOKS[] = {1, 0.85, 0.7};
+    double rate = INFINITY, onset = 0;
+    for (size_t i = 0; i < COUNT_OF(LOOKS); i++) {
+        const double until = onset + LOOKS[i] * (series.seconds[series.count - 1] - onset);
+        const Finding finding =
+            trend_judge(series_slice(series, 0, series_index_at(series, until + 1e-9)), limits);
+        if (finding.verdict != VERDICT_GROWTH || rate < 0.9 * finding.per_second)
+            return false;
+        if (i == 0) {
+            onset = fmax(finding.onset_second, limits->warmup_seconds);
+            const Series growing =
+                series_slice(series, series_index_at(series, onset), series.count);
+            rate = fit_slopes(rise_tail(growing, 0.25)).per_second.value;
+            /* A burst late in a quiet run gets its own time to end. */
+            if (rate < 0.9 * finding.per_second ||
+                series_span(growing) < fmin(finding.onset_second, PATIENCE_SECONDS) / 2)
+                return false;
+        }
+    }
+    return true;
+}
+
+bool early_growth_is_certain(const Run *run, const Samples *samples, double planned_seconds)
+{
+    const double now = samples->count ? samples->seconds[samples->count - 1] : 0;
+    bool certain = false;
+    for (size_t i = 0; i < run->track_count && !certain; i++) {
+        const char *name = run->tracks[i].name;
+        TrendLimits limits = settings_limits(&run->settings, name);
+        limits.least_rise *= 2; /* what is marginal can wait for the end */
+        limits.finest_rise = limits.has_tolerance ? limits.finest_rise : limits.least_rise;
+        double wait =
+            fmin(planned_seconds > 0 ? planned_seconds / 2 : (double)INFINITY, PATIENCE_SECONDS);
+        if (pairs_get(&run->settings, "warmup"))
+            wait = limits.warmup_seconds + fmax(limits.warmup_seconds / 2, LEAST_SECONDS);
+        /* Growth in rss is growth in private or shared, or it decides nothing. */
+        if (now < wait || !metric_is_judged(name) || settings_ignores(&run->settings, name) ||
+            string_equal(name, "rss"))
+            continue;
+        double *owned;
+        const Series series = samples_series(samples, i, &owned);
+        certain = series.count >= 4 * (size_t)TREND_FEWEST_READINGS &&
+                  has_grown_all_along(series, &limits);
+        free(owned);
+    }
+    return certain;
+}

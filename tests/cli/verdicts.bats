@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+load common
+
+# trace FILE AWK_EXPRESSION: two minutes of private memory in MiB, as a function of t.
+trace() { awk "BEGIN { print \"t,private,fds\"; for (t = 0; t < 120; t += 0.2) printf \"%.1f,%.0f,4\n\", t, ($2) * 1048576 }" >"$1"; }
+
+@test "import judges each file in order, and exits by the expectation" {
+    trace leak.csv '100 + t / 2'
+    trace cache.csv '100 + (t < 40 ? t : 40)'
+    exits 1 soak import leak.csv cache.csv --json --tag from=ci
+    holds '[.runs[] | .name + " " + .verdict + " " + .ended] == ["leak growth imported", "cache stable imported"]'
+    holds '.runs[0].series.private | .shape == "steady" and (.per_second | near(524288; 0.001))'
+    exits 0 soak import cache.csv
+    grep -E 'no growth above [0-9.]+ KiB/s \([0-9.]+ MiB a day\)' out
+    exits 0 soak import - --expect growth <leak.csv
+}
+
+@test "check judges again with other settings, and leaves the stored verdict" {
+    trace leak.csv '100 + t / 2'
+    exits 1 soak import leak.csv
+    exits 1 soak check
+    exits 0 soak check --tolerance 1MiB/s
+    exits 0 soak check leak --ignore private
+    exits 125 soak check 1 --warmup 5m
+    says out "Run for about 3 min"
+    exits 0 soak show --json
+    holds '.runs[0].verdict == "growth"'
+}
+
+@test "a run too short for its tolerance is inconclusive, and says how much longer" {
+    trace flat.csv 100
+    exits 125 soak import flat.csv --tolerance 100KiB/h --json
+    holds '.runs[0].series.private | .reason == "tolerance" and .more_seconds > 600'
+    exits 2 soak import flat.csv --tolerance 5MiB
+    exits 2 soak import flat.csv --ignore privte
+    says err "Did you mean 'private'?"
+}
+
+@test "a second of handle-wrap foretells the wrap, and the warning changes no verdict" {
+    exits 0 soak run handle-wrap --variant leaky --duration 1s --expect stable --json
+    holds '.runs[0] | (.series.tensor_ids_total.wraps_at_step | near(4436949; 0.001)) and (.warnings[0] | contains("2^31"))'
+}
+
+@test "a scenario's own settings apply, and --fail-fast stops its leak once warm-up is over" {
+    cat >leak.lua <<'END'
+return soak.scenario {
+  epochs = 1e9, duration = "20s", max_memory = "1GiB", warmup = "500ms", ignore = "maps", expect = "growth",
+  tolerance = { "1MiB/h", fds = "1000/s", threads = "1000/s", processes = "1000/s" },
+  epoch = function() nn.uniform(10000); soak.sleep(0.005) end,
+}
+END
+    exits 0 soak run leak.lua --fail-fast --json
+    holds '.runs[0] | .ended == "verdict" and .seconds > 2 and .settings["tolerance.fds"] == "1000/s"'
+}
+
+@test "export and import give the same samples, phases and findings" {
+    exits 0 soak run session-close --quick --variant process-pool --epochs 100 --json
+    mv out live.json
+    soak export >first.csv
+    exits 0 soak import - --expect retained --json <first.csv
+    soak export | cmp - first.csv
+    findings='.runs[0] | [.phases, (.series[] | [.verdict, .count, .peak, .per_second, .per_step, .retained])]'
+    diff <(jq "$findings" live.json) <(jq "$findings" out)
+}
