@@ -15,6 +15,12 @@ const Command COMMANDS[] = {
      "soak run handle-wrap --quick\tA five-hour leak, in seconds\n"
      "soak run handle-wrap --variant fixed --epochs 50M\tThe upstream report's own run\n"
      "soak run --all --quick --jobs 2 --report out\tEvery bundled scenario, with plots\n"},
+    {"watch", "-- COMMAND... | --pid PID", command_watch, FLAGS_WATCH | FLAGS_LIVE | FLAGS_JUDGE | FLAGS_TAG | FLAGS_SERVER, ANY,
+     "Soak any program, with its descendants, and judge it",
+     "soak watch --duration 10m -- python3 train.py\tYour own program\n"
+     "soak watch --step-regex 'epoch (\\d+)' -- python3 train.py\tWith rates per epoch\n"
+     "soak watch --load './load.sh' -- node server.js\tA server, for as long as its load runs\n"
+     "soak watch --pid 1234 --duration 1h\tA process that is already running\n"},
     {"import", "FILE...", command_import, FLAGS_IMPORT | FLAGS_JUDGE | FLAGS_TAG, ANY,
      "Judge other tools' logs, as one run for each process in them",
      "soak import memory.log\tA log that you already have\n"
@@ -36,6 +42,9 @@ const Command COMMANDS[] = {
     {"report", "[RUN...] --out DIR", command_report, FLAGS_REPORT, ANY,
      "Write a report, with plots",
      "soak report --out out\tOf the latest runs\n"},
+    {"doctor", "", command_doctor, 0, 0,
+     "Tell what this machine can measure, and how to get the rest",
+     "soak doctor\tTries each thing that soak relies on\n"},
     {0},
 };
 /* clang-format on */

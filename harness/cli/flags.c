@@ -141,6 +141,12 @@ const Flag FLAGS[] = {
 
     {"name", "NAME", FLAGS_WATCH | FLAGS_IMPORT, SHAPES(read_text, name),
      "The run's name (default: the program's or the file's)"},
+    {"pid", "PID", FLAGS_WATCH, SHAPES(read_count, pid),
+     "Watch this running process, and never signal it"},
+    {"step-regex", "PATTERN", FLAGS_WATCH, SHAPES(read_text, step_regex),
+     "Read steps from the output: the pattern's first group"},
+    {"load", "COMMAND", FLAGS_WATCH, SHAPES(read_text, load),
+     "Run this shell command beside the program, unmeasured"},
     {"unit", "UNIT", FLAGS_IMPORT, SHAPES(read_unit, unit_bytes),
      "The unit of numbers that have none: B, KiB, MiB or GiB"},
     {"decimal", "point|comma", FLAGS_IMPORT, SHAPES(read_decimal, decimal),

@@ -68,7 +68,7 @@ static bool read_choice(const char *text, const char *const *names, unsigned cou
 
 static bool read_settings(Pairs *settings, const json_t *layer, Error *error)
 {
-    const char *warmup = scenario_text(layer, "warmup"), *series;
+    const char *warmup = scenario_text(layer, "warmup");
     bool ok = !warmup || settings_add_warmup(settings, warmup, error);
     size_t i;
     const json_t *value;
@@ -76,11 +76,6 @@ static bool read_settings(Pairs *settings, const json_t *layer, Error *error)
         ok = ok && settings_add_ignore(settings, json_string_value(value), error);
     json_array_foreach (json_object_get(layer, "tolerance"), i, value)
         ok = ok && settings_add_tolerance(settings, json_string_value(value), error);
-    json_object_foreach (json_object_get(layer, "tolerance"), series, value) {
-        char *text = string_printf("%s=%s", series, json_string_value(value));
-        ok = ok && settings_add_tolerance(settings, text, error);
-        free(text);
-    }
     return ok;
 }
 

@@ -76,14 +76,15 @@ static double noise_of(Series series, const Tail *tail, CellKind kind)
 
 static bool is_straight(const Tail *tail)
 {
-    return tail->share > 0.7 && tail->weakest >= 0.88 * tail->total / PARTS;
+    return tail->share > 0.7 && tail->weakest >= 0.88 * tail->total / PARTS &&
+           fit_deepest_drop(tail->series, 0, CELL_LOWEST) < tail->total / 20;
 }
 
 /* The shorter a tail, the more chances a healthy program has had to produce one like it. */
 static double least_rise_of(const Tail *tail, const TrendLimits *limits)
 {
     if (is_straight(tail))
-        return limits->finest_rise;
+        return fmin(2 * limits->finest_rise, limits->least_rise);
     return limits->least_rise * fmin(fmax(0.5 / tail->share, 1), 8);
 }
 
@@ -98,7 +99,8 @@ static bool rises_throughout(Series series, const Tail *tail, CellKind kind,
         return false;
     /* Two steps can fill two parts, so the other two must stand out from the noise as well. */
     const double noise = noise_of(series, tail, kind);
-    return tail->steady > (has_step ? 4 : NOISE_MARGIN) * noise && tail->weaker_half > 0.55 * noise;
+    return tail->steady > (has_step ? 4 : NOISE_MARGIN) * noise &&
+           tail->weaker_half > (4 * tail->weaker_half < tail->total ? 2 : 0.5) * noise;
 }
 
 /* Whether the floor has stood still for much longer than it ever did on the way up. */

@@ -141,6 +141,10 @@ Finding trend_judge(Series whole, const TrendLimits *given)
     const Rise rise = rise_find(series, 3 * (span_with_teardown - series_span(series)), &limits);
     if (rise.kind == RISE_LASTING) {
         judge_rise(&finding, series, rise, &limits);
+        if (finding.onset_second <= series.seconds[0]) { /* it may have begun during warm-up */
+            finding.onset_second = whole.seconds[0];
+            finding.onset_step = whole.steps ? whole.steps[0] : (double)NAN;
+        }
         return finding;
     }
     judge_rest(&finding, series, &limits);

@@ -12,7 +12,7 @@ enum { TREND_FEWEST_READINGS = 8 };
 
 typedef struct {
     double least_rise;  /* a smaller rise is put down to allocators and thread pools settling */
-    double finest_rise; /* unless it is dead straight, or a tolerance asks for a closer look */
+    double finest_rise; /* the least, when a tolerance asks for a closer look */
     bool has_tolerance;
     Rate tolerance;
     double warmup_seconds;

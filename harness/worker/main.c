@@ -44,7 +44,7 @@ static json_t *to_json(lua_State *lua) // NOLINT(misc-no-recursion)
         lua_pop(lua, 1);
     }
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
-        if (lua_type(lua, -2) == LUA_TSTRING)
+        if (lua_type(lua, -2) == LUA_TSTRING && json_is_object(json))
             json_object_set_new(json, lua_tostring(lua, -2), to_json(lua));
     return json;
 }

@@ -45,6 +45,10 @@ local function describe_layer(layer, option_names)
   for name, types in pairs(SHARED_FIELDS) do
     if layer[name] then described[name] = (types:find("table") and texts_of or text_of)(layer[name]) end
   end
+  local rates = described.tolerance or {}
+  for _, series in ipairs(native.keys(rates)) do
+    if rates[series] then rates[#rates + 1], rates[series] = series .. "=" .. rates[series], nil end
+  end
   for name in pairs(layer.set or {}) do native.choose("option", name, option_names) end
   for _, fault in ipairs(layer.faults or {}) do native.choose("fault", fault, native.faults) end
   for _, name in ipairs { "set", "faults", "args", "command" } do

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Each test runs in an empty folder of its own, with $SOAK as the program under test.
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
-SOAK=${SOAK:-$ROOT/build/soak}
+export SOAK=${SOAK:-$ROOT/build/soak}
 # shellcheck disable=SC2034 # for the tests
 PROGRAMS=$(dirname "$SOAK")/programs
 
@@ -26,7 +26,8 @@ exits() {
     "$@" >out 2>err || got=$?
     [ "$got" = "$want" ] && return
     echo "exit code $got, not $want: $*"
-    tail -n 40 out err
+    jq -c '.runs[] | {name, variant, verdict, ended, summary}' out 2>/dev/null || tail -n 40 out
+    tail -n 20 err
     return 1
 }
 

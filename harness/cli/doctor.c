@@ -1,0 +1,194 @@
+/* soak doctor: each check tries the real thing. */
+#include <libgen.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "harness/cli/shared.h"
+#include "harness/run/home.h"
+#include "harness/sample/machine.h"
+#include "harness/sample/nvml.h"
+#include "reports/json.h"
+#include "reports/plot.h"
+#include "reports/terminal.h"
+
+/* Writes what it found. If that is a lack, it returns false and the row's remedy applies. */
+typedef bool Check(const Options *options, Text *found);
+
+static bool say(Text *found, bool ok, const char *if_ok, const char *otherwise)
+{
+    text_add(found, ok ? if_ok : otherwise);
+    return ok;
+}
+
+static bool check_memory(const Options *options, Text *found)
+{
+    ProcStat self;
+    double values[METRIC_COUNT];
+    (void)options;
+    return say(found,
+               proc_stat(getpid(), &self) && proc_status(&self, values) &&
+                   !isnan(values[METRIC_PRIVATE]),
+               "rss, private, commit, shared and the counts can be read",
+               "/proc does not tell private memory");
+}
+
+static bool check_sharing(const Options *options, Text *found)
+{
+    ProcStat self;
+    double values[METRIC_COUNT];
+    (void)options;
+    return say(found, proc_stat(getpid(), &self) && proc_proportional(&self, values),
+               "a page that forked processes share counts once",
+               "a tree of forked processes has no private series");
+}
+
+static bool check_children(const Options *options, Text *found)
+{
+    (void)options;
+    return say(found, proc_lists_children(), "the kernel lists each process's children",
+               "children are found by reading all of /proc, which is slower");
+}
+
+static bool check_other_users(const Options *options, Text *found)
+{
+    (void)options;
+    return say(found, geteuid() == 0, "--pid can read any process",
+               "--pid cannot read the fds, maps and shared pages of other users' processes");
+}
+
+static bool check_limits(const Options *options, Text *found)
+{
+    const Cgroup cgroup = cgroup_of(getpid());
+    const double limit = cgroup_memory_limit(&cgroup);
+    (void)options;
+    text_printf(found, "the machine has %s, and ", units_size(machine_memory()).text);
+    text_printf(found, isnan(limit) ? "no container limit is set" : "the container %s",
+                units_size(limit).text);
+    return !isnan(machine_memory());
+}
+
+static bool check_oom(const Options *options, Text *found)
+{
+    const Cgroup cgroup = cgroup_of(getpid());
+    (void)options;
+    return say(found, !isnan(cgroup_oom_kills(&cgroup)),
+               "kills for memory are told from other kills",
+               "the kernel does not count its kills for memory");
+}
+
+static bool check_gpu(const Options *options, Text *found)
+{
+    Error error;
+    Nvml *nvml = nvml_open(&error);
+    (void)options;
+    if (nvml)
+        text_printf(found, "NVML reports %s of GPU memory", units_size(nvml_capacity(nvml)).text);
+    else
+        text_add(found, error.message);
+    const bool ok = nvml != NULL;
+    nvml_close(nvml);
+    return ok;
+}
+
+static bool probe(const char *device, Text *found)
+{
+    Error error;
+    if (!home_ask_worker("probe", device, found, &error))
+        return say(found, false, "", error.message);
+    found->data[--found->length] = '\0';
+    return true;
+}
+
+static bool check_engine(const Options *options, Text *found)
+{
+    (void)options;
+    return probe("cpu", found);
+}
+
+static bool check_cuda(const Options *options, Text *found)
+{
+    (void)options;
+    return probe("cuda", found);
+}
+
+static bool check_plots(const Options *options, Text *found)
+{
+    Point points[] = {{0, 0}, {1, 1}};
+    char title[] = "check";
+    Curve curve = {title, points, COUNT_OF(points)};
+    const Chart chart = {title, .ceiling = NAN, .curves = &curve, .curve_count = 1};
+    Text picture = {0};
+    Error error;
+    bool ok = true;
+    (void)options;
+    for (PlotFormat format = PLOT_TERMINAL; ok && format <= PLOT_PNG; format++)
+        ok = plot_draw(&chart, format, &picture, &error);
+    text_free(&picture);
+    return say(found, ok, "gnuplot draws text, SVG and PNG",
+               "gnuplot is missing, or lacks SVG or PNG");
+}
+
+static bool check_database(const Options *options, Text *found)
+{
+    char *folder = string_copy(options->db);
+    const bool exists = access(options->db, F_OK) == 0;
+    const bool writable =
+        access(dirname(folder), W_OK) == 0 && (!exists || access(options->db, W_OK) == 0);
+    free(folder);
+    Store *store = NULL;
+    Error error;
+    if (exists && !store_open(&store, options->db, STORE_READ, &error))
+        return say(found, false, "", error.message);
+    store_close(store);
+    text_printf(found, "%s %s be written", options->db, writable ? "can" : "cannot");
+    return writable;
+}
+
+static const struct {
+    const char *name;
+    Check *check;
+    const char *remedy;
+} CHECKS[] = {
+    {"memory", check_memory, "Mount /proc, on Linux 4.5 or later."},
+    {"sharing", check_sharing, "It needs Pss_Anon in smaps_rollup, from Linux 5.3."},
+    {"children", check_children, "Use a kernel with CONFIG_PROC_CHILDREN."},
+    {"other-users", check_other_users, "Run soak as that user, or as root."},
+    {"limits", check_limits, "Mount /proc."},
+    {"oom-kills", check_oom, "It needs Linux 4.13."},
+    {"gpu", check_gpu,
+     "Install NVIDIA's driver; in a container, pass the GPU in (docker run --gpus all)."},
+    {"engine", check_engine, "Build or install soak again."},
+    {"cuda", check_cuda, "--device cuda needs a GPU, its driver, and soak built with nvcc."},
+    {"plots", check_plots, "apt install gnuplot-nox"},
+    {"database", check_database, "Name another file with --db or SOAK_DB."},
+};
+
+bool command_doctor(const Options *options, Result *result)
+{
+    (void)result;
+    json_t *list = json_array();
+    Table table = {.columns = 3};
+    for (size_t i = 0; i < COUNT_OF(CHECKS); i++) {
+        Text found = {0};
+        const bool ok = CHECKS[i].check(options, &found);
+        json_array_append_new(list, json_pack("{ss sb so so}", "name", CHECKS[i].name, "ok", ok,
+                                              "found", json_of_text(found.data), "remedy",
+                                              json_of_text(ok ? NULL : CHECKS[i].remedy)));
+        const char *const cells[] = {ok ? "ok" : "no", CHECKS[i].name, found.data, "", "",
+                                     CHECKS[i].remedy};
+        for (size_t j = 0; j < (ok ? 3 : 6); j++)
+            table_add(&table, "%s", cells[j]);
+        text_free(&found);
+    }
+    Text text = {0};
+    table_finish(&table, &text, "");
+    if (options->json) {
+        text_clear(&text);
+        json_write(&text, json_document("checks", json_incref(list)));
+    }
+    json_decref(list);
+    results_print_text(&text);
+    return true;
+}

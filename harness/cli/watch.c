@@ -1,0 +1,60 @@
+#include <string.h>
+
+#include "harness/cli/shared.h"
+#include "harness/run/step_pattern.h"
+#include "harness/sample/proc.h"
+
+static bool check_usage(const Options *options, Error *error)
+{
+    const bool attaching = options->pid > 0;
+    if (attaching == (options->operands.count > 0))
+        return error_input(
+            error,
+            "give either a command or a process: soak watch -- COMMAND, or soak watch --pid PID");
+    if (attaching && options->pid > INT32_MAX)
+        return error_input(error, "--pid: %.0f is no process id.", options->pid);
+    if (attaching && options->step_regex)
+        return error_input(error, "--step-regex reads a command's output, which --pid cannot see. "
+                                  "Have --load write progress lines.");
+    StepPattern *pattern = NULL;
+    const bool ok =
+        !options->step_regex || step_pattern_compile(&pattern, options->step_regex, error);
+    step_pattern_free(pattern);
+    return ok;
+}
+
+static char *default_name(const Options *options)
+{
+    if (!options->operands.count) {
+        char *command = proc_command((pid_t)options->pid);
+        command[strcspn(command, " ")] = '\0';
+        return command;
+    }
+    const char *program = options->operands.items[0], *slash = strrchr(program, '/');
+    return string_copy(slash ? slash + 1 : program);
+}
+
+bool command_watch(const Options *options, Result *result)
+{
+    if (!check_usage(options, &result->error))
+        return false;
+    Plan plan = {.run = run_empty(),
+                 .pid = (pid_t)options->pid,
+                 .in_foreground = options->operands.count > 0,
+                 .output_to_stderr = options->json,
+                 .step_pattern = options->step_regex,
+                 .load = options->load};
+    plan.run.name = options->name ? string_copy(options->name) : default_name(options);
+    Text command = {0};
+    text_printf(&command, "soak watch%s%s", text_string(&options->repeated),
+                options->operands.count ? " --" : "");
+    for (size_t i = 0; i < options->operands.count; i++) {
+        plan_add_word(&plan, options->operands.items[i]);
+        text_add_char(&command, ' ');
+        text_add_shell_word(&command, options->operands.items[i]);
+    }
+    plan.run.command = text_take(&command);
+    const bool ok = soak_plans(options, &(Plans){&plan, 1}, result);
+    plan_free(&plan);
+    return ok;
+}

@@ -1,0 +1,14 @@
+# shellcheck shell=bash
+rows() {
+    awk -v rows="$1" 'BEGIN { print "t,rss,private,commit,fds,threads,maps"; srand(1)
+        for (i = 0; i < rows; i++) { m = 2e8 + 4096 * int(rand() * 999); printf "%.1f,%d,%d,%d,9,4,200\n", i / 10, m + 3e7, m, m + 1e8 } }'
+}
+rows 1000000 >million.csv
+rows 10000000 >ten.csv
+million=$(timed "$BUILD/soak" import million.csv --db million.db | cut -d' ' -f1)
+goal "seconds to import a million rows" "$million" "<" 5
+"$BUILD/soak" watch --json -- "$BUILD/soak" import million.csv --db again.db >peak.json 2>/dev/null || true
+goal "its peak memory, MiB" "$(calc "$(jq '.runs[0].series.rss.peak' peak.json) / 1048576")" "<" 300
+goal "ten million rows / one million" "$(calc "$(timed "$BUILD/soak" import ten.csv --db ten.db | cut -d' ' -f1) / $million")" "<" 14
+goal "seconds to show a million samples" "$(timed "$BUILD/soak" show --db million.db | cut -d' ' -f1)" "<" 2
+rm -f ./*.csv ./*.db

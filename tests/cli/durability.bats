@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # quoted for an inner shell
+load common
+
+HOG=$PROGRAMS/hog
+
+# kill_at SECONDS NAME: kills soak that long after its workload has started.
+kill_at() {
+    "$SOAK" watch --name "$2" --max-memory 1GiB -- "$HOG" daemon mark "$2.pid" leak 2 30 >/dev/null 2>&1 3>&- &
+    local pid=$! started
+    eventually test -s "$2.pid"
+    started=$EPOCHREALTIME
+    sleep "$1"
+    echo "$2 $(awk "BEGIN { print $EPOCHREALTIME - $started }")" >>killed
+    kill -9 $pid
+}
+
+@test "killed at 50 random moments, soak loses at most a second, and its workload ends" {
+    RANDOM=1
+    mkdir tmp
+    for round in 0 1 2 3 4 5 6 7 8 9; do
+        for i in 1 2 3 4 5; do
+            TMPDIR=$PWD/tmp kill_at "$((RANDOM % 2)).$((RANDOM % 100))" "run$round$i" 2>/dev/null &
+        done
+        wait
+    done
+    [ "$(sqlite3 soak.db 'PRAGMA integrity_check')" = ok ]
+    exits 0 soak runs --json
+    holds 'all(.runs[]; .ended == "lost" and .verdict != null)'
+    [ "$(wc -l <killed)" = 50 ]
+    while read -r name age; do
+        holds "([.runs[] | select(.name == \"$name\").seconds][0] // 0) > $age - 1"
+        eventually gone "$(cat "$name.pid")"
+    done <killed
+    eventually rmdir tmp
+}
+
+@test "eight harnesses write to one new database while others read it" {
+    for i in 1 2 3 4 5 6 7 8; do
+        { soak watch --name "w$i" -- sleep 2 >/dev/null && touch "ok$i"; } 3>&- &
+    done
+    eventually sh -c '"$SOAK" show w1 --json | jq -e ".runs[0] | .ended == \"running\" and .series.rss.count > 0"'
+    for _ in 1 2 3 4 5; do exits 0 soak runs; done
+    wait
+    [ "$(echo ok?)" = "ok1 ok2 ok3 ok4 ok5 ok6 ok7 ok8" ]
+    exits 0 soak runs --json
+    holds '[.runs[] | select(.ended == "completed" and .series.rss.count > 20)] | length == 8'
+}
+
+lock_for() {
+    soak watch -- sleep 0.3 >/dev/null || true
+    background python3 -c '
+import sqlite3, sys, time
+db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "w"); time.sleep(float(sys.argv[1]))' "$1"
+    eventually test -e locked
+}
+
+@test "samples taken while the database is locked are stored afterwards" {
+    lock_for 2
+    exits 0 soak watch --interval 50ms -- sleep 1.5
+    exits 0 soak show --json
+    holds '.runs[0] | .id == 2 and .series.rss.count >= 25'
+}
+
+@test "if the lock lasts, the verdict is still printed, and soak exits 4" {
+    lock_for 60
+    exits 4 soak watch --json -- "$HOG" leak 20 1
+    holds '.runs[0] | .verdict == "growth" and .id == null'
+    says err "database is locked"
+}
+
+@test "on a full disk, the verdict is still printed, and what was stored stays sound" {
+    soak watch -- sleep 0.3 >/dev/null
+    exits 4 bash -c 'ulimit -f 100; exec "$SOAK" watch --interval 1ms -- "$0" leak 10 3' "$HOG"
+    says out "hog: growth"
+    says err "Free some disk space"
+    [ "$(sqlite3 soak.db 'PRAGMA integrity_check')" = ok ]
+}
+
+@test "a foreign, corrupt or newer database is refused and left untouched" {
+    sqlite3 foreign.db 'CREATE TABLE runs (x)'
+    echo "just some text, and not a database" >text.db
+    soak watch --db newer.db -- sleep 0.3 >/dev/null
+    cp newer.db corrupt.db
+    sqlite3 newer.db 'PRAGMA user_version = 999'
+    yes | dd of=corrupt.db bs=4096 seek=1 count=6 conv=notrunc iflag=fullblock 2>/dev/null
+    sha256sum ./*.db >sums
+    for db in foreign text newer corrupt; do
+        exits 2 soak watch --db $db.db -- touch started
+        says err $db.db
+        exits 2 soak runs --db $db.db
+    done
+    sha256sum -c sums
+    [ ! -e started ]
+}
+
+@test "on a network file system the database uses a rollback journal" {
+    exits 0 soak watch -- sleep 0.3
+    [ "$(sqlite3 soak.db 'PRAGMA journal_mode')" = wal ]
+    exits 0 env LD_PRELOAD="$PROGRAMS/nfs.so" ASAN_OPTIONS=verify_asan_link_order=0 "$SOAK" watch -- sleep 0.3
+    [ "$(sqlite3 soak.db 'PRAGMA journal_mode')" = delete ]
+}
+
+@test "a sample of all the built-in series takes at most 100 bytes" {
+    exits 0 soak watch --interval 0.2ms --duration 2s --json -- "$HOG" hold 30 sleep 9
+    bytes=$(sqlite3 soak.db "SELECT sum(pgsize) FROM dbstat WHERE name = 'samples'")
+    holds ".runs[0].series.rss.count | . > 500 and $bytes / . <= 100"
+}

@@ -1,0 +1,179 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # quoted for an inner shell
+load common
+
+HOG=$PROGRAMS/hog
+at_terminal() { PATH=$(dirname "$SOAK"):$PATH python3 "$BATS_TEST_DIRNAME/terminal.py" '<ready$' "$@"; }
+
+@test "pages that a parent and eight forks share count once" {
+    exits 0 soak watch --json --warmup 1s --duration 4s --ignore maps -- "$HOG" hold 200 share 50 fork 8 sleep 30
+    holds '.runs[0].series | (.private.last | near(200 * 1048576; 0.1)) and (.shared.last | near(50 * 1048576; 0.1))'
+    holds '.runs[0].series | .processes.last == 9 and .rss.last > 1600 * 1048576'
+}
+
+@test "a leak in an orphaned grandchild is followed, and the finding names that process" {
+    exits 1 soak watch --json -- sh -c '"$0" hold 30 sleep 2 & "$0" child daemon mark leaker leak 20 2' "$HOG"
+    holds ".runs[0] | .ended == \"completed\" and .series.private.process == \"hog (pid $(cat leaker))\""
+    holds '.runs[0].remarks[0] | contains("hog (pid")'
+}
+
+@test "children that come and go cause no dip and no double count" {
+    exits 0 soak watch --json --duration 2s --ignore commit -- python3 -c '
+import os, subprocess
+held = b"x" * (100 << 20)
+open(os.environ["SOAK_PROGRESS"], "w", buffering=1).write("phase=loaded\n")
+while True:
+    subprocess.run(["true"])
+    os.wait() if os.fork() else os._exit(0)'
+    holds '.runs[0].series.private | .peak < 170 * 1048576 and (.level / 1048576 | . > 90 and . < 130)'
+}
+
+@test "a process whose main thread has exited is still measured" {
+    exits 1 soak watch --json -- "$HOG" thread leak 20 1
+    holds '.runs[0].series | .private.last > 10 * 1048576 and .threads.last == 1'
+}
+
+@test "--pid watches a running tree, and a limit only ends the watching" {
+    background "$HOG" deaf child mark inner leak 20 8
+    eventually test -s inner
+    cat inner >>pids
+    exits 1 soak watch --pid "$PID" --max-memory 40MiB --json
+    holds '.runs[0] | .name == "hog" and .ended == "memory-limit" and .series.processes.last == 2 and .signal == null'
+    exits 1 soak watch --pid "$PID" --duration 1s
+    grep -q '^State:.[SR]' "/proc/$(cat inner)/status"
+    exits 2 soak watch --pid 4194999
+}
+
+@test "--pid ends with its process, and says at the start what it may not read" {
+    [ "$(id -u)" = 0 ] || skip "needs root, to become another user"
+    cp "$SOAK" soak-copy
+    chmod 777 .
+    background sleep 2
+    exits 0 env ASAN_OPTIONS=detect_leaks=0 setpriv --reuid 65534 --regid 65534 --clear-groups ./soak-copy watch --pid "$PID" --json
+    grep -E 'may not read .*maps' err
+    holds '.runs[0] | .ended == "completed" and (.series | has("rss") and (has("maps") | not))'
+}
+
+@test "a load runs outside the measurement, gives the steps, and ends the run" {
+    exits 0 soak watch --json --load "'$HOG' hold 100 sleep 1; echo step=500 >\$SOAK_PROGRESS" -- sleep 30
+    holds '.runs[0] | .ended == "completed" and .steps == 500 and .series.private.peak < 10e6 and .series.processes.peak == 1'
+    exits 3 soak watch --load 'sleep 0.5; exit 7' -- sleep 30
+    says out "the load failed (it exited with 7)"
+}
+
+@test "input and output pass through unchanged, and the last lines and exit code are stored" {
+    seq 100000 >numbers
+    exits 3 soak watch -- sh -c 'cat; echo oops >&2; exit 9' <numbers
+    head -n 100000 out | cmp - numbers
+    says err oops
+    exits 0 soak show --json
+    holds '.runs[0] | .exit_code == 9 and .ended == "failed" and (.output | contains("99999\n") and contains("oops"))'
+    exits 3 soak watch --json -- sh -c 'echo noise; kill -SEGV $$'
+    holds '.runs[0] | .signal == 11 and .exit_code == null'
+    exits 2 soak watch -- no-such-program
+    says err "cannot run 'no-such-program'"
+}
+
+@test "a reader that stalls does not stall the sampling or the ceiling" {
+    soak watch --max-memory 60MiB -- sh -c 'yes | head -c 10000000 & exec "$0" leak 100 5' "$HOG" | { sleep 3 && cat >/dev/null; }
+    exits 0 soak show --json
+    holds '.runs[0] | .ended == "memory-limit" and .series.private.peak < 100 * 1048576'
+}
+
+@test "on a terminal, the program has the terminal, and Ctrl-Z, fg and Ctrl-C work" {
+    echo '[ -t 0 ] && [ -t 1 ] && [ -t 2 ] && echo "has $(tty | cut -c1-8)"; while read -r w; do echo "got-$w"; done' >echo.sh
+    at_terminal '>soak watch -- sh echo.sh\n' '<has /dev/pts' '>one\n' '<got-one' '>\x1a' '<Stopped' '<ready$' \
+        '>fg\n' '<echo.sh' '>two\n' '<got-two' '>\x03' '<it was interrupted' '<ready$' '>echo code=$?\n' '<code=130'
+}
+
+@test "a program that handles Ctrl-C carries on, and a closed terminal is an interruption" {
+    echo 'trap "echo caught" INT; echo $$ >inner; echo started; for i in $(seq 200); do sleep 0.1; done' >trap.sh
+    at_terminal '>soak watch -- sh trap.sh\n' '<started' '>\x03' '<caught'
+    eventually gone "$(cat inner)"
+    eventually sh -c '"$SOAK" show --json | jq -e ".runs[0].ended == \"interrupted\""'
+}
+
+@test "a scenario shows one live line on a terminal" {
+    at_terminal '>soak run handle-wrap --variant fixed --duration 2s\n' '<\rhandle-wrap/fixed [#' '<epochs/s' '<left' '<as expected'
+}
+
+@test "signals are passed on, and soak stores its run before it ends by the signal" {
+    background "$SOAK" watch --json -- sh -c 'trap "echo >usr1" USR1; trap "echo bye; exit 5" TERM; echo >up; while :; do sleep 0.05; done' >out
+    eventually test -e up
+    kill -USR1 "$PID"
+    eventually test -e usr1
+    kill -TERM "$PID"
+    wait "$PID" || code=$?
+    [ "$code" = 143 ]
+    holds '.runs[0] | .ended == "interrupted" and .exit_code == 5 and .output == "bye\n" and .verdict'
+}
+
+@test "a closed pipe is an interruption" {
+    soak watch -- sh -c 'while :; do echo tick; sleep 0.01; done' | head -n 1
+    exits 0 soak show --json
+    holds '.runs[0].ended == "interrupted"'
+}
+
+@test "--step-regex reads steps promptly from buffered output and from progress bars" {
+    exits 0 soak watch --json --step-regex 'epoch (\d+)' -- python3 -c '
+import time
+for i in range(100): print("epoch", i); time.sleep(0.01)'
+    holds '.runs[0].steps == 99'
+    [ "$(soak export | cut -d, -f2 | sort -u | wc -l)" -gt 10 ]
+    exits 0 soak watch --step-regex '([\d,]+)/2,000' -- sh -c 'for i in 500 1,000 1,500; do printf "\r\033[1m%s\033[0m/2,000" $i >&2; sleep 0.3; done'
+    [ "$(soak export | cut -d, -f2 | grep . | uniq | xargs)" = "step 500 1000 1500" ]
+    exits 2 soak watch --step-regex '(' -- true
+}
+
+@test "progress lines give series, notes and phases, and an acknowledged phase is sampled" {
+    exits 1 soak watch --json -- python3 -c '
+import os, time
+say, ack = open(os.environ["SOAK_PROGRESS"], "w", buffering=1), open(os.environ["SOAK_ACK"])
+say.write("in_use_bytes=0 phase=baseline\n"); ack.readline()
+pool = b"x" * (50 << 20); time.sleep(1.5)
+say.write("note.why=a pool\nin_use_bytes=1024 phase=released\n"); ack.readline()'
+    holds '.runs[0] | .verdict == "retained" and .notes.why == "a pool"'
+    holds '.runs[0].series.private | (.retained | near(50 * 1048576; 0.1)) and .retained_in_use == 1024'
+}
+
+@test "limits end a whole tree, gently and then by force, with no address-space limit" {
+    exits 0 soak watch --json --duration 0.5s --max-memory 1GiB -- sh -c 'ulimit -v; exec "$0" daemon mark inner deaf sleep 60' "$HOG"
+    holds '.runs[0] | .ended == "duration" and .output == "unlimited\n" and .seconds > 5'
+    gone "$(cat inner)"
+    exits 1 soak watch --json --max-memory 100MiB -- "$HOG" deaf leak 200 10
+    holds '.runs[0] | .ended == "memory-limit" and .signal == 9'
+}
+
+@test "with no ceiling, a workload is stopped short of its container's limit" {
+    mkdir -p cgroup/inner
+    echo $((80 << 20)) >cgroup/memory.max
+    echo max >cgroup/inner/memory.max
+    exits 1 env SOAK_CGROUP="$PWD/cgroup/inner" "$SOAK" watch --json -- "$HOG" leak 60 5
+    holds '.runs[0] | .ended == "memory-limit" and .series.private.limit == 80 * 1048576'
+}
+
+@test "a series' time to its limit uses its own limit" {
+    ulimit -n 2000
+    exits 1 soak watch --json -- "$HOG" fds 100 1.5
+    holds '.runs[0].series.fds | .limit == 2000 and (.seconds_to_limit * .per_second + .last | near(2000; 0.02))'
+}
+
+@test "a kill that the cgroup counts is an OOM kill, of a child too; another kill is a failure" {
+    mkdir cgroup
+    printf 'oom 0\noom_kill 0\n' >cgroup/memory.events
+    export SOAK_CGROUP=$PWD/cgroup
+    exits 3 soak watch --json -- sh -c 'sleep 0.3; kill -9 $$'
+    holds '.runs[0].ended == "failed"'
+    exits 3 soak watch --json -- sh -c 'sleep 0.3; printf "oom 1\noom_kill 1\n" >cgroup/memory.events; kill -9 $$'
+    holds '.runs[0].ended == "oom-killed"'
+    exits 3 soak watch --json -- sh -c 'sleep 9 & sleep 0.3; printf "oom 2\noom_kill 2\n" >cgroup/memory.events; kill -9 $!; sleep 1'
+    holds '.runs[0] | .ended == "oom-killed" and .exit_code == 0'
+}
+
+@test "doctor names each lack with its remedy, and makes no database" {
+    exits 0 env PATH=/nonexistent "$SOAK" doctor --json
+    holds '.checks | (.[] | select(.name == "memory").ok) and (.[] | select(.name == "plots").remedy | contains("gnuplot-nox"))'
+    exits 0 soak doctor
+    says out "OpenBLAS"
+    [ ! -e soak.db ]
+}

@@ -1,0 +1,110 @@
+#include <errno.h>
+#include <sqlite3.h>
+
+#include "harness/run/identity.h"
+#include "harness/run/recorder.h"
+#include "tests/unit/test.h"
+
+enum { ROWS = 300, COLUMNS = 20 };
+
+/* SQLite's own system calls are replaced, so every real write can be made to fail. */
+static ssize_t (*real_write)(int, const void *, size_t, off_t);
+static int writes, first_failure, failures;
+
+static ssize_t failing_write(int fd, const void *bytes, size_t count, off_t offset)
+{
+    if (++writes < first_failure || writes >= first_failure + failures)
+        return real_write(fd, bytes, count, offset);
+    errno = ENOSPC;
+    return -1;
+}
+
+static void intercept_writes(bool on)
+{
+    sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
+    const char *name = vfs->xGetSystemCall(vfs, "pwrite64") ? "pwrite64" : "pwrite";
+    if (on)
+        real_write = (__typeof__(real_write))vfs->xGetSystemCall(vfs, name);
+    vfs->xSetSystemCall(vfs, name, on ? (sqlite3_syscall_ptr)failing_write : NULL);
+}
+
+static double value_of(size_t row, size_t column)
+{
+    return (row + column) % 7 ? (double)(row * 1000 + column) : NAN;
+}
+
+static void check_samples(const Samples *samples)
+{
+    assert_int_equal(samples->count, ROWS);
+    for (size_t row = 0; row < ROWS; row++)
+        for (size_t column = 0; column < COLUMNS; column++)
+            assert_near(fmax(samples_get(samples, row, column), -1),
+                        fmax(value_of(row, column), -1), 0);
+}
+
+static void record(const char *path)
+{
+    Error error;
+    Recorder recorder = {0};
+    Run run = run_empty();
+    run.name = string_copy("test"), run.ended = ENDED_RUNNING;
+    identity_stamp(&run);
+    for (char name[] = "a"; name[0] < 'a' + COLUMNS; name[0]++)
+        run_column(&run, name);
+    for (int tries = 0; !store_open(&recorder.store, path, STORE_CREATE, &error); tries++)
+        assert_true(tries < 10);
+    for (size_t row = 0; row < ROWS; row++) {
+        double values[COLUMNS];
+        for (size_t column = 0; column < COLUMNS; column++)
+            values[column] = value_of(row, column);
+        recorder_add(&recorder, (double)row, NAN, values, COLUMNS);
+        if (row % 100 == 0)
+            recorder_save(&recorder, &run, &error);
+    }
+    recorder_recall(&recorder, &run);
+    check_samples(&run.samples);
+    for (int tries = 0; !recorder_save(&recorder, &run, &error); tries++)
+        assert_true(tries < 10);
+    store_close(recorder.store);
+    recorder_free(&recorder);
+    run_free(&run);
+}
+
+TEST(failing_each_database_write_in_turn_loses_no_sample)
+{
+    for (first_failure = 1; first_failure <= MAX_OF(writes, 1); first_failure++) {
+        char name[32];
+        snprintf(name, sizeof name, "%d.db", first_failure);
+        const char *path = test_path(name);
+        writes = 0, failures = 1 + first_failure % 3;
+        intercept_writes(true);
+        record(path);
+        intercept_writes(false);
+
+        Store *store;
+        Error error;
+        RunIds ids = {0};
+        Samples samples = {0};
+        assert_true(store_open(&store, path, STORE_UPDATE, &error) &&
+                    store_list_all(store, &ids, &error));
+        assert_int_equal(ids.count, 1);
+        assert_true(store_load_samples(store, ids.items[0], 0, ROWS + 1, &samples, &error));
+        check_samples(&samples);
+        samples_free(&samples);
+        free(ids.items);
+        store_close(store);
+    }
+    assert_true(first_failure > 50);
+}
+
+TEST(the_outline_of_a_long_run_stays_bounded_and_spans_it)
+{
+    Recorder recorder = {0};
+    for (int i = 0; i < 100000; i++) {
+        recorder_add(&recorder, i, NAN, &(double){i}, 1);
+        recorder.pending.count = 0;
+    }
+    assert_in_range(recorder.outline.count, 200, 900);
+    assert_true(recorder.outline.seconds[recorder.outline.count - 1] > 99000);
+    recorder_free(&recorder);
+}
