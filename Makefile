@@ -1,10 +1,11 @@
 # Everything is written under $(BUILD). `make SANITIZE=1` builds under ASan and UBSan.
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 CFLAGS ?= -O2 -g
+NIGHTLY ?= $(BUILD)/nightly
 MAKEFLAGS += --no-builtin-rules
 
 # Libraries are looked up by the shell as each command runs, so that `make deps demo` works.
-PACKAGES = openblas lua5.4 jansson sqlite3 libpcre2-8
+PACKAGES = libcurl openblas lua5.4 jansson sqlite3 libpcre2-8
 INCLUDES = -I. $$(pkg-config --cflags-only-I $(PACKAGES) | sed 's/-I/-isystem /g')
 libs = $$(pkg-config --libs $(1)) -lm
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
@@ -16,8 +17,8 @@ LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(filte
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 BASE = $(call objects,base/*.c)
 ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
-HARNESS = $(call objects,reports/*.c $(foreach part,import run sample store trend,harness/$(part)/*.c))
-HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8)
+HARNESS = $(call objects,reports/*.c $(foreach part,import run sample store trend upload,harness/$(part)/*.c))
+HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl) -pthread
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
@@ -40,6 +41,7 @@ $(BUILD)/scenarios/%: scenarios/%
 	@install -Dm644 $< $@
 
 $(BUILD)/obj/harness/worker/main.o: $(wildcard harness/worker/*.lua)
+$(BUILD)/obj/reports/html.o: reports/page.css
 $(BUILD)/obj/engine/cpu/%.o: TUNING = -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
 $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D) && echo "  CC $<"
@@ -49,9 +51,11 @@ deps:
 	@scripts/deps
 demo: all
 	$(BUILD)/soak run handle-wrap --quick --db $(BUILD)/demo.db --report $(BUILD)/demo
+nightly: all
+	$(BUILD)/soak run --all --jobs 2 --db $(NIGHTLY)/soak.db --report $(NIGHTLY)
 clean:
 	rm -rf build
 
 include tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
-.PHONY: all deps demo clean
+.PHONY: all deps demo nightly clean

@@ -129,7 +129,7 @@ Charts charts_of_run(const Run *run)
     if (!lead)
         return charts;
     Chart first = chart_of_track(run, lead, false, 0);
-    for (size_t i = 0; i < run->track_count && first.curve_count < 4; i++)
+    for (size_t i = 0; i < run->track_count && first.curve_count < 3; i++)
         if (goes_with(lead, &run->tracks[i]))
             chart_add_track(&first, run, &run->tracks[i], run->tracks[i].name, 0);
     keep_unless_empty(&charts, first);

@@ -50,4 +50,6 @@ void chart_free(Chart *chart);
 
 /* The charts that a report shows for a run, the most telling first. */
 Charts charts_of_run(const Run *run);
+/* Those for the scenario of `first`, in the series that explains that run. */
+Charts charts_of_scenario(const Runs *runs, const Runs *history, const Run *first);
 void charts_free(Charts *charts);

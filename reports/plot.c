@@ -135,7 +135,7 @@ static void add_axes(Text *script, const Chart *chart, Range x, Range y, bool te
     free(title);
     if (!terminal)
         text_printf(script, "set grid ytics lt 1 lc rgb '%s'; set rmargin 4\n", PLOT_COLOURS[GRID]);
-    text_printf(script, "set key %s below Left reverse samplen 2 tc rgb '%s'\n",
+    text_printf(script, "set key %s above right Left reverse samplen 1.5 width -1 tc rgb '%s'\n",
                 chart->curve_count > 1 ? "on" : "off", PLOT_COLOURS[INK]);
 }
 

@@ -23,6 +23,8 @@ static const struct {
 } FORMATS[] = {
     {"report.json", write_json},
     {"report.md", markdown_write},
+    {"junit.xml", junit_write},
+    {"index.html", html_write},
 };
 
 bool report_prepare_folder(const char *folder, Error *error)
@@ -60,9 +62,9 @@ static bool save(const char *folder, const char *name, const char *suffix, const
     return ok;
 }
 
-static char *file_name_of(const Run *run, size_t position, const Chart *chart)
+static char *file_name_of(const Run *run, size_t position, bool of_scenario, const Chart *chart)
 {
-    char *title = words_of(words_title, run);
+    char *title = of_scenario ? string_copy(run->name) : words_of(words_title, run);
     char *words = string_printf("%zu %.60s %.60s", position + 1, title, chart->title);
     Text name = {0};
     for (const char *c = words; *c; c++)
@@ -93,18 +95,28 @@ static bool draw(Report *report, const Chart *chart, Picture picture, const char
     return ok;
 }
 
-static bool draw_runs(Report *report, const char *folder, Error *error)
+bool report_opens_scenario(const Report *report, size_t position)
 {
+    for (size_t i = 0; i < position; i++)
+        if (string_equal(report->order[i]->name, report->order[position]->name))
+            return false;
+    return true;
+}
+
+/* Those of a run or, given a history, of its scenario. */
+static bool draw_all(Report *report, const Run *run, const Runs *history, const char *folder,
+                     Error *error)
+{
+    Charts charts = history ? charts_of_scenario(report->runs, history, run) : charts_of_run(run);
     bool ok = true;
-    for (size_t i = 0; ok && i < report->runs->count; i++) {
-        const Run *run = &report->runs->items[i];
-        Charts charts = charts_of_run(run);
-        for (size_t j = 0; ok && j < charts.count; j++)
-            ok = draw(report, &charts.items[j],
-                      (Picture){.run = run, .name = file_name_of(run, i, &charts.items[j])}, folder,
-                      error);
-        charts_free(&charts);
+    for (size_t i = 0; ok && i < charts.count; i++) {
+        char *name = file_name_of(run, (size_t)(run - report->runs->items), history != NULL,
+                                  &charts.items[i]);
+        ok = draw(report, &charts.items[i],
+                  (Picture){.run = history ? NULL : run, .scenario = run->name, .name = name},
+                  folder, error);
     }
+    charts_free(&charts);
     return ok;
 }
 
@@ -119,10 +131,15 @@ static const Run **worst_first(const Runs *runs)
     return order;
 }
 
-bool report_write(const Runs *runs, const char *folder, Error *no_plots, Error *error)
+bool report_write(const Runs *runs, const Runs *history, const char *folder, Error *no_plots,
+                  Error *error)
 {
     Report report = {.runs = runs, .order = worst_first(runs)};
-    bool ok = report_prepare_folder(folder, error) && draw_runs(&report, folder, error);
+    bool ok = report_prepare_folder(folder, error);
+    for (size_t i = 0; ok && i < runs->count; i++)
+        ok = draw_all(&report, report.order[i], NULL, folder, error) &&
+             (!report_opens_scenario(&report, i) ||
+              draw_all(&report, report.order[i], history, folder, error));
     for (size_t i = 0; ok && i < COUNT_OF(FORMATS); i++) {
         Text content = {0};
         FORMATS[i].write(&content, &report);

@@ -8,7 +8,7 @@
 #include "reports/plot.h"
 #include "reports/words.h"
 
-enum { WIDTH = 100, FAILURE_LINES = 5 };
+enum { FAILURE_LINES = 5 };
 
 /* A name may hold anything, and must not move the cursor. */
 static char *one_line(const char *text)
@@ -55,33 +55,18 @@ void table_finish(Table *table, Text *out, const char *indent)
     free(table->cells);
 }
 
-void terminal_wrap(Text *out, const char *indent, const char *paragraph)
-{
-    char *line = one_line(paragraph);
-    for (const char *rest = line; *rest;) {
-        size_t length = strlen(rest);
-        if (length > WIDTH - strlen(indent)) {
-            const char *space = memrchr(rest, ' ', WIDTH - strlen(indent));
-            length = space ? (size_t)(space - rest) : strcspn(rest, " ");
-        }
-        text_printf(out, "%s%.*s\n", indent, (int)length, rest);
-        rest += length + strspn(rest + length, " ");
-    }
-    free(line);
-}
-
 /* A sentence stays on one line, where it can be searched for and pasted whole. */
-static void add_sentence(Text *out, const char *label, const char *sentence)
+void terminal_sentence(Text *out, const char *label, const char *sentence)
 {
     char *line = one_line(sentence);
-    text_printf(out, "  %s%s\n", label, line);
+    text_printf(out, "%s%s\n", label, line);
     free(line);
 }
 
 static void add_words(Text *out, void (*write)(Text *, const Run *), const Run *run)
 {
     char *sentence = words_of(write, run);
-    add_sentence(out, "", sentence);
+    terminal_sentence(out, "  ", sentence);
     free(sentence);
 }
 
@@ -146,7 +131,7 @@ static void add_pairs(Text *out, const char *label, const Pairs *pairs)
     for (size_t i = 0; i < pairs->count; i++)
         text_printf(&line, "%s%s=%s", i ? "; " : "", pairs->items[i].key, pairs->items[i].value);
     if (line.length)
-        add_sentence(out, label, line.data);
+        terminal_sentence(out, label, line.data);
     text_free(&line);
 }
 
@@ -154,22 +139,22 @@ static void add_notes(Text *out, const Run *run)
 {
     for (size_t i = 0; i < run->notes.count; i++) {
         const Pair *note = &run->notes.items[i];
-        char *label = string_printf("%s: ", note->key);
+        char *label = string_printf("  %s: ", note->key);
         if (!string_equal(note->key, "out_of_memory") && !string_equal(note->key, "load_failed"))
-            add_sentence(out, label, note->value);
+            terminal_sentence(out, label, note->value);
         free(label);
     }
 }
 
 static void add_details(Text *out, const Run *run)
 {
-    add_sentence(out, "started: ", words_date(run->started).text);
+    terminal_sentence(out, "  started: ", words_date(run->started).text);
     if (run->command)
-        add_sentence(out, "command: ", run->command);
-    add_pairs(out, "tags: ", &run->tags);
-    add_pairs(out, "options: ", &run->options);
-    add_pairs(out, "settings: ", &run->settings);
-    add_pairs(out, "environment: ", &run->environment);
+        terminal_sentence(out, "  command: ", run->command);
+    add_pairs(out, "  tags: ", &run->tags);
+    add_pairs(out, "  options: ", &run->options);
+    add_pairs(out, "  settings: ", &run->settings);
+    add_pairs(out, "  environment: ", &run->environment);
     if (!run->output)
         return;
     const char *tail = run->output + strlen(run->output);
@@ -186,7 +171,8 @@ bool terminal_summary(Text *out, const Run *run, TerminalStyle style, Error *err
     add_words(out, words_headline, run);
     Remarks remarks = words_remarks(run);
     for (size_t i = 0; i < remarks.count; i++)
-        add_sentence(out, remarks.items[i].is_warning ? "Warning: " : "", remarks.items[i].text);
+        terminal_sentence(out, remarks.items[i].is_warning ? "  Warning: " : "  ",
+                          remarks.items[i].text);
     remarks_free(&remarks);
     add_words(out, words_ending, run);
     text_add_char(out, '\n');

@@ -23,5 +23,5 @@ typedef struct {
 
 void table_add(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 void table_finish(Table *table, Text *out, const char *indent); /* also frees it */
-/* Breaks a paragraph into lines that fit a terminal. */
-void terminal_wrap(Text *out, const char *indent, const char *paragraph);
+/* Adds the label, and the sentence as one safe line. */
+void terminal_sentence(Text *out, const char *label, const char *sentence);

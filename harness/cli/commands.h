@@ -32,7 +32,8 @@ struct Command {
 
 extern const Command COMMANDS[]; /* ends with a NULL name */
 
-CommandFunction command_list, command_run, command_runs, command_show, command_watch,
-    command_doctor, command_check, command_import, command_export, command_report;
+CommandFunction command_list, command_run, command_runs, command_show, command_compare,
+    command_upload, command_merge, command_prune, command_watch, command_doctor, command_check,
+    command_import, command_export, command_report;
 
 void help_write(Text *out, const Command *command); /* NULL for the overview */

@@ -90,6 +90,21 @@ static bool read_device(void *field, const char *text, Error *error)
     return read_choice(field, text, DEVICES, COUNT_OF(DEVICES), error);
 }
 
+static bool read_age(void *field, const char *text, Error *error)
+{
+    return units_read_time(text, field, error);
+}
+
+static bool read_shard(void *field, const char *text, Error *error)
+{
+    char *end;
+    Shard *shard = field;
+    shard->index = strtoul(text, &end, 10);
+    shard->count = *end == '/' && end[1] != '-' ? strtoul(end + 1, &end, 10) : 0;
+    return (!*end && shard->index >= 1 && shard->index <= shard->count) ||
+           error_input(error, "'%s' is not I/N with I from 1 to N, as in 1/4.", text);
+}
+
 static bool read_decimal(void *field, const char *text, Error *error)
 {
     static const char *const MARKS[] = {"point", "comma"};
@@ -138,6 +153,8 @@ const Flag FLAGS[] = {
      "The seed of all random numbers (default: 1)"},
     {"jobs", "N", FLAGS_SCENARIO, INTO(read_count, jobs),
      "How many variants to run at once (default: 1)"},
+    {"shard", "I/N", FLAGS_SCENARIO, INTO(read_shard, shard),
+     "Run only the Ith of N equal shares of the variants"},
 
     {"name", "NAME", FLAGS_WATCH | FLAGS_IMPORT, SHAPES(read_text, name),
      "The run's name (default: the program's or the file's)"},
@@ -162,6 +179,8 @@ const Flag FLAGS[] = {
      "Stop as soon as growth is beyond doubt"},
     {"report", "DIR", FLAGS_LIVE, INTO(read_text, report),
      "Write a report into this folder afterwards"},
+    {"upload", "KIND=URL", FLAGS_LIVE, INTO(read_word, destinations),
+     "Feed a dashboard during the run; see soak upload"},
 
     {"expect", "VERDICT", FLAGS_JUDGE, SHAPES(read_verdict, expect),
      "growth, retained, stable or inconclusive"},
@@ -176,6 +195,20 @@ const Flag FLAGS[] = {
 
     {"out", "DIR", FLAGS_REPORT, INTO(read_text, out),
      "The folder to write"},
+    {"to", "KIND=URL", FLAGS_UPLOAD, INTO(read_word, destinations),
+     "influx, pushgateway, otlp or http, and the full write URL"},
+    {"pending", NULL, FLAGS_UPLOAD, INTO(read_switch, pending),
+     "Send what earlier uploads left unsent"},
+    {"token-file", "PATH", FLAGS_SERVER, INTO(read_text, token_file),
+     "Holds the token, or USER:PASSWORD (default: $SOAK_TOKEN)"},
+    {"ca-file", "PATH", FLAGS_SERVER, INTO(read_text, ca_file),
+     "Trust this private certificate authority"},
+    {"timeout", "TIME", FLAGS_SERVER, INTO(read_time, timeout),
+     "The time limit for one request (default: 15s)"},
+    {"older-than", "TIME", FLAGS_PRUNE, INTO(read_age, older_than),
+     "Delete the runs that ended longer ago than this"},
+    {"forget-uploads", NULL, FLAGS_PRUNE, INTO(read_switch, forget_uploads),
+     "Even those that a dashboard still lacks"},
 
     {"db", "PATH", FLAGS_COMMON, INTO(read_text, db),
      "The database (default: $SOAK_DB, else ./soak.db)"},

@@ -1,5 +1,6 @@
 #include "harness/cli/options.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -85,7 +86,13 @@ static bool take_command(Options *options, const char *name, Error *error)
 
 bool options_parse(Options *options, int argc, char **argv, Error *error)
 {
-    *options = (Options){.seed = 1, .jobs = 1, .device = "cpu", .db = getenv("SOAK_DB")};
+    *options = (Options){.seed = 1,
+                         .jobs = 1,
+                         .device = "cpu",
+                         .shard = {1, 1},
+                         .timeout = 15,
+                         .older_than = NAN,
+                         .db = getenv("SOAK_DB")};
     if (!options->db || !*options->db)
         options->db = "soak.db";
     bool flags_ended = false, ok = true;
@@ -114,6 +121,7 @@ void options_free(Options *options)
 {
     free(options->operands.items);
     free(options->variants.items);
+    free(options->destinations.items);
     text_free(&options->repeated);
     pairs_free(&options->set);
     pairs_free(&options->settings);

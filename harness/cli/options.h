@@ -25,6 +25,10 @@ typedef enum {
     FLAGS_PRUNE = 1 << 10,
 } FlagGroup;
 
+typedef struct {
+    size_t index, count; /* the index counts from 1 */
+} Shard;
+
 typedef struct Command Command;
 
 typedef struct {
@@ -37,7 +41,8 @@ typedef struct {
     bool all, quick;
     Words variants;
     Pairs set;
-    const char *device, *shard;
+    const char *device;
+    Shard shard;
     double epochs, jobs, seed;
 
     const char *name, *step_regex, *load;
@@ -53,6 +58,14 @@ typedef struct {
     double unit_bytes;
 
     const char *out;
+
+    Words destinations;
+    const char *token_file, *ca_file;
+    double timeout;
+    bool pending;
+
+    double older_than; /* NAN if not given */
+    bool forget_uploads;
 } Options;
 
 typedef struct {

@@ -46,16 +46,31 @@ void results_print_runs(const Options *options, const Runs *runs, bool detailed)
         results_print_json(json_of_runs(runs));
 }
 
+void results_print_list(const Options *options, const Runs *runs, const char *verb)
+{
+    Text text = {0};
+    if (options->json)
+        json_write(&text, json_of_runs(runs));
+    else
+        text_printf(&text, "%s %zu run%s.\n", verb, runs->count, runs->count == 1 ? "" : "s");
+    if (!options->json && runs->count)
+        terminal_list(&text, runs);
+    results_print_text(&text);
+}
+
 bool results_write_report(const Options *options, const Runs *runs, const char *folder,
                           Error *error)
 {
     Error no_plots;
-    (void)options;
-    if (!report_write(runs, folder, &no_plots, error))
+    Runs history = {0};
+    stored_load_history(options, runs, &history);
+    const bool ok = report_write(runs, &history, folder, &no_plots, error);
+    runs_free(&history);
+    if (!ok)
         return false;
     if (no_plots.kind)
         fprintf(stderr, "soak: %s; then 'soak report' adds them.\n", no_plots.message);
-    fprintf(stderr, "soak: the report is in %s\n", folder);
+    fprintf(stderr, "soak: the report is %s/index.html\n", folder);
     return true;
 }
 

@@ -94,11 +94,13 @@ static bool make_plans(const Options *options, const Scenarios *scenarios, Plans
     const char *epochs = pairs_get(&options->set, "epochs");
     if (epochs && !units_read_count(epochs, &choices.epochs, error))
         return error_prefix(error, "--set epochs: ");
+    size_t position = 0; /* shards take turns, so that a slow scenario's variants are spread out */
     for (size_t i = 0, j; i < scenarios->count; i++) {
         const Scenario *scenario = &scenarios->items[i];
         const json_t *variant;
         json_array_foreach (json_object_get(scenario->description, "variants"), j, variant) {
-            if (!is_chosen(&options->variants, scenario_text(variant, "name")))
+            if (!is_chosen(&options->variants, scenario_text(variant, "name")) ||
+                position++ % options->shard.count + 1 != options->shard.index)
                 continue;
             Plan plan;
             const bool ok = scenario_plan(scenario, variant, &choices, &plan, error);

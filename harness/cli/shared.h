@@ -5,14 +5,27 @@
 
 #include "harness/cli/commands.h"
 #include "harness/run/plan.h"
-#include "harness/store/store.h"
+#include "harness/run/recall.h"
+#include "harness/store/deliveries.h"
 
-/* stored.c: reading runs back. One that is unfinished is judged as it stands. */
-bool stored_load(Store *store, int64_t id, bool with_samples, Run *run, Error *error);
+/* stored.c: reading runs back. With no references, the latest batch is meant. */
 bool stored_select(Store *store, const Words *references, RunIds *ids, Error *error);
-bool stored_load_all(Store *store, const RunIds *ids, bool with_samples, Runs *runs, Error *error);
 /* The runs that the command's operands name, with their samples. */
 bool stored_open_and_load(const Options *options, Runs *runs, Error *error);
+/* Appends the earlier nights of the run's name and variant, oldest first. */
+bool stored_add_earlier(Store *store, const Run *run, Runs *earlier, Error *error);
+/* As much as can be read of what `report_write` wants. */
+void stored_load_history(const Options *options, const Runs *runs, Runs *history);
+
+/* upload.c */
+typedef struct {
+    size_t samples, runs;
+} UploadTally;
+
+bool upload_read_destinations(const Options *options, Deliveries *patterns, Error *error);
+/* Of these runs, or of all if there are none. */
+bool upload_what_is_owed(const Options *options, Store *store, const RunIds *ids,
+                         UploadTally *tally, Error *error);
 
 /* results.c: telling the user. */
 void results_print_text(Text *text); /* also frees it */
@@ -20,6 +33,8 @@ void results_print_json(json_t *document);
 /* Does nothing with --json. Says, once, why there is no plot; `plotting` then turns false. */
 void results_print_summary(const Options *options, const Run *run, bool detailed, bool *plotting);
 void results_print_runs(const Options *options, const Runs *runs, bool detailed);
+/* "Added 2 runs.", and a line for each. */
+void results_print_list(const Options *options, const Runs *runs, const char *verb);
 bool results_write_report(const Options *options, const Runs *runs, const char *folder,
                           Error *error);
 ExitCode results_exit_code(const Runs *runs);

@@ -1,5 +1,7 @@
+#include "base/memory.h"
 #include "harness/cli/shared.h"
 #include "harness/run/batch.h"
+#include "harness/upload/upload.h"
 #include "reports/json.h"
 #include "reports/report.h"
 #include "reports/terminal.h"
@@ -36,28 +38,53 @@ static void print_overview(const Options *options, const Runs *runs)
     results_print_text(&text);
 }
 
+static bool upload_the_rest(const Options *options, Store *store, const Runs *runs, Error *error)
+{
+    RunIds ids = {0};
+    for (size_t i = 0; i < runs->count; i++)
+        APPEND(ids.items, ids.count, runs->items[i].id);
+    UploadTally tally;
+    const bool ok = upload_what_is_owed(options, store, &ids, &tally, error);
+    free(ids.items);
+    return ok;
+}
+
+static bool run_and_publish(const Options *options, Plans *plans, Store *store, Result *result)
+{
+    Printer printer = {options, true};
+    const Batch batch = {(size_t)options->jobs, print_as_it_ends, &printer};
+    Runs runs = {0};
+    Feed *feed = options->destinations.count ? feed_start(options->db, options->timeout) : NULL;
+    bool ok = batch_run(&batch, plans, store, &runs, &result->signal, &result->error);
+    if (ok || runs.count)
+        print_overview(options, &runs);
+    Error later; /* the first failure is the one that is told */
+    if (options->report && runs.count)
+        ok = results_write_report(options, &runs, options->report, ok ? &result->error : &later) &&
+             ok;
+    feed_stop(feed);
+    if (options->destinations.count && runs.count)
+        ok = upload_the_rest(options, store, &runs, ok ? &result->error : &later) && ok;
+    result->code = results_exit_code(&runs);
+    runs_free(&runs);
+    return ok;
+}
+
 bool soak_plans(const Options *options, Plans *plans, Result *result)
 {
     for (size_t i = 0; i < plans->count; i++)
         apply_options(options, &plans->items[i]);
     /* Whatever can be found wrong now must not be found at the end of the night. */
-    Store *store;
-    if ((options->report && !report_prepare_folder(options->report, &result->error)) ||
-        !store_open(&store, options->db, STORE_CREATE, &result->error))
-        return false;
-
-    Printer printer = {options, true};
-    const Batch batch = {(size_t)options->jobs, print_as_it_ends, &printer};
-    Runs runs = {0};
-    bool ok = batch_run(&batch, plans, store, &runs, &result->signal, &result->error);
+    Store *store = NULL;
+    Deliveries patterns = {0};
+    bool ok = upload_read_destinations(options, &patterns, &result->error) &&
+              (!options->report || report_prepare_folder(options->report, &result->error)) &&
+              store_open(&store, options->db, STORE_CREATE, &result->error);
+    if (ok) {
+        store_owe_new_runs(store, &patterns);
+        ok = run_and_publish(options, plans, store, result);
+    }
     store_close(store);
-    if (ok || runs.count)
-        print_overview(options, &runs);
-    Error later;
-    if (options->report && runs.count)
-        ok = results_write_report(options, &runs, options->report, ok ? &result->error : &later) &&
-             ok;
-    result->code = results_exit_code(&runs);
-    runs_free(&runs);
+    deliveries_free(&patterns);
     return ok;
 }

@@ -145,6 +145,7 @@ bool batch_run(const Batch *batch, Plans *plans, Store *store, Runs *runs, int *
     }
     Error later;
     ok = save_the_rest(loop.sessions, plans->count, store, ok ? error : &later) && ok;
+    store_set_patience(store, STORE_USUAL_PATIENCE_SECONDS);
     interrupts_handle(&loop.interrupts, NULL, 0);
     interrupts_close(&loop.interrupts);
     *signal = loop.interrupts.signal;

@@ -17,7 +17,7 @@
 /* A recorder out of sight, on another host or in another container, samples far more often. */
 static const double LONGEST_SILENCE_SECONDS = 600;
 
-static double unix_seconds(void)
+double identity_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -34,7 +34,7 @@ void identity_stamp(Run *run)
     char *out = run->uuid;
     for (size_t i = 0; i < sizeof bytes; i++)
         out += snprintf(out, 4, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x", bytes[i]);
-    run->started = unix_seconds();
+    run->started = identity_now();
     pairs_set(&run->environment, "soak", SOAK_VERSION);
 }
 
@@ -48,14 +48,19 @@ static char *pid_space(void)
     return string_printf("%.36s/%llu ", boot, (unsigned long long)space.st_ino);
 }
 
-void identity_claim(Run *run)
+char *identity_recorder(void)
 {
     ProcStat self = {0};
     proc_stat(getpid(), &self);
     char *space = pid_space();
-    free(run->recorder);
-    run->recorder = string_printf("%s%d %llu", space, self.pid, (unsigned long long)self.started);
+    char *recorder = string_printf("%s%d %llu", space, self.pid, (unsigned long long)self.started);
     free(space);
+    return recorder;
+}
+
+void identity_claim(Run *run)
+{
+    run->recorder = identity_recorder();
     machine_describe(&run->environment);
 }
 
@@ -66,7 +71,7 @@ bool identity_is_abandoned(const Run *run)
     const pid_t pid = in_sight ? (pid_t)strtol(run->recorder + strlen(space), &rest, 10) : 0;
     free(space);
     if (!in_sight)
-        return unix_seconds() > run->started + run->seconds + LONGEST_SILENCE_SECONDS;
+        return identity_now() > run->started + run->seconds + LONGEST_SILENCE_SECONDS;
     ProcStat stat;
     return !proc_stat(pid, &stat) || stat.zombie || stat.started != strtoull(rest, NULL, 10);
 }

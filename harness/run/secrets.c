@@ -33,7 +33,7 @@ static bool variable_is_secret(const char *name, size_t length)
     return false;
 }
 
-static void mask_everywhere(char **text, const char *secret)
+void secrets_mask(char **text, const char *secret)
 {
     Text masked = {0};
     const char *rest = *text;
@@ -67,7 +67,7 @@ void secrets_redact(char **text)
     for (char *const *variable = environ; *variable; variable++) {
         const size_t length = strcspn(*variable, "=");
         if (strlen(*variable) > length + SHORTEST_SECRET && variable_is_secret(*variable, length))
-            mask_everywhere(text, *variable + length + 1);
+            secrets_mask(text, *variable + length + 1);
     }
     Text masked = {0};
     for (const char *at = *text; *at;) {

@@ -4,3 +4,4 @@
 /* Replaces with "[redacted]": the values of environment variables whose names suggest a secret,
  * the password in a URL, and the value in `--token X`, `password=X` or `Bearer X`. */
 void secrets_redact(char **text);
+void secrets_mask(char **text, const char *secret);

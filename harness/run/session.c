@@ -279,8 +279,8 @@ static void save(Session *session, double now)
     bounds_check_oom(&session->bounds, session->sampler.tree.departures);
     update_record(session);
     Error retried;
-    recorder_save(&session->recorder, session->run, &retried);
-    session->next_save = now + SAVE_SECONDS;
+    const bool saved = recorder_save(&session->recorder, session->run, &retried);
+    session->next_save = now + (saved ? SAVE_SECONDS : SAVE_SECONDS / 10);
 }
 
 static void look_for_early_verdict(Session *session, double now)
@@ -331,7 +331,7 @@ double session_seconds_to_wait(const Session *session)
     if (!session->stopping)
         due = fmin(due, fmin(session->pace.next_sample, deadline_of(session)));
     /* With frequent samples, saving rides on their wake-ups. */
-    return fmax(fmin(due, session->next_save + 0.2) - session_age(session), 0);
+    return fmax(fmin(due, session->next_save + 0.1) - session_age(session), 0);
 }
 
 void session_advance(Session *session, const struct pollfd events[SESSION_EVENTS])

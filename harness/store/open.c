@@ -11,8 +11,6 @@
 #include "base/text.h"
 #include "harness/store/sql.h"
 
-static const double USUAL_PATIENCE_SECONDS = 10;
-
 /* WAL needs all of a database's users to share one host's memory. */
 static bool is_on_network(const char *path)
 {
@@ -107,7 +105,7 @@ static bool connect_to(Store *store, StoreMode mode, Error *error)
     sql_note(store, sqlite3_open_v2(uri, &store->db,
                                     flags | (mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0), NULL));
     free(uri);
-    store_set_patience(store, USUAL_PATIENCE_SECONDS);
+    store_set_patience(store, STORE_USUAL_PATIENCE_SECONDS);
     sql_script(store, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -256");
     if (mode != STORE_READ && !check_soundness(store, about.st_size, error))
         return false;

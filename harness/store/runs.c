@@ -116,8 +116,15 @@ static void add_run(Store *store, Run *run)
 
 bool store_save_run(Store *store, Run *run, Error *error)
 {
-    if (!run->id)
+    const bool is_new = !run->id;
+    if (is_new)
         add_run(store, run);
+    for (size_t i = 0; is_new && store->owed && i < store->owed->count; i++) {
+        Delivery delivery = store->owed->items[i];
+        delivery.run = run->id;
+        if (!store_owe(store, &delivery, error))
+            return false;
+    }
     sql_run(store,
             "UPDATE runs SET seconds = ?, cpu_seconds = ?, steps = ?, ended = ?, exit_code = ?, "
             "signal = ?, verdict = ?, expect = ?, expect_ended = ?, output = ? WHERE id = ?",

@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "harness/store/store.h"
+#include "harness/store/deliveries.h"
 
 /* A sample is one row for every SLOTS series, so a new series needs no new column. */
 enum { SLOTS = 16 };
@@ -11,8 +11,9 @@ enum { SLOTS = 16 };
 struct Store {
     sqlite3 *db;
     char *path;
-    int64_t batch;      /* 0 until this connection has added a run */
-    bool batch_pending; /* it was chosen in the open transaction */
+    int64_t batch;          /* 0 until this connection has added a run */
+    bool batch_pending;     /* it was chosen in the open transaction */
+    const Deliveries *owed; /* for each new run, or NULL */
     sqlite3_stmt *insert_sample;
     int failure; /* the first result code that went wrong since `sql_check` */
     char failure_text[200];

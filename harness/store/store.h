@@ -6,6 +6,8 @@
 
 typedef struct Store Store;
 
+enum { STORE_USUAL_PATIENCE_SECONDS = 10 };
+
 typedef enum {
     STORE_READ,   /* it must exist, and may be read-only */
     STORE_UPDATE, /* it must exist */
@@ -44,3 +46,12 @@ bool store_load_samples(Store *store, int64_t id, int64_t first_tick, int64_t mo
 bool store_find_run(Store *store, const char *reference, int64_t *id, Error *error);
 bool store_list_all(Store *store, RunIds *ids, Error *error);
 bool store_list_latest_batch(Store *store, RunIds *ids, Error *error);
+bool store_find_uuid(Store *store, const char *uuid, int64_t *id, Error *error); /* 0 if absent */
+/* The latest `most` runs of the same name and variant that began before it, oldest first. */
+bool store_list_earlier(Store *store, const Run *run, int64_t most, RunIds *ids, Error *error);
+
+/* The runs that ended before a Unix time. */
+bool store_list_older(Store *store, double before, RunIds *ids, Error *error);
+bool store_forget_deliveries(Store *store, double before, Error *error);
+/* Also gives their disk space back. */
+bool store_delete_runs(Store *store, const RunIds *ids, Error *error);

@@ -14,13 +14,10 @@
 #include <pmmintrin.h>
 #endif
 
+#include "base/embed.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "harness/worker/worker.h"
-
-#define EMBED(name, path)                                                                          \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");        \
-    extern const char name[]
 
 EMBED(API_SCRIPT, "harness/worker/api.lua");
 EMBED(SCENARIO_SCRIPT, "harness/worker/scenario.lua");

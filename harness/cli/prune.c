@@ -1,0 +1,58 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "harness/cli/shared.h"
+#include "harness/run/identity.h"
+
+/* Keeps what is still being recorded, and what a destination has yet to get. */
+static bool choose(Store *store, const RunIds *old, RunIds *doomed, Runs *runs, size_t *owed,
+                   Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < old->count; i++) {
+        Run run = run_empty();
+        Deliveries deliveries = {0};
+        ok = store_list_deliveries(store, (DeliveryFilter){.run = old->items[i]}, &deliveries,
+                                   error) &&
+             recall_run(store, old->items[i], false, &run, error);
+        *owed += deliveries.count ? 1 : 0;
+        if (ok && run.ended != ENDED_RUNNING && !deliveries.count) {
+            APPEND(doomed->items, doomed->count, run.id);
+            APPEND(runs->items, runs->count, run);
+        } else {
+            run_free(&run);
+        }
+        deliveries_free(&deliveries);
+    }
+    return ok;
+}
+
+bool command_prune(const Options *options, Result *result)
+{
+    Error *error = &result->error;
+    if (isnan(options->older_than))
+        return error_input(error, "say how old: soak prune --older-than 30d");
+    Store *store;
+    RunIds old = {0}, doomed = {0};
+    Runs runs = {0};
+    size_t owed = 0;
+    const bool ok = store_open(&store, options->db, STORE_UPDATE, error) &&
+                    (!options->forget_uploads ||
+                     store_forget_deliveries(store, identity_now() - options->older_than, error)) &&
+                    store_list_older(store, identity_now() - options->older_than, &old, error) &&
+                    choose(store, &old, &doomed, &runs, &owed, error) &&
+                    store_delete_runs(store, &doomed, error);
+    if (ok)
+        results_print_list(options, &runs, "Deleted");
+    if (ok && owed)
+        fprintf(stderr,
+                "soak: kept %zu that a dashboard still lacks. 'soak upload --pending' sends them; "
+                "--forget-uploads deletes them anyway.\n",
+                owed);
+    runs_free(&runs);
+    free(old.items);
+    free(doomed.items);
+    store_close(store);
+    return ok;
+}

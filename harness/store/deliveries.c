@@ -1,0 +1,57 @@
+#include "base/memory.h"
+#include "base/text.h"
+#include "harness/store/sql.h"
+
+bool store_owe(Store *store, const Delivery *delivery, Error *error)
+{
+    sql_run(store,
+            "INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run, destination) DO "
+            "UPDATE "
+            "SET token_file = excluded.token_file, ca_file = excluded.ca_file",
+            "itttiii", delivery->run, delivery->destination, delivery->token_file,
+            delivery->ca_file, delivery->next_tick, delivery->unanswered, (int64_t)delivery->done);
+    return sql_check(store, error);
+}
+
+void store_owe_new_runs(Store *store, const Deliveries *patterns)
+{
+    store->owed = patterns;
+}
+
+bool store_save_delivery(Store *store, const Delivery *delivery, Error *error)
+{
+    sql_run(store,
+            "UPDATE deliveries SET next_tick = ?, unanswered = ?, done = ? WHERE run = ? AND "
+            "destination = ?",
+            "iiiit", delivery->next_tick, delivery->unanswered, (int64_t)delivery->done,
+            delivery->run, delivery->destination);
+    return sql_check(store, error);
+}
+
+bool store_list_deliveries(Store *store, DeliveryFilter filter, Deliveries *deliveries,
+                           Error *error)
+{
+    sqlite3_stmt *row = sql_query(
+        store,
+        "SELECT deliveries.* FROM deliveries JOIN runs ON id = run WHERE ?1 IN (0, run) "
+        "AND (?2 IS NULL OR recorder = ?2) AND (?3 OR NOT done) ORDER BY destination, started, run",
+        "iti", filter.run, filter.recorder, (int64_t)filter.with_done);
+    while (sql_row(store, row))
+        APPEND(deliveries->items, deliveries->count,
+               (Delivery){sqlite3_column_int64(row, 0), string_copy(sql_text(row, 1)),
+                          string_copy(sql_text(row, 2)), string_copy(sql_text(row, 3)),
+                          sqlite3_column_int64(row, 4), sqlite3_column_int64(row, 5),
+                          sqlite3_column_int(row, 6) != 0});
+    return sql_check(store, error);
+}
+
+void deliveries_free(Deliveries *deliveries)
+{
+    for (size_t i = 0; i < deliveries->count; i++) {
+        free(deliveries->items[i].destination);
+        free(deliveries->items[i].token_file);
+        free(deliveries->items[i].ca_file);
+    }
+    free(deliveries->items);
+    *deliveries = (Deliveries){0};
+}

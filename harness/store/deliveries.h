@@ -1,0 +1,37 @@
+/* What each destination still lacks of each run. */
+#pragma once
+
+#include "harness/store/store.h"
+
+typedef struct {
+    int64_t run;
+    char *destination;          /* KIND=URL, which holds no credential */
+    char *token_file, *ca_file; /* or NULL */
+    int64_t next_tick;          /* the samples before this have been acknowledged */
+    /* 0, or what was sent and not answered, so that it can be sent again unchanged: the end of a
+     * batch of samples, or the first run of a report. */
+    int64_t unanswered;
+    bool done;
+} Delivery;
+
+typedef struct {
+    Delivery *items;
+    size_t count;
+} Deliveries;
+
+/* Inside a transaction. A run that is already owed to the destination keeps its progress. */
+bool store_owe(Store *store, const Delivery *delivery, Error *error);
+/* Every run that this connection adds from now on is owed to these, from its first moment. */
+void store_owe_new_runs(Store *store, const Deliveries *patterns);
+bool store_save_delivery(Store *store, const Delivery *delivery, Error *error);
+
+typedef struct {
+    int64_t run;          /* or 0 for all */
+    const char *recorder; /* or NULL for all */
+    bool with_done;
+} DeliveryFilter;
+
+/* Appends them, by destination and then in the order in which the runs began. */
+bool store_list_deliveries(Store *store, DeliveryFilter filter, Deliveries *deliveries,
+                           Error *error);
+void deliveries_free(Deliveries *deliveries);

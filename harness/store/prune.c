@@ -1,0 +1,28 @@
+#include "harness/store/sql.h"
+
+#define OLDER "SELECT id FROM runs WHERE started + CASE WHEN untimed THEN 0 ELSE seconds END <= ?"
+
+bool store_list_older(Store *store, double before, RunIds *ids, Error *error)
+{
+    sql_ids_of(store, sql_query(store, OLDER, "d", before), ids);
+    return sql_check(store, error);
+}
+
+bool store_forget_deliveries(Store *store, double before, Error *error)
+{
+    sql_run(store, "DELETE FROM deliveries WHERE run IN (" OLDER ")", "d", before);
+    return sql_check(store, error);
+}
+
+bool store_delete_runs(Store *store, const RunIds *ids, Error *error)
+{
+    if (!store_begin(store, error))
+        return false;
+    for (size_t i = 0; i < ids->count; i++)
+        sql_run(store, "DELETE FROM runs WHERE id = ?", "i", ids->items[i]);
+    if (!store_end(store, true, error))
+        return false;
+    sql_script(store, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+    return sql_check(store, error) ||
+           error_prefix(error, "the runs are deleted, but their space is not yet given back: ");
+}

@@ -1,0 +1,181 @@
+#include "harness/trend/compare.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/metric.h"
+#include "harness/trend/trend.h"
+
+/* A run's own interval cannot see what varies from run to run, so these shares are added to it.
+ * A rate per second varies with the machine's speed, and a peak with when a sample falls. */
+static const double STEP_RATE_SHARE = 0.05, TIME_RATE_SHARE = 0.15, LEVEL_SHARE = 0.08,
+                    PEAK_SHARE = 0.15;
+enum { BASELINE_NIGHTS = 5 };
+
+static double margin(double low, double high)
+{
+    return fmax((high - low) / 2, 0);
+}
+
+static Change change_of(const Difference *difference)
+{
+    const double by = difference->run - difference->base;
+    return by > difference->noise    ? CHANGE_WORSE
+           : by < -difference->noise ? CHANGE_BETTER
+                                     : CHANGE_SAME;
+}
+
+static Difference compare_rates(const Finding *a, const Finding *b)
+{
+    const bool per_step = !isnan(a->per_step) && !isnan(b->per_step);
+    Difference rate = {NULL,
+                       ASPECT_RATE,
+                       per_step,
+                       per_step ? a->per_step : a->per_second,
+                       per_step ? b->per_step : b->per_second,
+                       0,
+                       CHANGE_SAME};
+    const double within = per_step ? hypot(margin(a->per_step_low, a->per_step_high),
+                                           margin(b->per_step_low, b->per_step_high))
+                                   : hypot(margin(a->per_second_low, a->per_second_high),
+                                           margin(b->per_second_low, b->per_second_high));
+    rate.noise = hypot(within, (per_step ? STEP_RATE_SHARE : TIME_RATE_SHARE) * fabs(rate.base));
+    rate.change = change_of(&rate);
+    /* Only a leak that is there can be the faster one, and only one that is ruled out is gone. */
+    const double ruled_out = per_step ? b->rules_out_per_step : b->rules_out_per_second;
+    if ((rate.change == CHANGE_WORSE ? b : a)->verdict != VERDICT_GROWTH)
+        rate.change = CHANGE_SAME;
+    else if (rate.change == CHANGE_BETTER &&
+             (b->verdict == VERDICT_INCONCLUSIVE || ruled_out > rate.base))
+        rate.change = CHANGE_UNKNOWN;
+    return rate;
+}
+
+static void compare_series(Comparison *comparison, const char *name, const Finding *a,
+                           const Finding *b)
+{
+    const TrendLimits limits = trend_default_limits(metric_unit(name));
+    const double least =
+        metric_unit(name) == UNIT_BYTES ? 4 * limits.least_rise : limits.finest_rise;
+    const double within =
+        hypot(margin(a->level_low, a->level_high), margin(b->level_low, b->level_high));
+    Difference differences[ASPECT_COUNT] = {
+        compare_rates(a, b),
+        {NULL, ASPECT_LEVEL, false, a->level, b->level,
+         fmax(hypot(within, LEVEL_SHARE * a->level), least), CHANGE_SAME},
+        {NULL, ASPECT_PEAK, false, a->peak, b->peak,
+         fmax(PEAK_SHARE * a->peak + fmax(a->peak - a->level, 0) / 2, 2 * least), CHANGE_SAME},
+    };
+    /* Where a growing series stands says only how long it ran. */
+    const bool settled =
+        a->verdict != VERDICT_GROWTH && b->verdict != VERDICT_GROWTH && !isnan(a->level + b->level);
+    for (Aspect aspect = ASPECT_RATE; aspect < ASPECT_COUNT; aspect++) {
+        Difference *difference = &differences[aspect];
+        difference->series = name;
+        if (aspect != ASPECT_RATE && settled)
+            difference->change = change_of(difference);
+        else if (aspect != ASPECT_RATE)
+            difference->noise = NAN;
+        if (aspect != ASPECT_RATE || difference->per_step ||
+            comparison->base->untimed == comparison->run->untimed)
+            APPEND(comparison->differences, comparison->count, *difference);
+    }
+}
+
+static bool stopped_before_onset(const Run *run, const Run *other)
+{
+    for (size_t i = 0; i < other->track_count; i++) {
+        const Finding *finding = &other->tracks[i].finding;
+        const bool by_step = finding->onset_step > 0 && !isnan(run->steps);
+        if (finding_vote(finding) == VERDICT_GROWTH && run->verdict != VERDICT_GROWTH &&
+            (by_step ? run->steps <= finding->onset_step : run->seconds <= finding->onset_second))
+            return true;
+    }
+    return false;
+}
+
+static const char *doubt_about(const Comparison *comparison)
+{
+    const Run *run = comparison->run;
+    if (!comparison->count)
+        return "the two have no judged series in common";
+    if (comparison->change == CHANGE_WORSE)
+        return NULL;
+    if (stopped_before_onset(run, comparison->base))
+        return "it stopped before the point where the baseline began to grow";
+    if (comparison->change == CHANGE_BETTER &&
+        (run->ended == ENDED_FAILED || run->verdict == VERDICT_INCONCLUSIVE))
+        return "it did not run for long enough to be judged";
+    return comparison->change == CHANGE_UNKNOWN
+               ? "it is too short or noisy to rule out the baseline's growth"
+               : NULL;
+}
+
+Comparison compare_runs(const Run *base, const Run *run)
+{
+    Comparison comparison = {.base = base, .run = run};
+    for (size_t i = 0; i < run->track_count; i++) {
+        const Track *track = &run->tracks[i], *former = run_track(base, track->name);
+        if (former && finding_vote(&former->finding) && finding_vote(&track->finding))
+            compare_series(&comparison, track->name, &former->finding, &track->finding);
+    }
+    for (size_t i = 0; i < comparison.count; i++)
+        comparison.change = MAX_OF(comparison.change, comparison.differences[i].change);
+    comparison.doubt = doubt_about(&comparison);
+    if (comparison.doubt)
+        comparison.change = CHANGE_UNKNOWN;
+    for (size_t i = 0; comparison.doubt && i < comparison.count; i++)
+        if (comparison.differences[i].change == CHANGE_BETTER)
+            comparison.differences[i].change = CHANGE_UNKNOWN;
+    return comparison;
+}
+
+static bool is_worse(const Run *base, const Run *run)
+{
+    const Comparison comparison = compare_runs(base, run);
+    free(comparison.differences);
+    return comparison.change == CHANGE_WORSE;
+}
+
+/* Of the last few nights before `end`, the one that stands most in the middle; the latest, on a
+ * tie. One freak night is then no baseline. */
+static const Run *typical_before(const Runs *earlier, size_t end)
+{
+    const size_t first = end - MIN_OF(end, BASELINE_NIGHTS);
+    const Run *typical = NULL;
+    int least = BASELINE_NIGHTS;
+    for (size_t i = first; i < end; i++) {
+        int balance = 0;
+        for (size_t j = first; j < end; j++)
+            balance += is_worse(&earlier->items[j], &earlier->items[i]) -
+                       is_worse(&earlier->items[i], &earlier->items[j]);
+        if (abs(balance) <= least)
+            least = abs(balance), typical = &earlier->items[i];
+    }
+    return typical;
+}
+
+Comparison compare_with_history(const Runs *earlier, const Run *run)
+{
+    if (!earlier->count)
+        return (Comparison){
+            .run = run,
+            .change = CHANGE_UNKNOWN,
+            .doubt = "there is no baseline, as no earlier run has this name and variant"};
+    /* Find the earliest night from which every run, up to this one, is worse than what came before.
+     */
+    size_t start = 1;
+    for (; start < earlier->count; start++) {
+        const Run *base = typical_before(earlier, start);
+        bool all_worse = is_worse(base, run);
+        for (size_t i = start; all_worse && i < earlier->count; i++)
+            all_worse = is_worse(base, &earlier->items[i]);
+        if (all_worse)
+            break;
+    }
+    Comparison comparison = compare_runs(typical_before(earlier, start), run);
+    comparison.earlier_runs = earlier->count;
+    if (comparison.change == CHANGE_WORSE)
+        comparison.first_worse = start < earlier->count ? &earlier->items[start] : run;
+    return comparison;
+}

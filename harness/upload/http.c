@@ -1,0 +1,154 @@
+#include "harness/upload/http.h"
+
+#include <curl/curl.h>
+#include <math.h>
+#include <poll.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/version.h"
+#include "harness/run/secrets.h"
+#include "harness/sample/proc.h"
+
+enum { MOST_TRIES = 5, MOST_TIMEOUTS = 2, LONGEST_ANSWER = 4096, LONGEST_WAIT_SECONDS = 60 };
+static const double FIRST_WAIT_SECONDS = 0.2;
+
+typedef struct {
+    CURLcode result;
+    long status;
+    curl_off_t retry_after;
+    Text text;
+    char trouble[CURL_ERROR_SIZE];
+} Answer;
+
+static size_t keep_answer(char *bytes, size_t size, size_t count, void *context)
+{
+    Text *text = context;
+    text_add_bytes(text, bytes, MIN_OF(size * count, LONGEST_ANSWER - text->length));
+    return size * count;
+}
+
+static struct curl_slist *add_header(struct curl_slist *headers, char *header)
+{
+    headers = curl_slist_append(headers, header);
+    free(header);
+    return headers;
+}
+
+/* Redirects are not followed: they would carry the token to wherever the server says. */
+static void ask(Http *http, const Destination *destination, const char *url, const Text *body,
+                Answer *answer)
+{
+    CURL *curl = http->curl = http->curl ? http->curl : curl_easy_init();
+    curl_easy_reset(curl);
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    headers =
+        add_header(headers, string_printf("Content-Type: %s", destination->kind->content_type));
+    if (destination->token && strchr(destination->token, ':'))
+        curl_easy_setopt(curl, CURLOPT_USERPWD, destination->token);
+    else if (destination->token)
+        headers = add_header(headers, string_printf("Authorization: %s %s",
+                                                    destination->kind->scheme, destination->token));
+    if (destination->ca_file)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, destination->ca_file);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, destination->kind->method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "soak/" SOAK_VERSION);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, text_string(body));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, (long)body->length);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
+                     (long)ceil(fmin(http->timeout_seconds, 86400) * 1000));
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_answer);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &answer->text);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, answer->trouble);
+    answer->result = curl_easy_perform(curl);
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &answer->status);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &answer->retry_after);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+    curl_slist_free_all(headers);
+}
+
+static bool may_help_to_retry(const Answer *answer)
+{
+    switch (answer->result) {
+    case CURLE_OK:
+        return answer->retry_after <= LONGEST_WAIT_SECONDS &&
+               (answer->status == 408 || answer->status == 429 ||
+                (answer->status >= 502 && answer->status <= 504));
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_SEND_ERROR:
+    case CURLE_RECV_ERROR:
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Exponential, with jitter, so that a cluster's nodes do not all come back at once. */
+static bool back_off(const Http *http, const Answer *answer, int tries)
+{
+    uint64_t seed = (uint64_t)(clock_seconds() * 1e9);
+    const double wait = ldexp(FIRST_WAIT_SECONDS, tries - 1) * (0.75 + random_uniform(&seed) / 2);
+    const double until = clock_seconds() + fmax(wait, (double)answer->retry_after);
+    while (clock_seconds() < until) {
+        if (http->stop && *http->stop)
+            return false;
+        poll(NULL, 0, 20);
+    }
+    return true;
+}
+
+static Sent judge_answer(const Destination *destination, Answer *answer, Error *error)
+{
+    char *reason = string_clean(text_string(&answer->text), answer->text.length);
+    if (destination->token) /* some servers quote what they refuse */
+        secrets_mask(&reason, destination->token);
+    const bool taken = answer->result == CURLE_OK && answer->status / 100 == 2;
+    Sent sent = taken ? SENT_TAKEN : answer->status == 413 ? SENT_TOO_LARGE : SENT_FAILED;
+    if (taken && destination->kind->refuses_part && destination->kind->refuses_part(reason, error))
+        sent = SENT_TAKEN_IN_PART;
+    for (char *c = reason; (c = strchr(c, '\n'));)
+        *c = c[1] ? ' ' : '\0';
+    if (answer->result != CURLE_OK)
+        error_set(error, ERROR_SYSTEM, "%s%s",
+                  answer->trouble[0] ? answer->trouble : curl_easy_strerror(answer->result),
+                  answer->result == CURLE_PEER_FAILED_VERIFICATION
+                      ? " (for a private CA, give --ca-file)"
+                      : "");
+    else if (!taken)
+        error_set(error, ERROR_SYSTEM, "the server answered %ld: %.300s%s", answer->status,
+                  *reason ? reason : "no reason given",
+                  answer->status == 401 || answer->status == 403
+                      ? " (check SOAK_TOKEN or --token-file)"
+                      : "");
+    free(reason);
+    return sent;
+}
+
+Sent http_send(Http *http, const Destination *destination, const char *url, const Text *body,
+               Error *error)
+{
+    for (int tries = 1, timeouts = 0;; tries++) {
+        Answer answer = {0};
+        ask(http, destination, url, body, &answer);
+        const Sent sent = judge_answer(destination, &answer, error);
+        text_free(&answer.text);
+        timeouts += answer.result == CURLE_OPERATION_TIMEDOUT;
+        if (tries == MOST_TRIES || timeouts == MOST_TIMEOUTS || !may_help_to_retry(&answer) ||
+            !back_off(http, &answer, tries))
+            return sent;
+    }
+}
+
+void http_close(Http *http)
+{
+    curl_easy_cleanup(http->curl);
+    http->curl = NULL;
+}
