@@ -46,7 +46,7 @@ const char *const SHAPE_NAMES[SHAPE_COUNT] = {
     "rising-floor", "flat",   "warm-up", "step",   "fluctuating",  "falling"};
 const char *const REASON_NAMES[REASON_COUNT] = {NULL,          "few-readings", "slowing",
                                                 "recent-rise", "tolerance",    "no-steps",
-                                                "ignored",     "file-cache"};
+                                                "ignored",     "file-cache",   "sparse"};
 
 Finding finding_empty(void)
 {
@@ -71,8 +71,7 @@ void finding_set(Finding *finding, const Figure *figure, double value)
 
 Verdict finding_vote(const Finding *finding)
 {
-    const bool silent = finding->reason == REASON_IGNORED || finding->reason == REASON_FILE_CACHE;
-    return silent ? VERDICT_NONE : finding->verdict;
+    return finding->reason >= REASON_IGNORED ? VERDICT_NONE : finding->verdict;
 }
 
 unsigned name_index(const char *const *names, unsigned count, const char *name)

@@ -39,8 +39,9 @@ typedef enum {
     REASON_RECENT_RISE,
     REASON_TOLERANCE,
     REASON_NO_STEPS,
-    REASON_IGNORED,
+    REASON_IGNORED, /* from here on, it decides nothing */
     REASON_FILE_CACHE,
+    REASON_SPARSE,
     REASON_COUNT
 } Reason;
 

@@ -4,7 +4,7 @@ PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c)) \
 	$(patsubst tests/fakes/%.c,$(BUILD)/programs/%.so,$(wildcard tests/fakes/*.c))
 C_FILES = $(shell find base engine harness reports tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cc')
 SOURCES = $(filter-out tests/%,$(filter %.c,$(C_FILES)))
-SHELL_FILES = .ci/run scripts/* tests/run tests/bench/run tests/bench/*.sh tests/cli/*.ba*
+SHELL_FILES = .ci/run scripts/* recipes/*.sh tests/run tests/bench/run tests/bench/*.sh tests/cli/*.ba*
 
 $(BUILD)/obj/tests/%.o: WARNINGS = -Wall
 $(BUILD)/unit: $(UNIT) $(HARNESS) $(ENGINE) $(BASE)

@@ -40,6 +40,8 @@ int main(int argc, char **argv)
     bool ok = options_parse(&options, argc, argv, &result.error) && dispatch(&options, &result);
     options_free(&options);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok && !result.signal) {
+        fputc('\n', stdout); /* fails again, to tell why */
+        fflush(stdout);
         if (errno == EPIPE)
             result.signal = SIGPIPE;
         else

@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <string.h>
+#include <termios.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "harness/run/display.h"
@@ -9,7 +11,7 @@
 
 /* How long to wait for the database's lock: between samples, and once all runs have ended. */
 static const double BRIEF_PATIENCE_SECONDS = 0.005, LAST_PATIENCE_SECONDS = 1;
-enum { LAST_TRIES = 10 };
+enum { LAST_TRIES = 10, INTERRUPTED_WAIT_MS = 2000 };
 
 typedef struct {
     const Batch *batch;
@@ -19,7 +21,8 @@ typedef struct {
     struct pollfd *events;
     Display display;
     Interrupts interrupts;
-    bool told_of_daemon;
+    struct termios modes; /* of the terminal, before a workload had it */
+    bool has_modes, told_of_daemon;
 } Loop;
 
 static void tell_what_is_unreadable(Loop *loop, const Session *session)
@@ -70,10 +73,16 @@ static void finish(Loop *loop, Session *session)
 {
     display_clear(&loop->display);
     interrupts_settle(&loop->interrupts, session);
+    const bool has_reader = output_drain(
+        &session->output, loop->interrupts.signal ? INTERRUPTED_WAIT_MS : -1, loop->interrupts.fd);
     session_finish(session);
+    if (loop->has_modes && tcgetpgrp(STDIN_FILENO) == getpgrp() &&
+        session->run->signal > 0) /* it had no chance to put them back itself */
+        tcsetattr(STDIN_FILENO, TCSANOW, &loop->modes);
     Error retried;
     recorder_save(&session->recorder, session->run, &retried);
-    loop->batch->finished(session->run, loop->batch->context);
+    if (has_reader)
+        loop->batch->finished(session->run, loop->batch->context);
 }
 
 static void advance(Loop *loop)
@@ -131,6 +140,9 @@ bool batch_run(const Batch *batch, Plans *plans, Store *store, Runs *runs, int *
                  .active = memory_new(jobs, sizeof(Session *)),
                  .events = memory_new(jobs * SESSION_EVENTS + 1, sizeof(struct pollfd)),
                  .display = display_open(plans->count && plans->items[0].in_foreground)};
+    loop.has_modes = plans->count && plans->items[0].in_foreground &&
+                     tcgetpgrp(STDIN_FILENO) == getpgrp() &&
+                     tcgetattr(STDIN_FILENO, &loop.modes) == 0;
     interrupts_open(&loop.interrupts);
     store_set_patience(store, BRIEF_PATIENCE_SECONDS);
 

@@ -17,7 +17,7 @@ void bounds_open(Bounds *bounds, Run *run, pid_t pid, bool started_by_soak)
     run->tracks[METRIC_PRIVATE].limit = memory;
     run->tracks[METRIC_SHARED].limit = memory;
     run->tracks[METRIC_COMMIT].limit = machine_commit_limit();
-    run->tracks[METRIC_FDS].limit = machine_descriptor_limit(pid);
+
     run->tracks[METRIC_MAPS].limit = machine_map_limit();
 }
 

@@ -44,7 +44,11 @@ static int spawn_guard(pid_t *guard, const Launch *launch, int socket)
         else if (launch->streams[fd] != fd)
             posix_spawn_file_actions_adddup2(&files, launch->streams[fd], fd);
     }
-    const int failure = posix_spawn(guard, words[0], &files, NULL, words, environ);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, launch->own_group ? POSIX_SPAWN_SETPGROUP : 0);
+    const int failure = posix_spawn(guard, words[0], &files, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     for (char **word = words; *word; word++)
         free(*word);

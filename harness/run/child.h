@@ -12,6 +12,7 @@ typedef struct {
     const Pairs *environment; /* added to soak's own */
     const char *folder;       /* for the guard to remove afterwards, or NULL */
     int streams[3];           /* its standard input, output and error; -1 for /dev/null */
+    bool own_group;           /* out of reach of the keyboard, and unable to signal soak's group */
 } Launch;
 
 typedef struct {

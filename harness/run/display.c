@@ -21,9 +21,15 @@ Display display_open(bool terminal_is_shared)
     return (Display){.live = live, .next_at = live ? now : now + 10, .began = now};
 }
 
+/* Progress is dropped before it may hold up the sampling. */
+static bool has_room(void)
+{
+    return poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0;
+}
+
 void display_clear(Display *display)
 {
-    if (display->drawn)
+    if (display->drawn && has_room())
         fputs("\r\033[K", stderr);
     display->drawn = false;
 }
@@ -36,7 +42,8 @@ void display_say(Display *display, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "soak: %s\n", message);
+    if (has_room())
+        fprintf(stderr, "soak: %s\n", message);
 }
 
 static void describe(Text *line, const Session *session, bool with_bar, bool brief)
@@ -68,7 +75,7 @@ static void describe(Text *line, const Session *session, bool with_bar, bool bri
 void display_update(Display *display, Session *const *sessions, size_t count)
 {
     const double now = clock_seconds();
-    if (now < display->next_at || !count)
+    if (now < display->next_at || !count || !has_room())
         return;
     Text line = {0};
     for (size_t i = 0; i < count; i++) {

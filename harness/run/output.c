@@ -12,7 +12,7 @@
 #include "base/memory.h"
 #include "harness/run/step_pattern.h"
 
-enum { LONGEST_LINE = 1000 };
+enum { LONGEST_LINE = 1000, PIPE_READS = 8 };
 
 void output_init(Output *output)
 {
@@ -120,10 +120,10 @@ static bool take_in(Output *output, Stream *stream)
 }
 
 /* A pipe that polls as writable takes PIPE_BUF bytes without blocking, and maybe no more. */
-static void pass_on(Stream *stream, int wait_ms)
+static void pass_on(Stream *stream, int wait_ms, int cancel_fd)
 {
-    struct pollfd target = {stream->target, POLLOUT, 0};
-    while (stream->written < stream->length && poll(&target, 1, wait_ms) > 0) {
+    struct pollfd events[] = {{stream->target, POLLOUT, 0}, {cancel_fd, POLLIN, 0}};
+    while (stream->written < stream->length && poll(events, 2, wait_ms) > 0 && events[0].revents) {
         const size_t left = stream->length - stream->written;
         const ssize_t written = write(stream->target, stream->pending + stream->written,
                                       stream->target_is_file ? left : MIN_OF(left, PIPE_BUF));
@@ -145,21 +145,32 @@ void output_events(const Output *output, struct pollfd events[OUTPUT_STREAMS])
 
 void output_move(Output *output, const struct pollfd events[OUTPUT_STREAMS])
 {
-    for (size_t i = 0; i < OUTPUT_STREAMS; i++)
-        if (events[i].revents &&
-            (events[i].events == POLLOUT || take_in(output, &output->streams[i])))
-            pass_on(&output->streams[i], 0);
-}
-
-void output_drain(Output *output)
-{
     for (size_t i = 0; i < OUTPUT_STREAMS; i++) {
         Stream *stream = &output->streams[i];
-        do
-            pass_on(stream, -1);
-        while (stream->source >= 0 && take_in(output, stream));
+        if (!events[0].revents && !events[1].revents)
+            return;
+        /* A whole pipe's worth at a time, or an error would be kept before the output it follows.
+         */
+        pass_on(stream, 0, -1);
+        for (int reads = 0; reads < PIPE_READS && stream->written == stream->length &&
+                            stream->source >= 0 && take_in(output, stream);
+             reads++)
+            pass_on(stream, 0, -1);
+    }
+}
+
+bool output_drain(Output *output, int wait_ms, int cancel_fd)
+{
+    bool taken = true;
+    for (size_t i = 0; i < OUTPUT_STREAMS; i++) {
+        Stream *stream = &output->streams[i];
+        do {
+            pass_on(stream, taken ? wait_ms : 0, cancel_fd);
+            taken = taken && stream->written == stream->length;
+        } while (stream->source >= 0 && take_in(output, stream));
         look_for_step(output, stream, true);
     }
+    return taken;
 }
 
 char *output_last_lines(const Output *output)

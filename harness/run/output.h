@@ -42,6 +42,7 @@ void output_close(Output *output);
  * never the harness. */
 void output_events(const Output *output, struct pollfd events[OUTPUT_STREAMS]);
 void output_move(Output *output, const struct pollfd events[OUTPUT_STREAMS]);
-/* Passes on all that is left, once the workload has ended. */
-void output_drain(Output *output);
+/* Passes on all that is left, once the workload has ended. False if it gave up on a reader: after
+ * `wait_ms` (never, for -1), or when `cancel_fd` became readable. */
+bool output_drain(Output *output, int wait_ms, int cancel_fd);
 char *output_last_lines(const Output *output); /* the caller frees it; NULL if there are none */

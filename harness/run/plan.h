@@ -16,6 +16,7 @@ typedef struct {
     bool in_foreground; /* it gets soak's input, output and terminal */
     bool output_to_stderr;
     bool without_gpu;
+    bool tears_down; /* it keeps to the duration itself, and is then sampled through its teardown */
     double interval, duration; /* seconds, or 0 */
     bool fail_fast;
     const char *step_pattern, *load; /* borrowed */

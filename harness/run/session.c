@@ -14,6 +14,7 @@
 #include "harness/trend/judge.h"
 
 static const double FIRST_SAMPLE_SECONDS = 0.01, SAVE_SECONDS = 0.7, GRACE_SECONDS = 5;
+static const double LOAD_PATIENCE_SECONDS = 3, TEARDOWN_SECONDS = 60;
 /* A workload that ignores the request to stop is killed once it is this far over its ceiling. */
 static const double OVERSHOOT = 1.1;
 enum { MOST_PHASES = 10000 };
@@ -67,7 +68,8 @@ static bool start_load(Session *session, pid_t target, Error *error)
                            NULL,
                            &environment,
                            session->progress.folder,
-                           {-1, STDERR_FILENO, STDERR_FILENO}};
+                           {-1, STDERR_FILENO, STDERR_FILENO},
+                           .own_group = true};
     const bool ok = child_start(&session->load, &launch, error);
     pairs_free(&environment);
     free(pid);
@@ -115,6 +117,11 @@ bool session_start(Session *session, Plan *plan, Store *store, Error *error)
         pairs_set(&plan->environment, "SOAK_MAX_MEMORY", bytes);
         free(bytes);
     }
+    if (plan->tears_down && plan->duration > 0) {
+        char *seconds = string_printf("%g", plan->duration);
+        pairs_set(&plan->environment, "SOAK_DURATION", seconds);
+        free(seconds);
+    }
     bool ok = !(plan->words || plan->load) ||
               progress_open(&session->progress, &plan->environment, error);
     session->began = clock_seconds();
@@ -136,6 +143,8 @@ void session_stop(Session *session, Ended reason, double patience_seconds)
 {
     if (!session->stopping)
         session->stopping = reason;
+    else if (reason == ENDED_COMPLETED || (reason == ENDED_FAILED && session->stopping != reason))
+        return; /* that is only the effect of the first stop */
     session->term_at = fmin(session->term_at, session_age(session) + patience_seconds);
     session->kill_at = fmin(session->kill_at, session->term_at + GRACE_SECONDS);
 }
@@ -157,14 +166,22 @@ static void record(Session *session, double second, const Sample *sample)
         progress->fresh[i] = NAN;
 }
 
+/* A load that is still going gets a moment to finish, or to fail for want of its server. */
+static void hear_the_end(Session *session)
+{
+    const bool failed = session->workload.status != 0;
+    session_stop(session, failed ? ENDED_FAILED : ENDED_COMPLETED,
+                 !failed && child_is_running(&session->load) ? LOAD_PATIENCE_SECONDS : 0);
+}
+
 static void take_sample(Session *session, bool urgent)
 {
     const double second = round(session_age(session) * 1e6) / 1e6;
     Sample sample;
     if (!sampler_take(&session->sampler, urgent, &sample)) {
         pace_sampled(&session->pace, second, 0, 0, 0);
-        if (!session->plan->words)
-            session_stop(session, ENDED_COMPLETED, 0);
+        if (!session->plan->words && session->attached_fd < 0)
+            hear_the_end(session);
         return;
     }
     record(session, second, &sample);
@@ -217,14 +234,17 @@ static void hear_children(Session *session)
     child_listen(workload);
     child_listen(load);
     /* What a command leaves behind when it succeeds is a daemon, and is watched on. */
-    if (workload->empty || (workload->exited && workload->status)) {
-        session_stop(session, workload->status ? ENDED_FAILED : ENDED_COMPLETED, 0);
-    } else if (load->exited && load->status && !session->stopping) {
+    if (workload->empty || (workload->guard && workload->exited && workload->status))
+        hear_the_end(session);
+    const bool left_alone =
+        !session->stopping || (session->stopping == ENDED_COMPLETED && isfinite(session->term_at));
+    if (load->exited && load->status && left_alone) {
         char *how = WIFEXITED(load->status)
                         ? string_printf("it exited with %d", WEXITSTATUS(load->status))
                         : string_printf("signal %d ended it", WTERMSIG(load->status));
         pairs_set(&session->run->notes, "load_failed", how);
         free(how);
+        session->stopping = ENDED_FAILED;
         session_stop(session, ENDED_FAILED, 0);
     } else if (load->empty) {
         session_stop(session, ENDED_COMPLETED, 0);
@@ -276,6 +296,13 @@ static void update_record(Session *session)
 
 static void save(Session *session, double now)
 {
+    double *limit = &session->run->tracks[METRIC_FDS].limit;
+    const double reachable =
+        session->latest.values[METRIC_FDS] + sampler_spare_descriptors(&session->sampler);
+    if (!session->stopping && !isnan(reachable) && !(fabs(reachable - *limit) < 0.05 * reachable)) {
+        *limit = reachable;
+        session->recorder.record_changed = true;
+    }
     bounds_check_oom(&session->bounds, session->sampler.tree.departures);
     update_record(session);
     Error retried;
@@ -303,6 +330,8 @@ static void end_children(Session *session, double now)
     const int signal = now >= session->kill_at ? SIGKILL : now >= session->term_at ? SIGTERM : 0;
     if (!signal)
         return;
+    if (session->stopping == ENDED_COMPLETED && child_is_running(&session->load))
+        pairs_set(&session->run->notes, "load", "it outlasted the program, and was stopped");
     child_signal(&session->load, signal, true);
     child_signal(&session->workload, signal, true);
     session->term_at = INFINITY;
@@ -322,7 +351,9 @@ void session_events(const Session *session, struct pollfd events[SESSION_EVENTS]
 
 static double deadline_of(const Session *session)
 {
-    return session->plan->duration > 0 ? session->plan->duration : (double)INFINITY;
+    const Plan *plan = session->plan;
+    return plan->duration > 0 ? plan->duration + (plan->tears_down ? TEARDOWN_SECONDS : 0)
+                              : (double)INFINITY;
 }
 
 double session_seconds_to_wait(const Session *session)
@@ -340,6 +371,9 @@ void session_advance(Session *session, const struct pollfd events[SESSION_EVENTS
     if (events[EVENT_PROGRESS].revents)
         hear_progress(session);
     if (events[EVENT_WORKLOAD].revents && session->attached_fd >= 0) {
+        Child *attached = &session->workload;
+        attached->exited =
+            proc_exit_status(session->plan->pid, session->attached_fd, &attached->status);
         close(session->attached_fd);
         session->attached_fd = -1;
         session->pace.next_sample = 0; /* to see whether any descendant is left */
@@ -376,6 +410,8 @@ static Ended ending_of(Session *session)
                                            MIN_OF(clean_exits, session->sampler.tree.departures));
     if (session->bounds.oom_killed)
         return ENDED_OOM_KILLED;
+    if (!failed && session->plan->tears_down && session->run->steps < session->progress.total_steps)
+        return ENDED_DURATION;
     return run_last_phase(session->run, "out-of-memory") ? ENDED_OUT_OF_MEMORY : session->stopping;
 }
 
@@ -399,7 +435,7 @@ void session_finish(Session *session)
     hear_progress(session);
     record_last_words(session);
     run->seconds = round(session_age(session) * 1e6) / 1e6;
-    output_drain(&session->output);
+
     run->steps = isnan(session->progress.step) ? session->output.step : session->progress.step;
     if (workload->exited) {
         run->cpu_seconds = fmax(workload->cpu_seconds, run->cpu_seconds);

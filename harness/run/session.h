@@ -40,6 +40,6 @@ void session_advance(Session *session, const struct pollfd events[SESSION_EVENTS
 
 /* Ends the sampling, and then the workload: after `patience` gently, and later by force. */
 void session_stop(Session *session, Ended reason, double patience_seconds);
-/* Once it is done: completes the run's record, judges it and frees all but the recorder, which
- * may still have to save it. */
+/* Once it is done and its output is drained: completes the run's record, judges it and frees all
+ * but the recorder, which may still have to save it. */
 void session_finish(Session *session);

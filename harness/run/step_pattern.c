@@ -10,6 +10,7 @@
 struct StepPattern {
     pcre2_code *code;
     pcre2_match_data *match;
+    double latest, earlier_rounds; /* a progress bar starts again with each epoch */
 };
 
 bool step_pattern_compile(StepPattern **pattern, const char *text, Error *error)
@@ -54,6 +55,7 @@ static void read_step(const char *from, const char *to, double *step)
 void step_pattern_find(StepPattern *pattern, const Text *line, bool whole, double *step)
 {
     char *text = string_clean(line->data, line->length);
+    double found = -1;
     const size_t length = strlen(text);
     const size_t *spans = pcre2_get_ovector_pointer(pattern->match);
     for (size_t at = 0; at < length; at = MAX_OF(spans[1], at + 1)) {
@@ -65,7 +67,12 @@ void step_pattern_find(StepPattern *pattern, const Text *line, bool whole, doubl
         while (spans[2 * group] == PCRE2_UNSET)
             group++;
         if (whole || spans[2 * group + 1] < length)
-            read_step(text + spans[2 * group], text + spans[2 * group + 1], step);
+            read_step(text + spans[2 * group], text + spans[2 * group + 1], &found);
+    }
+    if (found >= 0) {
+        pattern->earlier_rounds += found < pattern->latest / 2 ? pattern->latest : 0;
+        pattern->latest = found;
+        *step = pattern->earlier_rounds + found;
     }
     free(text);
 }

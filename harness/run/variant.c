@@ -149,6 +149,7 @@ static void plan_worker(Plan *plan, const Scenario *scenario, const ScenarioChoi
     pairs_set(&plan->environment, "OPENBLAS_NUM_THREADS", "1");
     pairs_set(&run->environment, "seed", seed);
     pairs_set(&run->environment, "device", choices->device);
+    plan->tears_down = json_is_true(json_object_get(scenario->description, "has_teardown"));
     plan->without_gpu = string_equal(choices->device, "cpu");
     free(worker);
     free(seed);

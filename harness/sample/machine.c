@@ -80,13 +80,6 @@ double machine_map_limit(void)
     return field_in("/proc/sys/vm", "max_map_count", "");
 }
 
-double machine_descriptor_limit(pid_t pid)
-{
-    char text[4096];
-    proc_read_file(text, sizeof text, "/proc/%d/limits", pid);
-    return proc_field(text, "Max open files");
-}
-
 static void set_owned(Pairs *pairs, const char *key, char *value)
 {
     pairs_set(pairs, key, value);

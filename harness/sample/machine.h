@@ -21,6 +21,6 @@ double machine_memory(void);
 double machine_available_memory(void);
 double machine_commit_limit(void); /* only where the kernel enforces one */
 double machine_map_limit(void);
-double machine_descriptor_limit(pid_t pid);
+
 /* Adds the host's name, its CPU, memory and system. */
 void machine_describe(Pairs *environment);

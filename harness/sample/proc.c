@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -208,6 +209,31 @@ double proc_count_fds(const ProcStat *process)
         return (double)about.st_size;
     double count = 0;
     return each_number(path.text, count_one, &count) ? count : (double)NAN;
+}
+
+double proc_descriptor_limit(pid_t pid)
+{
+    char text[4096];
+    proc_read_file(text, sizeof text, "/proc/%d/limits", pid);
+    return proc_field(text, "Max open files");
+}
+
+/* A zombie shows it as the last field of `stat`, to those who may trace it. Once it is reaped,
+ * only a pidfd has it, since Linux 6.15. */
+bool proc_exit_status(pid_t pid, int pidfd, int *status)
+{
+    enum { HAS_EXIT = 1 << 3 };
+    struct {
+        uint64_t mask, cgroup;
+        uint32_t ids[11];
+        int32_t status;
+    } info = {.mask = HAS_EXIT};
+    char text[1024];
+    const bool zombie =
+        proc_read_file(text, sizeof text, "/proc/%d/stat", pid) && strstr(text, ") Z ");
+    const bool reaped = ioctl(pidfd, _IOWR(0xFF, 11, info), &info) == 0 && info.mask & HAS_EXIT;
+    *status = reaped ? info.status : zombie ? (int)strtol(strrchr(text, ' '), NULL, 10) : 0;
+    return reaped || *status != 0;
 }
 
 static double count_in_maps(const ProcStat *process, const char *needle)

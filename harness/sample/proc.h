@@ -35,6 +35,9 @@ bool proc_status(const ProcStat *process, double values[METRIC_COUNT]);
 bool proc_proportional(const ProcStat *process, double values[METRIC_COUNT]);
 double proc_resident_bytes(const ProcStat *process); /* the cheapest read there is */
 double proc_count_fds(const ProcStat *process);
+double proc_descriptor_limit(pid_t pid);
+/* The wait status of a process that has ended and is not our child, if the kernel tells it. */
+bool proc_exit_status(pid_t pid, int pidfd, int *status);
 double proc_count_maps(const ProcStat *process);
 bool proc_maps_file(const ProcStat *process, const char *name);
 /* Between vfork and exec, a child shows all of its parent's memory as its own. */

@@ -69,18 +69,30 @@ static double next_due(const Sampler *sampler, double started)
     return cost < 2e-4 ? now : now + cost * fmin(10 + (now - sampler->began), 100);
 }
 
+/* Between costly reads, what a process has gained or freed since the last one is taken to be its
+ * own. That holds until the tree changes; a copy on write shows at the next read. */
 static void read_pages(Sampler *sampler, bool due)
 {
+    static const MetricId DIVIDED[] = {METRIC_PRIVATE, METRIC_SHARED};
     const double started = clock_seconds();
+    const bool known = sampler->pages_read_at == sampler->tree.changes + 1;
     for (size_t i = 0; i < sampler->tree.count; i++) {
         Member *member = &sampler->tree.members[i];
-        if (due && member->measured)
-            proc_proportional(&member->stat, member->values);
-        else
-            member->values[METRIC_PRIVATE] = member->values[METRIC_SHARED] = NAN;
+        double exact[METRIC_COUNT];
+        const bool read = due && member->measured;
+        if (read)
+            proc_proportional(&member->stat, exact);
+        for (size_t j = 0; j < COUNT_OF(DIVIDED) && member->measured; j++) {
+            double *value = &member->values[DIVIDED[j]];
+            if (read)
+                member->others_part[j] = *value - exact[DIVIDED[j]];
+            *value = read || known ? MAX_OF(0, *value - member->others_part[j]) : (double)NAN;
+        }
     }
-    if (due)
+    if (due) {
         sampler->pages_due = next_due(sampler, started);
+        sampler->pages_read_at = sampler->tree.changes + 1;
+    }
 }
 
 static void read_maps(Sampler *sampler, bool due)
@@ -198,6 +210,8 @@ bool sampler_take(Sampler *sampler, bool urgent, Sample *sample)
     if (sampler->nvml && (urgent || now >= sampler->gpu_due))
         read_gpus(sampler, sample);
     sample->values[METRIC_PROCESSES] = (double)measured;
+    for (size_t i = 0; i < sampler->tree.count; i++) /* an unreaped child holds a process id */
+        sample->values[METRIC_PROCESSES] += sampler->tree.members[i].stat.zombie;
     sample->values[METRIC_CPU] = cpu_percent(sampler, now);
     mark_members(sampler, sample, now - sampler->began);
     for (size_t i = 0; i < COUNT_OF(SUMMED); i++)
@@ -213,4 +227,17 @@ double sampler_glance(const Sampler *sampler)
         if (tree_is_workload(&sampler->tree, &sampler->tree.members[i]))
             bytes += fmax(proc_resident_bytes(&sampler->tree.members[i].stat), 0);
     return bytes;
+}
+
+double sampler_spare_descriptors(const Sampler *sampler)
+{
+    const Member *fullest = NULL;
+    for (size_t i = 0; i < sampler->tree.count; i++) {
+        const Member *member = &sampler->tree.members[i];
+        if (member->measured &&
+            (!fullest || member->values[METRIC_FDS] > fullest->values[METRIC_FDS]))
+            fullest = member;
+    }
+    return fullest ? proc_descriptor_limit(fullest->stat.pid) - fullest->values[METRIC_FDS]
+                   : (double)NAN;
 }

@@ -20,6 +20,7 @@ typedef struct {
     double cpu_seconds, cpu_counter; /* used since it began; and the tree's own count */
     CpuMark cpu_marks[2];
     double pages_due, maps_due, gpu_due, driver_due; /* when the costly reads may next be made */
+    uint64_t pages_read_at; /* one more than the tree's changes at the last costly read */
     double next_mark;
     double peaks[METRIC_COUNT];
     pid_t growers[METRIC_COUNT]; /* in a tree of several, who has grown most by each metric */
@@ -33,3 +34,5 @@ void sampler_close(Sampler *sampler);
 bool sampler_take(Sampler *sampler, bool urgent, Sample *sample);
 /* The resident bytes of the known processes, for a few microseconds each. */
 double sampler_glance(const Sampler *sampler);
+/* How many more the process with the most may open: the limit is for each process. */
+double sampler_spare_descriptors(const Sampler *sampler);

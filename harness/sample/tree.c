@@ -73,5 +73,6 @@ bool tree_refresh(Tree *tree)
         before = tree->count;
         proc_each_process(add_if_child, tree);
     }
+    tree->changes += changed || tree->count != known ? 1 : 0;
     return changed || tree->count != known;
 }

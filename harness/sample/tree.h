@@ -7,6 +7,7 @@ typedef struct {
     ProcStat stat;
     double values[METRIC_COUNT];   /* its part of the latest sample */
     double marks[2][METRIC_COUNT]; /* and of two earlier ones, the older first */
+    double others_part[2];         /* of its private and shared pages, at the last exact read */
     bool measured;
 } Member;
 
@@ -15,6 +16,7 @@ typedef struct {
     size_t count;
     pid_t guard;         /* a root that is not part of the workload, or 0 */
     uint64_t departures; /* how many members have ended */
+    uint64_t changes;    /* how many refreshes have found one */
     bool lists_children;
 } Tree;
 

@@ -146,6 +146,13 @@ void store_set_patience(Store *store, double seconds)
 
 bool store_begin(Store *store, Error *error)
 {
+    int moved = 0;
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved)
+        return error_system(error,
+                            "the database %s was deleted or moved while in use. Keep it out of "
+                            "folders that get cleaned.",
+                            store->path);
     /* A transaction that reads first would fail at once against another writer, and not wait. */
     sql_script(store, "BEGIN IMMEDIATE");
     return sql_check(store, error);

@@ -85,8 +85,31 @@ static Verdict verdict_of(const Run *run, const char *name)
 static void excuse_file_cache(const Run *run, Finding *rss)
 {
     const Verdict private = verdict_of(run, "private"), shared = verdict_of(run, "shared");
-    if (private && rss->verdict > MAX_OF(private, shared) && rss->reason != REASON_IGNORED)
+    if (private && MAX_OF(private, shared) != VERDICT_INCONCLUSIVE &&
+        rss->verdict > MAX_OF(private, shared) && rss->reason != REASON_IGNORED)
         rss->reason = REASON_FILE_CACHE;
+}
+
+/* Touching one large allocation is a ramp of a second or so, in memory committed at one stroke. */
+static void excuse_one_allocation(const Run *run, Finding *finding)
+{
+    const double seconds = run->seconds - finding->onset_second;
+    if (finding->verdict != VERDICT_GROWTH || !(seconds < 2) || finding->per_step > 0 ||
+        run->untimed || !verdict_of(run, "commit") || verdict_of(run, "commit") == VERDICT_GROWTH)
+        return;
+    finding->verdict = VERDICT_INCONCLUSIVE;
+    finding->reason = finding->reason ? finding->reason : REASON_RECENT_RISE;
+    finding->more_seconds = 2;
+    finding->onset_second = finding->onset_step = finding->seconds_to_limit = NAN;
+}
+
+/* A workload may report a figure only once or twice, and no longer run would change that. */
+static void excuse_sparse_series(const Run *run, Finding *finding)
+{
+    for (size_t i = 0; i < run->track_count && finding->reason == REASON_FEW_READINGS; i++)
+        if (finding_vote(&run->tracks[i].finding) &&
+            run->tracks[i].finding.reason != REASON_FEW_READINGS)
+            finding->reason = REASON_SPARSE;
 }
 
 void judge_run(Run *run)
@@ -106,8 +129,12 @@ void judge_run(Run *run)
     for (size_t i = 0; i < run->track_count; i++) {
         const char *name = run->tracks[i].name;
         Finding *finding = &run->tracks[i].finding;
+        if (string_equal(name, "rss") || string_equal(name, "private"))
+            excuse_one_allocation(run, finding);
         if (string_equal(name, "rss"))
             excuse_file_cache(run, finding);
+        if (!metric_named(name))
+            excuse_sparse_series(run, finding);
         if (finding->verdict == VERDICT_RETAINED && metric_unit(name) == UNIT_BYTES)
             finding->retained_in_use = still_in_use < 0 ? 0 : still_in_use;
         run->verdict = MAX_OF(run->verdict, finding_vote(finding));

@@ -68,7 +68,8 @@ static bool measure(Series series, double share, CellKind kind, Tail *tail)
  * tail a sawtooth's teeth vanish; at that of a short one they hide the rise of the last tooth. */
 static double noise_of(Series series, const Tail *tail, CellKind kind)
 {
-    const Series seen = rise_tail(series, fmax(tail->share, 0.9));
+    /* What fell before a tail that is most of the run belongs to another phase. */
+    const Series seen = tail->share > 0.6 ? tail->series : rise_tail(series, 0.9);
     const double drop = fit_deepest_drop(seen, series_span(tail->series) / (2 * PARTS), kind);
     /* The true bottom of a tooth lies somewhere between two readings. */
     return fmax(drop, 2 * fit_typical_change(tail->series));
@@ -235,21 +236,34 @@ double rise_slowest_seen(Series series, const TrendLimits *limits)
     return slowest;
 }
 
-Series rise_without_teardown(Series series)
+/* The series up to its highest point in the last `share`, if what follows is a teardown: a fall
+ * deeper than those of the work itself. A `final` one also gives most back, and stays down. */
+static bool cut_teardown(Series series, double share, bool final, Series *work)
 {
     const size_t last = series.count - 1;
-    const size_t first = MIN_OF(series.count - rise_tail(series, 0.05).count, last - 1);
+    const size_t first = MIN_OF(series.count - rise_tail(series, share).count, last - 1);
     size_t top = last;
     for (size_t i = last; i-- > first;)
         if (series.values[i] > series.values[top])
             top = i;
-    /* Only a fall deeper than those of the work itself is a teardown. */
-    const Series work = series_slice(series, 0, top + 1);
-    double lowest = series.values[last];
-    for (size_t i = top; i < last; i++)
+    double lowest = series.values[top], rebound = 0;
+    for (size_t i = top; i <= last; i++) {
         lowest = fmin(lowest, series.values[i]);
-    const double usual = fit_deepest_drop(rise_tail(work, 0.5), 0, CELL_LOWEST);
-    return series.values[top] - lowest > 1.5 * usual && work.count >= TREND_FEWEST_READINGS
+        rebound = fmax(rebound, series.values[i] - lowest);
+    }
+    *work = series_slice(series, 0, top + 1);
+    const double fall = series.values[top] - lowest;
+    if (work->count < TREND_FEWEST_READINGS ||
+        !(fall > 1.5 * fit_deepest_drop(rise_tail(*work, 0.5), 0, CELL_LOWEST)))
+        return false;
+    const Series risen = rise_tail(*work, 0.8);
+    return !final || (rebound < 0.05 * fall && fall > series.values[top] - risen.values[0]);
+}
+
+Series rise_without_teardown(Series series)
+{
+    Series work;
+    return cut_teardown(series, 0.22, true, &work) || cut_teardown(series, 0.05, false, &work)
                ? work
                : series;
 }

@@ -87,6 +87,12 @@ static void judge_rest(Finding *finding, Series series, const TrendLimits *limit
     finding->rules_out_per_second = rise_slowest_seen(series, limits);
     finding->rules_out_per_step = finding->rules_out_per_second / steps_per_second(series);
 
+    /* The rate is that of the stretch in which it has settled. */
+    for (int halvings = 2;
+         halvings < 6 && finding->per_second_low > finding->rules_out_per_second / 2; halvings++)
+        if (rise_tail(series, ldexp(1, -halvings)).count >= TREND_FEWEST_READINGS)
+            set_slopes(finding, rise_tail(series, ldexp(1, -halvings)));
+
     const double excess = finding->rules_out_per_second / tolerance_per_second(series, limits);
     if (isnan(finding->rules_out_per_second))
         undecided(finding, REASON_FEW_READINGS, series_span(series));

@@ -90,11 +90,12 @@ static int phase(lua_State *lua)
     return 0;
 }
 
-/* loop(hook, state, epochs) calls hook(state, 1), hook(state, 2) and so on. */
+/* loop(hook, state, epochs, seconds) calls hook(state, 1), hook(state, 2) and so on. */
 static int loop(lua_State *lua)
 {
     const Worker *worker = worker_of(lua);
-    const lua_Integer epochs = luaL_checkinteger(lua, 3);
+    lua_Integer epochs = luaL_checkinteger(lua, 3);
+    const double deadline = lua_isnumber(lua, 4) ? now() + lua_tonumber(lua, 4) : (double)INFINITY;
     double next_report = 0;
     for (lua_Integer epoch = 1; epoch <= epochs; epoch++) {
         lua_pushvalue(lua, 1);
@@ -106,6 +107,7 @@ static int loop(lua_State *lua)
             return lua_error(lua);
         }
         const double time = now();
+        epochs = time < deadline ? epochs : epoch;
         if (time >= next_report || epoch == epochs) {
             const bool has_loss = lua_type(lua, -1) == LUA_TNUMBER;
             send_figures(worker, epoch, has_loss ? lua_tonumber(lua, -1) : (double)NAN);

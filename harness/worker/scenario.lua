@@ -76,6 +76,7 @@ local function describe(scenario)
   local described = describe_layer(scenario, names)
   described.quick = describe_layer(scenario.quick, names)
   described.cuda = scenario.cuda and describe_layer(scenario.cuda, names)
+  described.has_teardown = scenario.teardown ~= nil
   described.options, described.variants = {}, {}
   for position, name in ipairs(names) do
     described.options[position] = describe_option(name, scenario.options[name])
@@ -147,7 +148,7 @@ local function train(scenario, options, epochs)
   native.open_device()
   local state = options
   if scenario.setup then state = scenario.setup(options) or options end
-  native.loop(scenario.epoch, state, epochs)
+  native.loop(scenario.epoch, state, epochs, scenario.teardown and tonumber(os.getenv("SOAK_DURATION") or ""))
   if scenario.teardown then scenario.teardown(state) end
 end
 

@@ -60,3 +60,12 @@ eventually() {
 }
 
 gone() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
+
+# trace FILE AWK_EXPRESSION [SECONDS]: private memory in MiB as a function of t, 5 times a second.
+trace() {
+    awk "BEGIN { print \"t,private,fds\"; srand(${SEED:-1})
+        for (i = 0; i < 5 * ${3:-120}; i++) { t = i / 5; printf \"%.1f,%.0f,4\n\", t, ($2) * 1048576 } }" >"$1"
+}
+
+# shellcheck disable=SC2034 # for the tests
+AWKWARD=$'a "b" \'c\',d=e/f `touch ran` $(touch ran) </title><script>x</script> 内存'

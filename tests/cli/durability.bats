@@ -106,3 +106,8 @@ db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "
     bytes=$(sqlite3 soak.db "SELECT sum(pgsize) FROM dbstat WHERE name = 'samples'")
     holds ".runs[0].series.rss.count | . > 500 and $bytes / . <= 100"
 }
+
+@test "a database that is deleted in mid-run is not passed over in silence" {
+    exits 4 soak watch -- sh -c 'sleep 0.3; rm soak.db*; sleep 0.3'
+    says err "was deleted or moved"
+}

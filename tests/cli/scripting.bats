@@ -65,3 +65,8 @@ END
     exits 2 env CUDA_VISIBLE_DEVICES= "$SOAK" run handle-wrap --quick --device cuda
     grep -E 'no NVIDIA driver|built without CUDA|no GPU can be opened|do not load' err
 }
+
+@test "a duration leaves time for the teardown, so retention is still seen" {
+    exits 0 soak run session-close --quick --variant process-pool --duration 1s --json
+    holds '.runs[0] | .verdict == "retained" and .ended == "duration"'
+}

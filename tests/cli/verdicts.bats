@@ -1,9 +1,6 @@
 #!/usr/bin/env bats
 load common
 
-# trace FILE AWK_EXPRESSION: two minutes of private memory in MiB, as a function of t.
-trace() { awk "BEGIN { print \"t,private,fds\"; for (t = 0; t < 120; t += 0.2) printf \"%.1f,%.0f,4\n\", t, ($2) * 1048576 }" >"$1"; }
-
 @test "import judges each file in order, and exits by the expectation" {
     trace leak.csv '100 + t / 2'
     trace cache.csv '100 + (t < 40 ? t : 40)'

@@ -63,7 +63,7 @@ while True:
 
 @test "input and output pass through unchanged, and the last lines and exit code are stored" {
     seq 100000 >numbers
-    exits 3 soak watch -- sh -c 'cat; echo oops >&2; exit 9' <numbers
+    exits 3 soak watch -- sh -c 'cat; sleep 0.1; echo oops >&2; exit 9' <numbers
     head -n 100000 out | cmp - numbers
     says err oops
     exits 0 soak show --json
@@ -176,4 +176,38 @@ say.write("note.why=a pool\nin_use_bytes=1024 phase=released\n"); ack.readline()
     exits 0 soak doctor
     says out "OpenBLAS"
     [ ! -e soak.db ]
+}
+
+@test "a leak is growth although a wrapper lingers after it; one large allocation is not" {
+    exits 1 soak watch -- sh -c '"$0" leak 40 3; sleep 0.5' "$HOG"
+    exits 3 soak watch --max-memory 100MiB -- "$HOG" sleep 0.5 hold 300 sleep 2
+}
+
+@test "unreaped children are growth, and a figure reported once decides nothing" {
+    exits 1 soak watch --json -- python3 -c '
+import os, time
+for _ in range(150): os.fork() or os._exit(0); time.sleep(0.01)'
+    holds '.runs[0].series.processes.verdict == "growth"'
+    exits 0 soak watch -- sh -c 'echo model_bytes=1000 >"$SOAK_PROGRESS"; exec sleep 1'
+}
+
+@test "a killed --pid target, and a server that leaves its load to fail, are failures" {
+    background sh -c 'sleep 20 & echo $! >inner; exec sleep 5'
+    eventually test -s inner
+    (sleep 1 && kill -9 "$(cat inner)") 3>&- &
+    exits 3 soak watch --pid "$(cat inner)" --json
+    holds '.runs[0].signal == 9'
+    exits 3 soak watch --load 'sleep 1; exit 1' -- sleep 0.5
+    exits 0 soak watch --load 'trap "" TERM; sleep 0.5; kill 0' -- sleep 9
+}
+
+@test "soak can be ended while nobody reads its output, and stores the run" {
+    mkfifo pipe
+    exec 4<>pipe
+    background "$SOAK" watch --duration 0.5s -- yes >pipe
+    sleep 1.5
+    kill "$PID"
+    eventually gone "$PID"
+    exits 0 soak show --json
+    holds '.runs[0].ended == "duration"'
 }
