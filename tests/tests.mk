@@ -31,6 +31,14 @@ test-sanitized: all $(PROGRAMS)
 bench: all $(BUILD)/plain_loop $(BUILD)/judging $(BUILD)/replay $(PROGRAMS)
 	@tests/bench/run $(BUILD) $(ONLY)
 
+FUZZ_SECONDS ?= 600
+fuzz:
+	@mkdir -p $(BUILD)/corpus
+	clang $(LANGUAGE) $(INCLUDES) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-o $(BUILD)/fuzz tests/fuzz/import.c base/*.c harness/import/*.c harness/trend/*.c $(call libs,libpcre2-8)
+	$(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=10 -artifact_prefix=$(BUILD)/ \
+		$(BUILD)/corpus tests/logs
+
 lint: $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	luacheck -q harness scenarios
@@ -43,4 +51,4 @@ $(BUILD)/lint/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 format:
 	@clang-format -i $(C_FILES)
 
-.PHONY: test test-sanitized bench lint format
+.PHONY: test test-sanitized bench fuzz lint format

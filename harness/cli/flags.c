@@ -164,6 +164,8 @@ const Flag FLAGS[] = {
      "Read steps from the output: the pattern's first group"},
     {"load", "COMMAND", FLAGS_WATCH, SHAPES(read_text, load),
      "Run this shell command beside the program, unmeasured"},
+    {"pattern", "PATTERN", FLAGS_IMPORT, SHAPES(read_text, pattern),
+     "A regular expression whose groups are the numbers to read"},
     {"unit", "UNIT", FLAGS_IMPORT, SHAPES(read_unit, unit_bytes),
      "The unit of numbers that have none: B, KiB, MiB or GiB"},
     {"decimal", "point|comma", FLAGS_IMPORT, SHAPES(read_decimal, decimal),

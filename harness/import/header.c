@@ -76,8 +76,8 @@ static bool read_column(Header *header, size_t i, const char *heading)
     if (!is_clock &&
         (isdigit((unsigned char)*heading) || !strcmp(heading, "/") || !strcmp(heading, "%")))
         return false;
-    column->meaning =
-        is_clock ? (Meaning){.role = ROLE_TIME} : meaning_of(heading, strlen(heading), false);
+    column->meaning = is_clock ? (Meaning){.role = ROLE_TIME}
+                               : meaning_of(heading, strlen(heading), LABEL_HEADING);
     if (header->exact && i > 2) {
         column->meaning = (Meaning){.role = ROLE_SERIES, .scale = 1};
         snprintf(column->meaning.series, sizeof column->meaning.series, "%s",

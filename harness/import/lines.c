@@ -61,14 +61,18 @@ static void add_simplified(Text *text, const char *line)
                                            {"│", "|"},
                                            {"┃", "|"},
                                            {"║", "|"},
-                                           {"：", ":"},
-                                           {"，", ","},
+
                                            {"→", "->"}};
     while (*line) {
         size_t i = *line & 0x80 ? 0 : COUNT_OF(SIGNS);
         while (i < COUNT_OF(SIGNS) && !string_starts(line, SIGNS[i][0]))
             i++;
-        if (i == COUNT_OF(SIGNS)) {
+        const uint8_t *c = (const uint8_t *)line;
+        if (c[0] == 0xEF &&
+            (c[1] == 0xBC || (c[1] == 0xBD && c[2] < 0x9F))) { /* full-width ASCII */
+            text_add_char(text, (char)(' ' + (c[1] & 1) * 64 + (c[2] & 63)));
+            line += 3;
+        } else if (i == COUNT_OF(SIGNS)) {
             text_add_char(text, *line++);
         } else {
             text_add(text, SIGNS[i][1]);
@@ -110,7 +114,7 @@ static bool split(Splitter *splitter, const char *bytes, size_t length, Error *e
         text_add_bytes(text, bytes + at, end - at);
         /* A few NULs are what a crash leaves in a log. */
         if (splitter->controls > 16 && splitter->controls > text->length / 50 &&
-            text->length < CHUNK)
+            text->length <= CHUNK)
             return error_input(error, "it is binary, not a text log. Unpack or convert it first.");
         if (text->length - splitter->line_start > IMPORT_LONGEST_LINE)
             return error_input(error,

@@ -45,7 +45,7 @@ typedef struct {
 
 /* A reader takes in what it recognises, and may find nothing. */
 typedef void Reader(Log *log);
-Reader read_table;
+Reader read_pattern, read_mprof, read_collector, read_table, read_labels, read_sizes;
 
 /* NULL past the limit. `label` names the run; the key "" is the log's only subject. */
 Subject *log_subject(Log *log, const char *key, const char *label);

@@ -19,7 +19,8 @@ static const char MEMORY[] = " rss res resident vsz vsize virt virtual vms vm ps
                              "arraybuffers vmrss vmsize vmdata vmhwm "
                              "vmpeak vmswap rssanon totalalloc wss speicher mémoire 内存 显存 ";
 static const char QUALIFIERS[] =
-    " current total peak max maximum process proc set size gc js array native direct physical real "
+    " elapsed current total peak max maximum process proc set size gc js array native direct "
+    "physical real "
     "gpu "
     "cuda cpu system non off managed unmanaged gen in use data file pool ru main child app jvm go "
     "node "
@@ -213,7 +214,9 @@ static void trim_start(Label *label)
     while (first--)
         remove_word(label, 0);
     for (size_t i = label->count; i-- > 1;) /* "memory after request" is memory */
-        if (is_among(" before after at is was of for on now ", label->words[i]) &&
+        if ((is_among(" before after at is was of for on now epoch step iteration iter ",
+                      label->words[i]) ||
+             isdigit((unsigned char)*label->words[i])) &&
             has_any(label, MEMORY))
             label->count = i;
 }
@@ -279,6 +282,8 @@ static Role name_series(Label *label, bool in_table, Meaning *meaning)
                                     : "_total"); // NOLINT: room was left
         return ROLE_SERIES;
     }
+    if (has_any(label, " free avail available limit "))
+        return ROLE_NOT_USE;
     if (!has_any(label, MEMORY) && !(in_table && meaning->scale > 0))
         return ROLE_NONE;
     if (meaning->scale <= 0 && has_any(label, " cpu disk time count num hits ") &&
@@ -292,8 +297,9 @@ static Role name_series(Label *label, bool in_table, Meaning *meaning)
     return ROLE_SERIES;
 }
 
-Meaning meaning_of(const char *text, size_t length, bool trim)
+Meaning meaning_of(const char *text, size_t length, LabelPlace place)
 {
+    const bool trim = place != LABEL_HEADING;
     Meaning meaning = {.role = ROLE_NONE};
     const char *per = memmem(text, length, " / ", 3); /* "usage / limit" heads "82MiB / 7GiB" */
     Label label = words_in(text, per ? (size_t)(per - text) : length);
@@ -314,7 +320,8 @@ Meaning meaning_of(const char *text, size_t length, bool trim)
         Label last = whole;
         while (last.count > 1)
             remove_word(&last, 0);
-        if (meaning.scale <= 0 && last.count && find_role(&last, &meaning))
+        if (place == LABEL_IN_TEXT && meaning.scale <= 0 && last.count &&
+            find_role(&last, &meaning))
             return meaning;
     }
     meaning.role =

@@ -25,7 +25,10 @@ typedef struct {
     double usual_scale; /* what its source means by a bare number, or 0 */
 } Meaning;
 
-/* In running text, `trim` drops the words at the start that are no part of the label. */
-Meaning meaning_of(const char *label, size_t length, bool trim);
+/* In running text, the words at the start may be no part of the label. Before a size, the label
+ * can only name memory, whatever word it ends in. */
+typedef enum { LABEL_HEADING, LABEL_IN_TEXT, LABEL_OF_SIZE } LabelPlace;
+
+Meaning meaning_of(const char *label, size_t length, LabelPlace place);
 /* Whether the label has this word, in any case and however it is joined to the others. */
 bool meaning_mentions(const char *label, const char *word);

@@ -202,7 +202,7 @@ static void settle_time(const Log *log, Run *run)
     const double start = samples->seconds[0];
     for (size_t row = 0; row < samples->count; row++) {
         if (!log->exact && !run->untimed)
-            samples->seconds[row] = round((samples->seconds[row] - start) * 1e9) / 1e9;
+            samples->seconds[row] = round((samples->seconds[row] - start) * 1e6) / 1e6;
         if (log->steps_are_index)
             samples->steps[row] = NAN;
         if (!isnan(samples->steps[row]))

@@ -19,14 +19,16 @@ typedef struct {
     Number *numbers;   /* of the row; `end` is NULL where a cell has none */
     size_t *positions; /* each column's, in `placed_in` */
     const Subject *placed_in;
-    double ambient_second; /* from the latest timestamp between the rows */
+    const char *under_header; /* the line that may hold units */
+    double ambient_second;    /* from the latest timestamp between the rows */
 } Table;
 
 static bool read_value(const char *cell, NumberStyle *style, Number *number)
 {
     const bool ok = number_read(cell + (*cell == '~'), true, style, number);
     const char *rest = ok ? number->end + strspn(number->end, " ") : NULL;
-    if (!ok || (*rest && *rest != '%' && *rest != '/' && *rest != '('))
+    if (!ok || (*rest && *rest != '%' &&
+                (*rest != '/' || (rest == number->end && number->unit_bytes <= 0)) && *rest != '('))
         number->end = NULL;
     return number->end != NULL;
 }
@@ -67,7 +69,7 @@ static bool read_step(Table *table, const char *cell, double *step)
 {
     const size_t word = strcspn(cell, "0123456789");
     const Meaning before =
-        word && cell[word] ? meaning_of(cell, word, true) : (Meaning){.role = ROLE_NONE};
+        word && cell[word] ? meaning_of(cell, word, LABEL_IN_TEXT) : (Meaning){.role = ROLE_NONE};
     Number number;
     NumberStyle style = table->log->style;
     const bool ok =
@@ -241,6 +243,22 @@ static void adopt_header(Table *table, Header header)
     log->headers_seen++;
 }
 
+/* A spreadsheet may give the units a row of their own, under the headings. */
+static void take_units(Header *header, const char *line)
+{
+    Row units = {0};
+    row_split(&units, line && !strpbrk(line, "0123456789") ? line : "", header->separator);
+    for (size_t i = 0; units.count == header->count && i < units.count; i++) {
+        char *heading = string_printf("%s (%s)", header->columns[i].meaning.label, units.items[i]);
+        const Meaning meaning = meaning_of(heading, strlen(heading), LABEL_HEADING);
+        if (meaning.role == header->columns[i].meaning.role &&
+            header->columns[i].meaning.scale <= 0)
+            header->columns[i].meaning.scale = meaning.scale;
+        free(heading);
+    }
+    row_free(&units);
+}
+
 static bool take_header(Table *table, const char *line)
 {
     for (size_t i = 0; i < COUNT_OF(SEPARATORS); i++) {
@@ -257,6 +275,8 @@ static bool take_header(Table *table, const char *line)
         Header header = {0};
         if (table->row.count <= IMPORT_MOST_COLUMNS &&
             header_read(&header, &table->row, separator) && has_row_below(table, &header, line)) {
+            table->under_header = lines_next(table->log->lines, line);
+            take_units(&header, table->under_header);
             adopt_header(table, header);
             return true;
         }
@@ -271,7 +291,13 @@ static bool may_be_header(const char *line)
     size_t numbers = 0;
     for (const char *c = line; *c; c++)
         numbers += isdigit((unsigned char)*c) && (c == line || strchr(" \t,;|=", c[-1])) ? 1 : 0;
-    return numbers == 0 || strstr(line, "(PDH-") || (numbers == 1 && strcasestr(line, "pid"));
+    return numbers == 0 || strcasestr(line, "(PDH-") || (numbers == 1 && strcasestr(line, "pid"));
+}
+
+static bool is_units_row(const Table *table, const char *line)
+{
+    return line == table->under_header && strlen(line) < 8 * table->header.count &&
+           strchr(line, table->header.separator);
 }
 
 void read_table(Log *log)
@@ -283,7 +309,8 @@ void read_table(Log *log)
         Stamp stamp;
         if (row_is_rule(line)) {
             log->used_lines += *line ? 1 : 0;
-        } else if (take_row(&table, line) || (may_be_header(line) && take_header(&table, line))) {
+        } else if (take_row(&table, line) || (!is_units_row(&table, line) && may_be_header(line) &&
+                                              take_header(&table, line))) {
             log->used_lines++;
         } else if ((!table.header.count || table.header.time < 0) &&
                    clock_find_stamp(line, &stamp)) {

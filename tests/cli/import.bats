@@ -1,0 +1,113 @@
+#!/usr/bin/env bats
+# Every log in tests/logs rises from 100 to 190 MiB in ten readings, a minute apart if it has a clock.
+load common
+
+LOGS=$ROOT/tests/logs
+RISES='.count == 10 and .first == 100 * 1048576 and .last == 190 * 1048576 and .verdict == "growth"'
+
+@test "each kind of log is recognised, and gives the right series, times and runs" {
+    while read -r log series seconds runs format; do
+        exits 1 soak import "$LOGS/$log" --json
+        holds "(.runs | length) == $runs and (.runs[0] | .seconds == $seconds and (.series.$series | $RISES))"
+        holds "(.runs[0].notes.read | startswith(\"$format\")) and ([.runs[].series[] | select(.verdict == \"growth\")] | length) == 1"
+    done <<'END'
+table.csv rss 540 1 table
+markdown.md rss null 1 table
+console-table.txt rss null 1 console.table
+labelled.log rss 540 1 labelled
+sentence.log rss null 1 labelled
+node.log rss null 1 labelled
+proc-status.log rss 540 1 labelled
+psrecord.txt rss 540 1 psrecord
+psrecord.csv rss 540 1 psrecord
+mprof.dat rss 540 2 mprof
+pidstat.txt rss 540 1 pidstat
+top.txt rss 540 1 top
+ps.txt rss 540 1 ps
+nvidia-smi.csv gpu 540 2 nvidia-smi
+docker-stats.txt mem_usage_bytes null 2 docker
+perfmon.csv rss 540 2 Performance
+gctrace.log live_heap_bytes 540 1 Go
+END
+}
+
+@test "with no clock, rates are per step or per row, and never per second" {
+    exits 1 soak import "$LOGS/sentence.log" "$LOGS/node.log" --json
+    holds '.runs[0].series.rss | .per_second == null and (.per_step | near(1048576 / 10; 1e-6))'
+    holds '.runs[1].series.rss | .per_second == null and .per_step == null and (.per_row | near(10485760; 1e-6))'
+    exits 0 soak show
+    lacks out "iB/s"
+    soak export >first.csv
+    exits 1 soak import first.csv --json
+    holds '.runs[0].seconds == null'
+    soak export | cmp - first.csv
+}
+
+@test "it says what it understood" {
+    exits 1 soak import "$LOGS/labelled.log" "$LOGS/ps.txt"
+    says out "not memory in use: available; 10 lines skipped"
+    says out "RSS as rss (KiB assumed)"
+}
+
+@test "files as people save them give the same result" {
+    clean=$LOGS/table.csv
+    { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$clean"; } >bom-crlf.txt
+    iconv -t UTF-16 "$clean" >utf16.txt
+    iconv -t UTF-16BE "$clean" >utf16-bare.txt
+    sed 's/.*/\x1b[32m&\x1b[0m/' "$clean" >colour.txt
+    tr ',.' ';,' <"$clean" >german.txt
+    tr ',' '\t' <"$clean" >tabs.txt
+    tr '[:lower:]' '[:upper:]' <"$clean" >upper.txt
+    { printf 'Memory usage, March\n\n' && sed 's/$/\n,,,/' "$clean"; } >title.txt
+    { head -n 6 "$clean" && head -n 1 "$clean" && tail -n 5 "$clean"; } >repeated.txt
+    { cat "$clean" && printf '2025-03-02T00:05:00Z,50,2'; } >cut.txt
+    { head -n 1 "$clean" && tail -n 10 "$clean" | tac; } >newest-first.txt
+    { echo 'time;rss (KiB)' && for i in $(seq 0 9); do echo "$((60 * i));$(((100 + 10 * i) * 1024))" | sed -E 's/([0-9]{3})$/,\1/'; done; } >thousands.txt
+    { printf 'time,epoch,RSS,free\n,,MB,MB\n' && tail -n 10 "$clean"; } >units-row.txt
+    { cat "$LOGS/labelled.log" && printf '[00:05:00] epoch 10: RSS 2'; } >cut-label.txt
+    exits 1 soak import ./*.txt --json
+    holds "(.runs | length) == 14 and all(.runs[]; .seconds == 540 and (.series.rss | $RISES))"
+}
+
+@test "two tables give two runs" {
+    cat "$LOGS/markdown.md" <(sed 's/\*\*1/**2/' "$LOGS/markdown.md") >two.md
+    exits 1 soak import two.md --json
+    holds '[.runs[] | [.variant, .series.rss.first / 1048576]] == [["table 1", 100], ["table 2", 200]]'
+}
+
+@test "a doubtful log is refused with the hint that settles it" {
+    seq 100 10 190 | sed 's/^/memory: /' >bare.log
+    exits 2 soak import bare.log
+    says err "--unit MiB"
+    exits 1 soak import bare.log --unit MiB --json
+    holds ".runs[0].series.memory_bytes | $RISES"
+
+    seq 100 10 190 | sed 's/.*/7 & 3/' >unlabelled.log
+    exits 2 soak import unlabelled.log
+    eval "exits 1 soak import unlabelled.log --json $(grep -e --pattern err)"
+    holds ".runs[0].series.memory_bytes | $RISES"
+
+    seq 100 10 190 | sed 's/.*/RSS 1,& MB/' >commas.log
+    exits 2 soak import commas.log
+    says err "--decimal"
+    exits 1 soak import commas.log --decimal point --json
+    holds '.runs[0].series.rss.first == 1100 * 1048576'
+}
+
+@test "empty, binary and oversized input is refused, and a failed import stores nothing" {
+    : >empty.log
+    head -c 2000000 /dev/zero | tr '\0' x >line.log
+    seq -s, -f 'heap%g_bytes' 5000 >wide.log
+    while read -r log advice; do
+        exits 2 soak import "$LOGS/table.csv" "$log"
+        says err "$advice"
+    done <<END
+empty.log is empty
+$SOAK binary
+/dev/zero binary
+line.log 1 MiB
+wide.log 4096 columns
+absent.log No such file
+END
+    [ ! -e soak.db ]
+}

@@ -1,0 +1,22 @@
+/* `make fuzz`: any bytes through every reader, and on through the verdict. */
+#include "harness/import/import.h"
+#include "harness/trend/judge.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    static const ImportHints HINTS[] = {
+        {0},
+        {0},
+        {NULL, 1024, ','},
+        {"(?<step>\\d+)\\D+(?<time>[\\d:.]+) (\\S+) ?(?<unit>\\w+)?", 0, 0}};
+    FILE *file = length ? fmemopen((void *)bytes, length, "r") : NULL;
+    Runs runs = {0};
+    Error error;
+    if (file && import_log(file, "fuzz", &HINTS[length % 4], &runs, &error))
+        for (size_t i = 0; i < runs.count; i++)
+            judge_run(&runs.items[i]);
+    runs_free(&runs);
+    if (file)
+        fclose(file);
+    return 0;
+}
