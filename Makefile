@@ -5,7 +5,7 @@ NIGHTLY ?= $(BUILD)/nightly
 MAKEFLAGS += --no-builtin-rules
 
 # Libraries are looked up by the shell as each command runs, so that `make deps demo` works.
-PACKAGES = libcurl openblas lua5.4 jansson sqlite3 libpcre2-8
+PACKAGES = libdw libcurl openblas lua5.4 jansson sqlite3 libpcre2-8
 INCLUDES = -I. $$(pkg-config --cflags-only-I $(PACKAGES) | sed 's/-I/-isystem /g')
 libs = $$(pkg-config --libs $(1)) -lm
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
@@ -17,15 +17,15 @@ LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(filte
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 BASE = $(call objects,base/*.c)
 ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
-HARNESS = $(call objects,reports/*.c $(foreach part,import run sample store trend upload,harness/$(part)/*.c))
-HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl) -pthread
+HARNESS = $(call objects,reports/*.c $(foreach part,import run sample sites store trend upload,harness/$(part)/*.c))
+HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libelf) -pthread
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CUDA_ARCH ?= sm_75
 CUDA = $(if $(NVCC),$(BUILD)/soak-cuda.so)
 
-all: $(BUILD)/soak $(BUILD)/soak-guard $(BUILD)/soak-worker $(SCENARIOS) $(CUDA)
+all: $(BUILD)/soak $(BUILD)/soak-guard $(BUILD)/soak-worker $(BUILD)/soak-sites.so $(SCENARIOS) $(CUDA)
 
 $(BUILD)/soak: $(call objects,harness/cli/*.c) $(HARNESS) $(BASE)
 	$(LINK) $(HARNESS_LIBS)
@@ -33,6 +33,8 @@ $(BUILD)/soak-guard: $(call objects,harness/guard/*.c harness/sample/proc.c harn
 	$(LINK) -lm
 $(BUILD)/soak-worker: $(call objects,harness/worker/*.c) $(ENGINE) $(BASE)
 	$(LINK) $(call libs,openblas lua5.4 jansson)
+$(BUILD)/soak-sites.so: $(call objects,harness/sites/tracker/*.c)
+	$(LINK) -shared -Wl,-z,now -pthread -lm
 $(BUILD)/soak-cuda.so: $(wildcard engine/cuda/*) engine/backend.h engine/formulas.h | $(BUILD)/soak-worker
 	@echo "  NVCC $@" && $(NVCC) -std=c++20 -O2 -arch=$(CUDA_ARCH) --extended-lambda -I. -shared \
 		-Xcompiler -fPIC,-Wall -Xlinker -rpath,$(dir $(realpath $(NVCC)))../lib64 \
@@ -42,6 +44,7 @@ $(BUILD)/scenarios/%: scenarios/%
 
 $(BUILD)/obj/harness/worker/main.o: $(wildcard harness/worker/*.lua)
 $(BUILD)/obj/reports/html.o: reports/page.css
+$(BUILD)/obj/harness/sites/tracker/%.o: TUNING = -fPIC -fvisibility=hidden -fno-builtin
 $(BUILD)/obj/engine/cpu/%.o: TUNING = -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
 $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D) && echo "  CC $<"

@@ -15,6 +15,14 @@ Run run_empty(void)
     return (Run){.cpu_seconds = NAN, .steps = NAN, .ceiling = NAN, .exit_code = NAN, .signal = NAN};
 }
 
+void run_free_sites(Run *run)
+{
+    while (run->site_count)
+        site_free_frames(&run->sites[--run->site_count]);
+    free(run->sites);
+    run->sites = NULL;
+}
+
 void run_free(Run *run)
 {
     free(run->name);
@@ -35,6 +43,7 @@ void run_free(Run *run)
         free(run->tracks[i].process);
     }
     free(run->tracks);
+    run_free_sites(run);
     samples_free(&run->samples);
     *run = run_empty();
 }

@@ -7,6 +7,7 @@
 #include "base/finding.h"
 #include "base/pairs.h"
 #include "base/samples.h"
+#include "base/site.h"
 
 typedef enum {
     ENDED_NONE,
@@ -63,6 +64,8 @@ typedef struct {
     size_t phase_count;
     Track *tracks; /* track i describes column i of the samples */
     size_t track_count;
+    Site *sites; /* fastest first */
+    size_t site_count;
     Samples samples; /* empty unless loaded */
 } Run;
 
@@ -73,6 +76,7 @@ typedef struct {
 
 Run run_empty(void);
 void run_free(Run *run);
+void run_free_sites(Run *run);
 void runs_free(Runs *runs);
 
 const Track *run_track(const Run *run, const char *name); /* NULL if absent */

@@ -7,6 +7,7 @@
 #include "reports/markup.h"
 #include "reports/plot.h"
 #include "reports/report.h"
+#include "reports/stacks.h"
 #include "reports/words.h"
 
 EMBED(PAGE_STYLE, "reports/page.css");
@@ -131,6 +132,12 @@ static void add_run(Text *out, const Report *report, const Run *run)
     markup_add_words(out, "<p class=\"faint\">%s", words_ending, run);
     markup_add(out, " Started %s.</p>\n", words_date(run->started).text);
     add_pictures(out, report, run, run->name);
+    Text stacks = {0};
+    stacks_write(&stacks, run, "", 5, 10);
+    if (stacks.length)
+        markup_add(out, "<pre>%s</pre>\n", stacks.data);
+    text_free(&stacks);
+
     if (run->command)
         markup_add(out, "<pre>%s</pre>\n", run->command);
     add_details(out, run);
@@ -156,15 +163,18 @@ static void add_overview(Text *out, const Report *report)
                report->no_plots.message);
     for (size_t i = 0; i < count && count > 1; i++) {
         const Run *run = report->order[i];
+        if (i && i == troubled)
+            text_printf(out, "</nav><details><summary>%zu as expected</summary>", count - troubled);
         if (i == 0 || i == troubled)
-            text_add(out, i ? "</nav><nav class=\"card overview\">\n"
-                            : "<nav class=\"card overview\">\n");
+            text_add(out, "<nav class=\"card overview\">\n");
         markup_add(out, "<div class=\"%r\"><a href=\"#run-%s\">", tone_of(run), run->uuid);
         markup_add_words(out, "%s</a>", words_title, run);
         markup_add_words(out, "<span class=\"outcome\">%s</span>", words_outcome, run);
         markup_add_words(out, "<span>%s</span></div>\n", words_headline, run);
     }
-    text_add(out, count > 1 ? "</nav>\n" : "");
+    text_add(out, count < 2                      ? ""
+                  : troubled && troubled < count ? "</nav></details>\n"
+                                                 : "</nav>\n");
 }
 
 void html_write(Text *out, const Report *report)

@@ -82,6 +82,27 @@ static json_t *json_of_track(const Run *run, const Track *track)
     return object;
 }
 
+static json_t *json_of_sites(const Run *run)
+{
+    json_t *sites = json_array();
+    for (const Site *site = run->sites; site < run->sites + run->site_count; site++) {
+        json_t *frames = json_array();
+        for (const Frame *frame = site->frames; frame < site->frames + site->frame_count; frame++)
+            json_array_append_new(
+                frames,
+                json_pack("{so so so so sI}", "function", json_of_text(frame->function), "file",
+                          json_of_text(frame->file), "line",
+                          frame->line ? json_integer(frame->line) : json_null(), "module",
+                          json_of_text(frame->module), "offset", (json_int_t)frame->offset));
+        json_array_append_new(sites, json_pack("{so so so so so}", "per_second",
+                                               json_of_number(site->per_second), "per_step",
+                                               json_of_number(site->per_step), "live_bytes",
+                                               json_of_number(site->live_bytes), "share",
+                                               json_of_number(site->share), "frames", frames));
+    }
+    return sites;
+}
+
 static void put_findings(json_t *object, const Run *run)
 {
     json_t *lists[] = {json_array(), json_array()}, *series = json_object(), *phases = json_array();
@@ -102,7 +123,7 @@ static void put_findings(json_t *object, const Run *run)
     put(object, "warnings", lists[1]);
     put(object, "series", series);
     put(object, "phases", phases);
-    put(object, "sites", json_array());
+    put(object, "sites", json_of_sites(run));
 }
 
 json_t *json_of_run(const Run *run)

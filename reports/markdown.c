@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "reports/report.h"
+#include "reports/stacks.h"
 #include "reports/words.h"
 
 /* GitHub drops a job summary of over 1 MiB whole. */
@@ -90,6 +91,11 @@ static void add_run(Text *out, const Report *report, const Run *run)
         text_add(out, "\n\n");
     }
     remarks_free(&remarks);
+    Text stacks = {0};
+    stacks_write(&stacks, run, "", 5, 10);
+    if (stacks.length)
+        add_code(out, stacks.data);
+    text_free(&stacks);
     for (size_t i = 0; i < report->picture_count; i++) {
         if (report->pictures[i].run != run)
             continue;

@@ -125,8 +125,12 @@ static void add_axes(Text *script, const Chart *chart, Range x, Range y, bool te
                     x.most - x.least > 4 * 86400 ? "%b %d" : "%b %d %H:%M");
     char *title =
         string_printf(terminal && y.label.text[0] ? "%s (%s)" : "%s", chart->title, y.label.text);
+    /* A key of several series takes the place of a title that names only the first. */
     const char *const labels[][2] = {
-        {"title", title}, {"xlabel", x.label.text}, {"ylabel", terminal ? "" : y.label.text}};
+        {"title",
+         chart->curve_count > 1 && string_equal(chart->title, chart->curves[0].label) ? "" : title},
+        {"xlabel", x.label.text},
+        {"ylabel", terminal ? "" : y.label.text}};
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         text_printf(script, "set %s ", labels[i][0]);
         add_quoted(script, labels[i][1]);
@@ -135,8 +139,12 @@ static void add_axes(Text *script, const Chart *chart, Range x, Range y, bool te
     free(title);
     if (!terminal)
         text_printf(script, "set grid ytics lt 1 lc rgb '%s'; set rmargin 4\n", PLOT_COLOURS[GRID]);
-    text_printf(script, "set key %s above right Left reverse samplen 1.5 width -1 tc rgb '%s'\n",
-                chart->curve_count > 1 ? "on" : "off", PLOT_COLOURS[INK]);
+    text_printf(script, "set key %s %s Left reverse samplen 1.5 width -1 tc rgb '%s'\n",
+                chart->curve_count > 1 ? "on" : "off",
+                chart->curve_count && string_equal(chart->title, chart->curves[0].label)
+                    ? "above"
+                    : "below height 1",
+                PLOT_COLOURS[INK]);
 }
 
 static void add_marks(Text *script, const Chart *chart, Range x, Range y)
@@ -169,7 +177,7 @@ static void write_script(Text *script, const Chart *chart, PlotFormat format)
 {
     static const char *const TERMINALS[] = {
         [PLOT_TERMINAL] = "dumb size 78,19 nofeed",
-        [PLOT_SVG] = "svg size 560,330 dynamic font 'sans-serif,14'",
+        [PLOT_SVG] = "svg size 480,330 dynamic font 'sans-serif,14'",
         [PLOT_PNG] = "pngcairo size 900,460 font 'sans,12' background 'white'",
     };
     const Range x = x_range(chart);

@@ -103,6 +103,9 @@ static const struct {
 Remarks words_remarks(const Run *run)
 {
     Remarks remarks = {0};
+    if (pairs_get(&run->notes, "sites"))
+        APPEND(remarks.items, remarks.count,
+               (Remark){string_copy(pairs_get(&run->notes, "sites")), false});
     for (size_t i = 0; i < COUNT_OF(REMARKERS); i++) {
         for (size_t j = 0; j < run->track_count; j++) {
             Text text = {0};

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "reports/plot.h"
+#include "reports/stacks.h"
 #include "reports/words.h"
 
 enum { FAILURE_LINES = 5 };
@@ -140,7 +141,8 @@ static void add_notes(Text *out, const Run *run)
     for (size_t i = 0; i < run->notes.count; i++) {
         const Pair *note = &run->notes.items[i];
         char *label = string_printf("  %s: ", note->key);
-        if (!string_equal(note->key, "out_of_memory") && !string_equal(note->key, "load_failed"))
+        if (!string_equal(note->key, "out_of_memory") && !string_equal(note->key, "sites") &&
+            !string_equal(note->key, "load_failed"))
             terminal_sentence(out, label, note->value);
         free(label);
     }
@@ -175,6 +177,8 @@ bool terminal_summary(Text *out, const Run *run, TerminalStyle style, Error *err
                           remarks.items[i].text);
     remarks_free(&remarks);
     add_words(out, words_ending, run);
+    text_add(out, run->site_count ? "\n" : "");
+    stacks_write(out, run, "  ", 3, 6);
     text_add_char(out, '\n');
     const bool plotted = !style.plot || add_plot(out, run, error);
     add_series(out, run);

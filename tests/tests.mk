@@ -1,6 +1,6 @@
 # Tests, lint and benchmarks. The top Makefile includes this.
 UNIT = $(call objects,tests/unit/*.c tests/unit/*/*.c)
-PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c)) \
+PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c)) $(BUILD)/programs/threads \
 	$(patsubst tests/fakes/%.c,$(BUILD)/programs/%.so,$(wildcard tests/fakes/*.c))
 C_FILES = $(shell find base engine harness reports tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cc')
 SOURCES = $(filter-out tests/%,$(filter %.c,$(C_FILES)))
@@ -11,6 +11,8 @@ $(BUILD)/unit: $(UNIT) $(HARNESS) $(ENGINE) $(BASE)
 	$(LINK) $(HARNESS_LIBS) $(call libs,openblas cmocka)
 $(BUILD)/programs/%: tests/programs/%.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -pthread -o $@ $<
+$(BUILD)/programs/%: tests/programs/%.cc | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D) && $(CXX) -O2 -g -Wall -pthread -o $@ $<
 $(BUILD)/programs/%.so: tests/fakes/%.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -shared -fPIC -o $@ $<
 $(BUILD)/replay $(BUILD)/judging: $(BUILD)/%: $(BUILD)/obj/tests/bench/%.o $(HARNESS) $(BASE)

@@ -1,4 +1,5 @@
 /* soak doctor: each check tries the real thing. */
+#include <dlfcn.h>
 #include <libgen.h>
 #include <math.h>
 #include <string.h>
@@ -113,6 +114,19 @@ static bool check_cuda(const Options *options, Text *found)
     return probe("cuda", found);
 }
 
+static bool check_sites(const Options *options, Text *found)
+{
+    char *tracker = home_path("soak-sites.so");
+    void *unwinder = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
+    const bool ok = unwinder && access(tracker, R_OK) == 0;
+    (void)options;
+    if (unwinder)
+        dlclose(unwinder);
+    free(tracker);
+    return say(found, ok, "--sites has its tracker and libunwind",
+               "--sites lacks its tracker or libunwind");
+}
+
 static bool check_plots(const Options *options, Text *found)
 {
     Point points[] = {{0, 0}, {1, 1}};
@@ -161,6 +175,7 @@ static const struct {
      "Install NVIDIA's driver; in a container, pass the GPU in (docker run --gpus all)."},
     {"engine", check_engine, "Build or install soak again."},
     {"cuda", check_cuda, "--device cuda needs a GPU, its driver, and soak built with nvcc."},
+    {"sites", check_sites, "apt install libunwind8, and install soak again."},
     {"plots", check_plots, "apt install gnuplot-nox"},
     {"database", check_database, "Name another file with --db or SOAK_DB."},
 };

@@ -179,6 +179,8 @@ const Flag FLAGS[] = {
      "Stop when private plus shared memory reaches this"},
     {"fail-fast", NULL, FLAGS_LIVE, SHAPES(read_switch, fail_fast),
      "Stop as soon as growth is beyond doubt"},
+    {"sites", NULL, FLAGS_LIVE, SHAPES(read_switch, sites),
+     "Name the call stacks whose memory grows"},
     {"report", "DIR", FLAGS_LIVE, INTO(read_text, report),
      "Write a report into this folder afterwards"},
     {"upload", "KIND=URL", FLAGS_LIVE, INTO(read_word, destinations),

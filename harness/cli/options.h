@@ -49,7 +49,7 @@ typedef struct {
     double pid;
 
     double interval, duration, max_memory;
-    bool fail_fast;
+    bool fail_fast, sites;
     const char *report;
 
     const char *expect;

@@ -26,6 +26,7 @@ static void apply_options(const Options *options, Plan *plan)
         plan->duration = options->duration;
     plan->interval = options->interval;
     plan->fail_fast = options->fail_fast;
+    plan->sites = options->sites;
 }
 
 static void print_overview(const Options *options, const Runs *runs)

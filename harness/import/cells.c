@@ -51,7 +51,7 @@ static char *take_delimited(Row *row, char *start, char separator)
 static bool continues_cell(const char *cell, const char *gap)
 {
     char word[12];
-    const size_t length = strcspn(gap + 1, " \t");
+    const size_t length = *gap ? strcspn(gap + 1, " \t") : 0;
     Stamp stamp;
     if (*gap != ' ' || !length)
         return false;

@@ -48,6 +48,9 @@ static bool start(Loop *loop, Session *session, Plan *plan, Store *store, Error 
     loop->active[loop->active_count++] = session;
     const struct pollfd nothing[SESSION_EVENTS] = {0};
     session_advance(session, nothing);
+    if (pairs_get(&plan->run.notes, "sites"))
+        display_say(&loop->display, "%s Carrying on without it.",
+                    pairs_get(&plan->run.notes, "sites"));
     if (!plan->words)
         tell_what_is_unreadable(loop, session);
     return true;

@@ -18,7 +18,7 @@ typedef struct {
     bool without_gpu;
     bool tears_down; /* it keeps to the duration itself, and is then sampled through its teardown */
     double interval, duration; /* seconds, or 0 */
-    bool fail_fast;
+    bool fail_fast, sites;
     const char *step_pattern, *load; /* borrowed */
 } Plan;
 

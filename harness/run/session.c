@@ -14,7 +14,7 @@
 #include "harness/trend/judge.h"
 
 static const double FIRST_SAMPLE_SECONDS = 0.01, SAVE_SECONDS = 0.7, GRACE_SECONDS = 5;
-static const double LOAD_PATIENCE_SECONDS = 3, TEARDOWN_SECONDS = 60;
+static const double LOAD_PATIENCE_SECONDS = 3, TEARDOWN_SECONDS = 60, FIRST_NAMING_SECONDS = 10;
 /* A workload that ignores the request to stop is killed once it is this far over its ceiling. */
 static const double OVERSHOOT = 1.1;
 enum { MOST_PHASES = 10000 };
@@ -85,6 +85,7 @@ static void release(Session *session)
     output_close(&session->output);
     progress_close(&session->progress);
     sampler_close(&session->sampler);
+    sites_close(&session->sites);
 }
 
 bool session_start(Session *session, Plan *plan, Store *store, Error *error)
@@ -124,6 +125,9 @@ bool session_start(Session *session, Plan *plan, Store *store, Error *error)
     }
     bool ok = !(plan->words || plan->load) ||
               progress_open(&session->progress, &plan->environment, error);
+    if (ok && plan->sites)
+        sites_open(&session->sites, plan->words ? plan->words[0] : NULL, session->progress.folder,
+                   &plan->environment, run);
     session->began = clock_seconds();
     ok = ok && (plan->words ? start_workload(session, error) : attach(session, error));
     session->sampler.nvml = nvml;
@@ -185,6 +189,7 @@ static void take_sample(Session *session, bool urgent)
         return;
     }
     record(session, second, &sample);
+    sites_read(&session->sites, &session->sampler.tree, second, session->run->steps, session->run);
     const double resident = sample.values[METRIC_RSS];
     double bounded = sample.values[METRIC_PRIVATE] + sample.values[METRIC_SHARED];
     if (urgent && isnan(bounded)) /* it may not be read, and this is the nearest that may */
@@ -301,6 +306,13 @@ static void save(Session *session, double now)
         session->latest.values[METRIC_FDS] + sampler_spare_descriptors(&session->sampler);
     if (!session->stopping && !isnan(reachable) && !(fabs(reachable - *limit) < 0.05 * reachable)) {
         *limit = reachable;
+        session->recorder.record_changed = true;
+    }
+    /* Naming is slow, so it is rare: it is for `show` in mid-run, and for a run that is lost. */
+    if (session->plan->sites && !session->stopping &&
+        now >= fmax(session->next_naming, FIRST_NAMING_SECONDS)) {
+        sites_conclude(&session->sites, session->run);
+        session->next_naming = now + fmin(now / 2, 600);
         session->recorder.record_changed = true;
     }
     bounds_check_oom(&session->bounds, session->sampler.tree.departures);
@@ -448,6 +460,7 @@ void session_finish(Session *session)
     update_record(session);
     recorder_recall(&session->recorder, run);
     judge_run(run);
+    sites_conclude(&session->sites, run);
     release(session);
     session->recorder.record_changed = true;
 }

@@ -10,6 +10,7 @@
 #include "harness/run/progress.h"
 #include "harness/run/recorder.h"
 #include "harness/sample/sampler.h"
+#include "harness/sites/sites.h"
 
 enum { EVENT_WORKLOAD = OUTPUT_STREAMS, EVENT_LOAD, EVENT_PROGRESS, SESSION_EVENTS };
 
@@ -26,7 +27,8 @@ typedef struct {
     Pace pace;
     Bounds bounds;
     Recorder recorder;
-    double next_save, next_refresh, next_look;
+    Sites sites;
+    double next_save, next_refresh, next_look, next_naming;
     Ended stopping;          /* why soak is ending it, once it is */
     double term_at, kill_at; /* when to ask, and when to insist */
     bool done;

@@ -134,6 +134,7 @@ bool store_save_run(Store *store, Run *run, Error *error)
     save_facts(store, run);
     save_phases(store, run);
     save_tracks(store, run);
+    sites_save(store, run);
     return sql_check(store, error);
 }
 
@@ -176,6 +177,7 @@ bool store_load_run(Store *store, int64_t id, Run *run, Error *error)
     load_facts(store, run);
     load_phases(store, run);
     load_tracks(store, run);
+    sites_load(store, run);
     sqlite3_exec(store->db, "RELEASE load", NULL, NULL, NULL);
     if (sql_check(store, error) &&
         (run->id || error_input(error, "run %lld is no longer in %s.", (long long)id, store->path)))

@@ -39,3 +39,7 @@ const char *sql_text(sqlite3_stmt *row, int column); /* NULL for NULL */
 
 /* schema.c: checks whose file it is, and brings it to this version if it may write. */
 bool schema_prepare(Store *store, StoreMode mode, Error *error);
+
+/* sites.c */
+void sites_save(Store *store, const Run *run);
+void sites_load(Store *store, Run *run);

@@ -1,0 +1,197 @@
+/* Which stacks grow, and what to tell when they do not explain a run's growth. */
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "harness/sites/sites.h"
+#include "harness/trend/settings.h"
+
+enum { MOST_SITES = 20, MOST_CANDIDATES = 200 };
+static const double LEAST_SHARE = 0.01;
+
+static const struct {
+    const char *modules[2], *name, *profiler;
+} RUNTIMES[] = {
+    {{"python*", "libpython*"}, "Python", "tracemalloc or memray"},
+    {{"node*", "libnode*"}, "Node.js", "a heap snapshot (node --heapsnapshot-signal=SIGUSR2)"},
+    {{"java", "libjvm*"}, "the JVM", "jcmd PID GC.class_histogram, or Java Flight Recorder"},
+    {{"ruby*", "libruby*"}, "Ruby", "ObjectSpace.dump_all"},
+    {{"perl*", "libperl*"}, "Perl", "Devel::MAT"},
+    {{"lua*", "liblua*"}, "Lua", "collectgarbage(\"count\") around the suspect code"},
+    {{"dotnet", "libcoreclr*"}, ".NET", "dotnet-gcdump"},
+};
+
+typedef struct {
+    const Ledger *ledger;
+    size_t stack;
+    Site site;
+} Candidate;
+
+/* The estimate wanders as sampled blocks come and go, so a rise must also exceed its own error:
+ * by much, unless the run's memory is known to grow. */
+static bool grows(const Ledger *ledger, const Account *account, const Run *run, Site *site)
+{
+    if (!account->live_bytes)
+        return false;
+    double values[LEDGER_ROWS];
+    const Series series = ledger_series(ledger, account, values);
+    const TrendLimits limits = settings_limits(&run->settings, "private");
+    const Finding finding = trend_judge(series, &limits);
+    if (finding.verdict != VERDICT_GROWTH)
+        return false;
+    const double rise =
+        finding.per_second * (series.seconds[series.count - 1] - finding.onset_second);
+    *site = (Site){finding.per_second, finding.per_step, round(account->peak), NAN, NULL, 0};
+    return rise >
+           (run->verdict == VERDICT_GROWTH ? 3 : 6) * sqrt(fmax(account->variance_at_peak, 0));
+}
+
+bool sites_any_grows(const Ledger *ledger, const Run *run)
+{
+    Site unused;
+    for (size_t i = 0; i < ledger->account_count; i++)
+        if (grows(ledger, &ledger->accounts[i], run, &unused))
+            return true;
+    return false;
+}
+
+static int fastest_first(const void *a, const void *b)
+{
+    const double x = ((const Site *)a)->per_second, y = ((const Site *)b)->per_second;
+    return (x < y) - (x > y);
+}
+
+static int fastest_candidate_first(const void *a, const void *b)
+{
+    return fastest_first(&((const Candidate *)a)->site, &((const Candidate *)b)->site);
+}
+
+/* The same lines are one site: in several processes, or unrolled into several calls. */
+static bool same_frames(const Site *a, const Site *b)
+{
+    bool same = a->frame_count == b->frame_count;
+    for (size_t i = 0; same && i < a->frame_count; i++) {
+        const Frame *x = &a->frames[i], *y = &b->frames[i];
+        same = string_equal(x->module, y->module) && string_equal(x->file, y->file) &&
+               (x->file ? x->line == y->line : x->offset == y->offset);
+    }
+    return same;
+}
+
+static void add_site(Run *run, Site site)
+{
+    for (Site *known = run->sites; known < run->sites + run->site_count; known++) {
+        if (same_frames(known, &site)) {
+            known->per_second += site.per_second;
+            known->per_step += site.per_step;
+            known->live_bytes += site.live_bytes;
+            site_free_frames(&site);
+            return;
+        }
+    }
+    APPEND(run->sites, run->site_count, site);
+}
+
+static void find_sites(const Sites *sites, Run *run)
+{
+    Candidate *candidates = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < sites->count; i++)
+        for (Candidate next = {sites->ledgers[i]}; next.stack < next.ledger->account_count;
+             next.stack++)
+            if (grows(next.ledger, &next.ledger->accounts[next.stack], run, &next.site))
+                APPEND(candidates, count, next);
+    if (!count)
+        return;
+    qsort(candidates, count, sizeof *candidates, fastest_candidate_first);
+    Symbols *symbols = symbols_open();
+    for (size_t i = 0; i < count && i < MOST_CANDIDATES; i++) {
+        ledger_name_frames(candidates[i].ledger, candidates[i].stack, symbols, &candidates[i].site);
+        add_site(run, candidates[i].site);
+    }
+    symbols_close(symbols);
+    free(candidates);
+    qsort(run->sites, run->site_count, sizeof *run->sites, fastest_first);
+}
+
+static const Track *growing_memory(const Run *run)
+{
+    static const char *const NAMES[] = {"private", "shared", "commit"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (run_track(run, NAMES[i]) && run_track(run, NAMES[i])->finding.verdict == VERDICT_GROWTH)
+            return run_track(run, NAMES[i]);
+    return NULL;
+}
+
+static size_t runtime_of(const char *module)
+{
+    size_t i = 0;
+    module = module && strrchr(module, '/') ? strrchr(module, '/') + 1 : module;
+    while (i < COUNT_OF(RUNTIMES) && (!module || (fnmatch(RUNTIMES[i].modules[0], module, 0) &&
+                                                  fnmatch(RUNTIMES[i].modules[1], module, 0))))
+        i++;
+    return i;
+}
+
+static void explain(const Sites *sites, Run *run, double explained, Text *note)
+{
+    /* The runtime's heap either is the first site, or is out of the tracker's sight. */
+    size_t runtime = runtime_of(
+        explained >= 0.5 && run->sites[0].frame_count ? run->sites[0].frames[0].module : NULL);
+    bool heap_grows = false;
+    for (size_t i = 0; i < sites->count && explained < 0.5; i++) {
+        Site heap;
+        runtime = MIN_OF(runtime, runtime_of(sites->ledgers[i]->header.program));
+        heap_grows = heap_grows || grows(sites->ledgers[i], &sites->ledgers[i]->heap, run, &heap);
+    }
+    if (runtime < COUNT_OF(RUNTIMES))
+        text_printf(note,
+                    "The growth is in the heap that %s manages itself, where native stacks cannot "
+                    "name your line. Use %s. ",
+                    RUNTIMES[runtime].name, RUNTIMES[runtime].profiler);
+    else if (explained < 0.5 && !heap_grows && !run->site_count)
+        text_add(note, "The live heap is flat while memory grows, so the allocator is holding "
+                       "freed memory. That suggests "
+                       "fragmentation and not a leak: try malloc_trim, MALLOC_ARENA_MAX=2 or "
+                       "another allocator. ");
+    else if (explained < 0.5 && heap_grows)
+        text_add(note, "The live heap grows, but spread over many stacks. A longer run will name "
+                       "more of them. ");
+}
+
+void sites_conclude(const Sites *sites, Run *run)
+{
+    if (!sites->folder)
+        return;
+    run_free_sites(run);
+    find_sites(sites, run);
+    const Track *memory = growing_memory(run);
+    double explained = 0;
+    for (size_t i = 0; memory && i < run->site_count; i++)
+        explained += run->sites[i].per_second / memory->finding.per_second;
+    for (size_t i = 0; memory && i < run->site_count;
+         i++) /* estimates can add up to more than the whole */
+        run->sites[i].share =
+            run->sites[i].per_second / memory->finding.per_second / fmax(explained, 1);
+    while (run->site_count > MOST_SITES ||
+           (run->site_count > 1 && run->sites[run->site_count - 1].share < LEAST_SHARE))
+        site_free_frames(&run->sites[--run->site_count]);
+    if (!run->verdict)
+        return;
+
+    Text note = {0};
+    if (!sites->has_seen_table)
+        text_add(&note, "--sites saw no allocation: the program makes few, is static or setuid, or "
+                        "has an allocator of its own built in. ");
+    else if (memory)
+        explain(sites, run, explained, &note);
+    if (sites->has_dropped)
+        text_add(&note, "One of the tracker's tables was full, so some stacks are missing. ");
+    if (note.length) {
+        note.data[note.length - 1] = '\0';
+        pairs_set(&run->notes, "sites", note.data);
+    }
+    text_free(&note);
+}

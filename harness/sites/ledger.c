@@ -1,0 +1,123 @@
+/* The table is read, not mapped, and none of it is trusted: the workload may have overwritten it.
+ */
+#include "harness/sites/ledger.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+
+/* When the rows run out, the latest stay as they are, for a leak that has only just begun. */
+enum { RECENT_ROWS = 120, OLD_ROWS = 150 };
+static const double LEAST_BYTES = KIB(128);
+
+Ledger *ledger_open(const char *path, pid_t pid)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat about;
+    if (fd < 0)
+        return NULL;
+    fstat(fd, &about);
+    Ledger *ledger = memory_new(1, sizeof *ledger);
+    ledger->pid = pid, ledger->fd = fd, ledger->file = about.st_ino;
+    return ledger;
+}
+
+void ledger_close(Ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->account_count; i++)
+        free(ledger->accounts[i].live_bytes);
+    free(ledger->accounts);
+    free(ledger->heap.live_bytes);
+    close(ledger->fd);
+    free(ledger);
+}
+
+static void thin(Ledger *ledger)
+{
+    const double spacing = (ledger->seconds[LEDGER_ROWS - 1] - ledger->seconds[0]) / OLD_ROWS;
+    size_t kept = 1;
+    for (size_t row = 1; row < LEDGER_ROWS; row++) {
+        if (row < LEDGER_ROWS - RECENT_ROWS &&
+            ledger->seconds[row] <= ledger->seconds[kept - 1] + spacing)
+            continue;
+        ledger->seconds[kept] = ledger->seconds[row];
+        ledger->steps[kept] = ledger->steps[row];
+        for (size_t i = 0; i <= ledger->account_count; i++) {
+            float *values =
+                (i < ledger->account_count ? &ledger->accounts[i] : &ledger->heap)->live_bytes;
+            if (values)
+                values[kept] = values[row];
+        }
+        kept++;
+    }
+    ledger->rows = kept;
+}
+
+static void enter(Account *account, size_t row, SitesTotal total)
+{
+    const double bytes = total.live_bytes > 0 ? fmin(total.live_bytes, 1e18) : 0;
+    if (!account->live_bytes && bytes >= LEAST_BYTES)
+        account->live_bytes = memory_new(LEDGER_ROWS, sizeof(float));
+    if (account->live_bytes)
+        account->live_bytes[row] = (float)bytes;
+    if (bytes > account->peak)
+        account->peak = bytes, account->variance_at_peak = total.variance;
+}
+
+void ledger_add_row(Ledger *ledger, double second, double step)
+{
+    if (pread(ledger->fd, &ledger->header, sizeof ledger->header, 0) != sizeof ledger->header)
+        return;
+    ledger->header.program[SITES_PATH_BYTES - 1] = '\0';
+    const size_t count =
+        MAX_OF(MIN_OF(ledger->header.stack_count, SITES_MOST_STACKS), ledger->account_count);
+    SitesTotal *totals = memory_new(count, sizeof *totals), heap = {0};
+    if (pread(ledger->fd, totals, count * sizeof *totals, offsetof(SitesTable, totals)) > 0) {
+        if (ledger->rows == LEDGER_ROWS)
+            thin(ledger);
+        while (ledger->account_count < count)
+            APPEND(ledger->accounts, ledger->account_count, (Account){0});
+        for (size_t i = 0; i < count; i++) {
+            enter(&ledger->accounts[i], ledger->rows, totals[i]);
+            heap.live_bytes += totals[i].live_bytes, heap.variance += totals[i].variance;
+        }
+        enter(&ledger->heap, ledger->rows, heap);
+        ledger->seconds[ledger->rows] = second;
+        ledger->steps[ledger->rows++] = step;
+    }
+    free(totals);
+}
+
+Series ledger_series(const Ledger *ledger, const Account *account, double values[LEDGER_ROWS])
+{
+    for (size_t row = 0; row < ledger->rows; row++)
+        values[row] = account->live_bytes ? (double)account->live_bytes[row] : 0;
+    return (Series){ledger->seconds, values, ledger->steps, ledger->rows};
+}
+
+void ledger_name_frames(const Ledger *ledger, size_t stack, Symbols *symbols, Site *site)
+{
+    uint64_t frames[SITES_MOST_FRAMES];
+    if (pread(ledger->fd, frames, sizeof frames,
+              (off_t)(offsetof(SitesTable, frames) + stack * sizeof frames)) != sizeof frames)
+        return;
+    for (size_t i = 0; i < SITES_MOST_FRAMES && frames[i]; i++) {
+        const uint64_t module = frames[i] >> SITES_MODULE_SHIFT;
+        char path[SITES_PATH_BYTES] = "";
+        const bool has_file =
+            module &&
+            pread(ledger->fd, path, sizeof path - 1,
+                  (off_t)(offsetof(SitesTable, modules) + (module - 1) * sizeof path)) > 0;
+        symbols_add_frames(symbols, has_file ? path : NULL,
+                           frames[i] - (module << SITES_MODULE_SHIFT), site);
+        /* `new` is C++'s name for malloc, so the site is its caller. */
+        if (site->frame_count == 1 && site->frames[0].function &&
+            string_starts(site->frames[0].function, "operator new"))
+            site_free_frames(site);
+    }
+}

@@ -1,0 +1,34 @@
+/* Each call stack's live bytes over time, in one tracked process. Its size is bounded. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/series.h"
+#include "harness/sites/symbols.h"
+#include "harness/sites/table.h"
+
+enum { LEDGER_ROWS = 400 };
+
+typedef struct {
+    float *live_bytes; /* for each row; NULL until the stack has held enough to matter */
+    double peak, variance_at_peak;
+} Account;
+
+typedef struct {
+    pid_t pid;
+    int fd;
+    ino_t file;
+    SitesHeader header;
+    double seconds[LEDGER_ROWS], steps[LEDGER_ROWS];
+    size_t rows;
+    Account *accounts; /* by stack */
+    size_t account_count;
+    Account heap; /* all of them together */
+} Ledger;
+
+Ledger *ledger_open(const char *path, pid_t pid); /* NULL if there is no such table */
+void ledger_close(Ledger *ledger);
+void ledger_add_row(Ledger *ledger, double second, double step);
+/* `values` is room for the series to point into. */
+Series ledger_series(const Ledger *ledger, const Account *account, double values[LEDGER_ROWS]);
+void ledger_name_frames(const Ledger *ledger, size_t stack, Symbols *symbols, Site *site);

@@ -1,0 +1,201 @@
+#include "harness/sites/symbols.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+typedef struct {
+    char *path;
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL if the file cannot be read */
+} Module;
+
+struct Symbols {
+    Module *modules;
+    size_t count;
+};
+
+Symbols *symbols_open(void)
+{
+    return memory_new(1, sizeof(Symbols));
+}
+
+void symbols_close(Symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->count; i++) {
+        dwfl_end(symbols->modules[i].session);
+        free(symbols->modules[i].path);
+    }
+    free(symbols->modules);
+    free(symbols);
+}
+
+static Dwfl_Module *module_at(Symbols *symbols, const char *path)
+{
+    static const Dwfl_Callbacks CALLBACKS = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo};
+    for (size_t i = 0; i < symbols->count; i++)
+        if (strcmp(symbols->modules[i].path, path) == 0)
+            return symbols->modules[i].module;
+    Module module = {string_copy(path), dwfl_begin(&CALLBACKS), NULL};
+    module.module = dwfl_report_elf(module.session, path, path, -1, 0, true);
+    dwfl_report_end(module.session, NULL, NULL);
+    APPEND(symbols->modules, symbols->count, module);
+    return module.module;
+}
+
+/* C++'s own library has the demangler. It is opened only once a C++ name turns up. */
+static char *demangled(const char *name)
+{
+    void *library = name && string_starts(name, "_Z")
+                        ? dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE)
+                        : NULL;
+    char *(*demangle)(const char *, char *, size_t *, int *) =
+        library ? dlsym(library, "__cxa_demangle") : NULL;
+    char *bare =
+        name ? string_printf("%.*s", (int)strcspn(name, "@"), name) : NULL; /* no symbol version */
+    int status;
+    char *plain = demangle ? demangle(bare, NULL, NULL, &status) : NULL;
+    if (library)
+        dlclose(library);
+    if (plain)
+        free(bare);
+    return plain ? plain : bare;
+}
+
+static const char *text_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+}
+
+static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(entry, name, &attribute), &number);
+    return number;
+}
+
+/* As the compiler was given it, which does not depend on where the build ran. */
+static char *source_path(Dwarf_Die *unit, const char *file)
+{
+    const char *folder = unit ? text_of(unit, DW_AT_comp_dir) : NULL;
+    if (file && folder && string_starts(file, folder) && file[strlen(folder)] == '/')
+        file += strlen(folder) + 1;
+    return string_copy(file && string_starts(file, "./") ? file + 2 : file);
+}
+
+/* clang writes no index of addresses by default, so the units are asked one by one. */
+static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+    if (unit && dwarf_haspc(unit, address - *bias) > 0)
+        return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            break;
+    return unit;
+}
+
+/* The functions around the address, innermost first, as they were really nested. */
+static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
+{
+    Dwarf_Die *lexical = NULL;
+    const int count = unit && dwarf_getscopes(unit, address, &lexical) > 0
+                          ? dwarf_getscopes_die(lexical, scopes)
+                          : 0;
+    free(lexical);
+    return count;
+}
+
+static void add_frame(Site *site, Frame frame, const char *function, const char *module)
+{
+    frame.function = demangled(function);
+    frame.module = string_copy(module && strrchr(module, '/') ? strrchr(module, '/') + 1 : module);
+    APPEND(site->frames, site->frame_count, frame);
+}
+
+void symbols_add_frames(Symbols *symbols, const char *path, uint64_t offset, Site *site)
+{
+    Dwfl_Module *module = path ? module_at(symbols, path) : NULL;
+    Dwarf_Addr address = offset - 1, bias = 0; /* within the call, not after it */
+    Dwarf_Die *unit = module ? unit_at(module, address, &bias) : NULL, *scopes = NULL;
+    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
+    int number = 0;
+    dwarf_lineno(line, &number);
+    Frame frame = {.file = source_path(unit, dwarf_linesrc(line, NULL, NULL)),
+                   .line = number,
+                   .offset = offset};
+
+    const int depth = scopes_at(unit, address - bias, &scopes);
+    for (int i = 0; i < depth; i++) {
+        Dwarf_Files *files;
+        if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine ||
+            dwarf_getsrcfiles(unit, &files, NULL) != 0)
+            continue;
+        const char *linked = text_of(&scopes[i], DW_AT_linkage_name);
+        add_frame(site, frame, linked ? linked : text_of(&scopes[i], DW_AT_name), path);
+        frame.file = source_path(
+            unit, dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL));
+        frame.line = (int64_t)number_of(&scopes[i], DW_AT_call_line);
+    }
+    free(scopes);
+    /* In a stripped file, the nearest symbol is some other function's. */
+    GElf_Sym symbol;
+    GElf_Off within;
+    const char *name =
+        module ? dwfl_module_addrinfo(module, address, &within, &symbol, NULL, NULL, NULL) : NULL;
+    add_frame(site, frame, name && within < symbol.st_size ? name : NULL, path);
+}
+
+static bool is_static(int fd)
+{
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    size_t count = 0;
+    bool lacks_loader = elf && elf_getphdrnum(elf, &count) == 0;
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr segment;
+        lacks_loader =
+            lacks_loader && !(gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP);
+    }
+    elf_end(elf);
+    return lacks_loader;
+}
+
+static int open_on_path(const char *program)
+{
+    int fd = strchr(program, '/') ? open(program, O_RDONLY | O_CLOEXEC) : -1;
+    for (const char *folder = strchr(program, '/') ? NULL : getenv("PATH"); folder && fd < 0;) {
+        char *path = string_printf("%.*s/%s", (int)strcspn(folder, ":"), folder, program);
+        fd = access(path, X_OK) == 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+        folder = strchr(folder, ':') ? strchr(folder, ':') + 1 : NULL;
+        free(path);
+    }
+    return fd;
+}
+
+const char *symbols_preload_obstacle(const char *program)
+{
+    const int fd = open_on_path(program);
+    struct stat about;
+    if (fd < 0)
+        return NULL;
+    const bool privileged =
+        fstat(fd, &about) == 0 && ((about.st_mode & S_ISUID && about.st_uid != getuid()) ||
+                                   (about.st_mode & S_ISGID && about.st_gid != getgid()));
+    const char *obstacle =
+        privileged      ? "it is setuid or setgid, so the loader ignores a preloaded library"
+        : is_static(fd) ? "it is statically linked, so nothing can be preloaded into it"
+                        : NULL;
+    close(fd);
+    return obstacle;
+}

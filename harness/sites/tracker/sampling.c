@@ -1,0 +1,194 @@
+/* Which allocations are sampled, and what each stands for. The distance between samples is
+ * exponential, so every byte has the same chance, whatever rhythm the program has. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/random.h"
+#include "harness/sites/table.h"
+#include "harness/sites/tracker/tracker.h"
+
+/* The mean distance adapts, so that a busy program is sampled this often and a quiet one closely,
+ * and a large heap is covered by about this many live samples. */
+static const double SAMPLES_PER_SECOND = 3000, LIVE_SAMPLES = 8192, LEAST_PERIOD = 16384;
+enum { WINDOW_SAMPLES = 32, OWN_FRAMES = 6 };
+
+PER_THREAD int64_t bytes_to_next_sample;
+PER_THREAD bool inside_tracker;
+static PER_THREAD double drawn_period; /* with which this thread's distance was drawn */
+static PER_THREAD uint64_t random_state;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int unwinding, forking;
+static int (*unwind)(void **addresses, int most);
+static const char *allocator_module;
+static _Atomic double period = 65536;
+static double window_began;
+static int window_samples;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static void draw_distance(void)
+{
+    if (!random_state)
+        random_state = (uint64_t)(now() * 1e9) ^ (uintptr_t)&random_state << 16;
+    drawn_period = period;
+    bytes_to_next_sample = (int64_t)(-drawn_period * log(1 - random_uniform(&random_state)));
+}
+
+/* `bytes` is what the latest sample stands for: a large allocation is sampled at any period. */
+static void adapt_period(double bytes)
+{
+    const double time = now(), elapsed = time - window_began;
+    if (++window_samples < WINDOW_SAMPLES && elapsed < 0.1)
+        return;
+    const double excess = window_samples / elapsed / SAMPLES_PER_SECOND;
+    const double wanted = fmin(period * fmin(fmax(excess, 0.5), 2), 64 * fmax(bytes, LEAST_PERIOD));
+    period = fmax(wanted, fmax(LEAST_PERIOD, stacks_live_bytes() / LIVE_SAMPLES));
+    window_began = time;
+    window_samples = 0;
+}
+
+/* A child must not inherit a lock that some other thread holds inside the unwinder. */
+static void before_fork(void)
+{
+    forking++;
+    for (const double until = now() + 1; unwinding && now() < until;)
+        sched_yield();
+}
+
+static void after_fork_in_parent(void)
+{
+    forking--;
+}
+
+/* What the child inherits stays on its parent's account. */
+static void after_fork_in_child(void)
+{
+    inside_tracker = true;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    unwinding = forking = 0;
+    random_state = 0;
+    live_reset();
+    stacks_abandon();
+    inside_tracker = false;
+}
+
+void sampling_start(void *real_malloc)
+{
+    const int saved_errno = errno;
+    inside_tracker = true;
+    /* Opened privately: libunwind also defines C++'s exception routines, and must not replace them.
+     */
+    void *library =
+        getenv(SITES_FOLDER_VARIABLE) ? dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL) : NULL;
+    Location allocator;
+    stacks_locate(&real_malloc, 1, &allocator);
+    allocator_module = allocator.module;
+    if (library && stacks_remember_folder(getenv(SITES_FOLDER_VARIABLE))) {
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+        unwind = dlsym(library, "unw_backtrace");
+    }
+    dlerror();
+    inside_tracker = false;
+    errno = saved_errno;
+}
+
+/* The loader's lock is never taken under ours, since the loader calls free under its own. */
+static uint32_t find_stack_and_lock(void *const *addresses, size_t count)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash = random_next(&(uint64_t){hash ^ (uintptr_t)addresses[i]});
+    pthread_mutex_lock(&lock);
+    if (!stacks_open())
+        return NO_STACK;
+    uint32_t stack = stacks_find(hash);
+    if (stack != NO_STACK)
+        return stack;
+    pthread_mutex_unlock(&lock);
+    Location locations[SITES_MOST_FRAMES];
+    stacks_locate(addresses, count, locations);
+    pthread_mutex_lock(&lock);
+    stack = stacks_find(hash);
+    return stack != NO_STACK ? stack : stacks_add(hash, locations, count);
+}
+
+static void record(void *address, size_t size, bool is_mapping, void *caller, double chance)
+{
+    void *addresses[OWN_FRAMES + SITES_MOST_FRAMES];
+    const int depth = unwind(addresses, OWN_FRAMES + SITES_MOST_FRAMES);
+    int first = 0;
+    while (first < depth && first < OWN_FRAMES && addresses[first] != caller)
+        first++;
+    const bool found = first < depth && first < OWN_FRAMES;
+    const size_t count = !found                              ? 1
+                         : depth - first < SITES_MOST_FRAMES ? (size_t)(depth - first)
+                                                             : SITES_MOST_FRAMES;
+
+    const double bytes = (double)size / chance;
+    const Weight weight = {find_stack_and_lock(found ? addresses + first : &caller, count), bytes,
+                           bytes * bytes * (1 - chance)};
+    const uintptr_t start = (uintptr_t)address;
+    if (weight.stack == NO_STACK || !(is_mapping ? live_add_range(start, start + size, weight)
+                                                 : live_add_block(address, weight)))
+        stacks_count_dropped();
+    adapt_period(bytes);
+    pthread_mutex_unlock(&lock);
+}
+
+/* An allocator's own mappings are counted as the blocks that it hands out. */
+static bool is_the_allocators(void *caller)
+{
+    Location location;
+    stacks_locate(&caller, 1, &location);
+    return location.module == allocator_module;
+}
+
+void sampling_take(void *address, size_t size, bool is_mapping, void *caller)
+{
+    const int saved_errno = errno;
+    const double chance = drawn_period > 0 ? -expm1(-(double)size / drawn_period) : 0;
+    if (!inside_tracker && unwind && address && chance > 0) {
+        inside_tracker = true;
+        unwinding++;
+        if (!forking && !(is_mapping && is_the_allocators(caller)))
+            record(address, size, is_mapping, caller, chance);
+        unwinding--;
+        inside_tracker = false;
+    }
+    draw_distance();
+    errno = saved_errno;
+}
+
+void sampling_forget_block(void *address)
+{
+    if (inside_tracker || !live_may_hold(address))
+        return;
+    inside_tracker = true;
+    pthread_mutex_lock(&lock);
+    live_remove_block(address);
+    pthread_mutex_unlock(&lock);
+    inside_tracker = false;
+}
+
+void sampling_forget_range(void *address, size_t size)
+{
+    if (inside_tracker || !live_has_ranges())
+        return;
+    inside_tracker = true;
+    pthread_mutex_lock(&lock);
+    live_remove_range((uintptr_t)address, (uintptr_t)address + size);
+    pthread_mutex_unlock(&lock);
+    inside_tracker = false;
+}

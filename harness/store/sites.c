@@ -1,0 +1,40 @@
+/* A run's growing call stacks. They are stored with their names, so a report needs no binary. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "harness/store/sql.h"
+
+void sites_save(Store *store, const Run *run)
+{
+    sql_run(store, "DELETE FROM sites WHERE run = ?", "i", run->id);
+    sql_run(store, "DELETE FROM frames WHERE run = ?", "i", run->id);
+    for (size_t i = 0; i < run->site_count; i++) {
+        const Site *site = &run->sites[i];
+        sql_run(store, "INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?)", "iidddd", run->id, (int64_t)i,
+                site->per_second, site->per_step, site->live_bytes, site->share);
+        for (size_t depth = 0; depth < site->frame_count; depth++) {
+            const Frame *frame = &site->frames[depth];
+            sql_run(store, "INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "iiitttii",
+                    run->id, (int64_t)i, (int64_t)depth, frame->function, frame->file,
+                    frame->module, frame->line, (int64_t)frame->offset);
+        }
+    }
+}
+
+void sites_load(Store *store, Run *run)
+{
+    sqlite3_stmt *row =
+        sql_query(store, "SELECT * FROM sites WHERE run = ? ORDER BY position", "i", run->id);
+    while (sql_row(store, row))
+        APPEND(
+            run->sites, run->site_count,
+            (Site){sql_number(row, 2), sql_number(row, 3), sql_number(row, 4), sql_number(row, 5)});
+    row = sql_query(store, "SELECT * FROM frames WHERE run = ? ORDER BY site, depth", "i", run->id);
+    while (sql_row(store, row)) {
+        const size_t position = (size_t)sqlite3_column_int64(row, 1);
+        if (position < run->site_count)
+            APPEND(run->sites[position].frames, run->sites[position].frame_count,
+                   (Frame){string_copy(sql_text(row, 3)), string_copy(sql_text(row, 4)),
+                           string_copy(sql_text(row, 5)), sqlite3_column_int64(row, 6),
+                           (uint64_t)sqlite3_column_int64(row, 7)});
+    }
+}
