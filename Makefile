@@ -59,6 +59,6 @@ nightly: all
 clean:
 	rm -rf build
 
-include tests/tests.mk
+include scripts/install.mk tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 .PHONY: all deps demo nightly clean

@@ -47,6 +47,11 @@ typedef struct {
     float rate, mean_decay, square_decay, epsilon;
 } Step;
 
+typedef union {
+    int32_t bits;
+    float value;
+} FloatBits;
+
 /* Within 1e-5 of expf, relatively, with no call, so that its loops vectorize. */
 FORMULA float formula_exp(float x)
 {
@@ -55,10 +60,7 @@ FORMULA float formula_exp(float x)
     const int32_t twos = (int32_t)(x * 1.44269504f + 128.5f) - 128;
     const float r = x - (float)twos * 0.693147181f;
     const float tail = 1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720)));
-    const union {
-        int32_t bits;
-        float value;
-    } power = {(twos + 127) << 23};
+    const FloatBits power = {(twos + 127) << 23};
     return power.value * (1 + r * (1 + r * (0.5f + r * tail)));
 }
 
@@ -76,6 +78,18 @@ FORMULA float formula_uniform(uint64_t seed, uint32_t index)
     return (float)(int32_t)((z ^ z >> 16) >> 8) * 0x1p-24f;
 }
 
+/* 1 / sqrt(square + epsilon^2), to within 1e-5. A true root and a division would take a seventh of
+ * a small model's epoch. Halving the exponent gives a first guess, and one step of the series for
+ * 1 / sqrt(1 - e) refines it. */
+FORMULA float formula_damp(Step step, float square)
+{
+    const float x = square + step.epsilon * step.epsilon;
+    FloatBits guess = {.value = x};
+    guess.bits = 0x5F376900 - (guess.bits >> 1);
+    const float e = 1 - x * guess.value * guess.value;
+    return guess.value * (1 + e * (0.5f + e * (0.375f + e * 0.3125f)));
+}
+
 /* Each returns what to take off weight `i`, given its gradient `g`. */
 FORMULA float formula_sgd(Step step, float g, const float *square, const float *mean, size_t i)
 {
@@ -87,12 +101,12 @@ FORMULA float formula_rmsprop(Step step, float g, float *square, const float *me
 {
     (void)mean;
     square[i] = step.square_decay * square[i] + (1 - step.square_decay) * g * g;
-    return step.rate * g / (sqrtf(square[i]) + step.epsilon);
+    return step.rate * g * formula_damp(step, square[i]);
 }
 
 FORMULA float formula_adam(Step step, float g, float *square, float *mean, size_t i)
 {
     mean[i] = step.mean_decay * mean[i] + (1 - step.mean_decay) * g;
     square[i] = step.square_decay * square[i] + (1 - step.square_decay) * g * g;
-    return step.rate * mean[i] / (sqrtf(square[i]) + step.epsilon);
+    return step.rate * mean[i] * formula_damp(step, square[i]);
 }

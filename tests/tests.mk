@@ -4,7 +4,7 @@ PROGRAMS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c)) $(BUI
 	$(patsubst tests/fakes/%.c,$(BUILD)/programs/%.so,$(wildcard tests/fakes/*.c))
 C_FILES = $(shell find base engine harness reports tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cc')
 SOURCES = $(filter-out tests/%,$(filter %.c,$(C_FILES)))
-SHELL_FILES = .ci/run scripts/* recipes/*.sh tests/run tests/bench/run tests/bench/*.sh tests/cli/*.ba*
+SHELL_FILES = .ci/run scripts/deb scripts/deps recipes/*.sh tests/run tests/bench/run tests/bench/*.sh tests/cli/*.ba*
 
 $(BUILD)/obj/tests/%.o: WARNINGS = -Wall
 $(BUILD)/unit: $(UNIT) $(HARNESS) $(ENGINE) $(BASE)
@@ -17,8 +17,8 @@ $(BUILD)/programs/%.so: tests/fakes/%.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -shared -fPIC -o $@ $<
 $(BUILD)/replay $(BUILD)/judging: $(BUILD)/%: $(BUILD)/obj/tests/bench/%.o $(HARNESS) $(BASE)
 	$(LINK) $(HARNESS_LIBS)
-$(BUILD)/plain_loop: tests/bench/plain_loop.c
-	$(CC) -O3 -march=native -fno-math-errno $(INCLUDES) -o $@ $< $(call libs,openblas)
+$(BUILD)/plain_loop $(BUILD)/fma: $(BUILD)/%: tests/bench/%.c
+	@$(CC) -O3 -march=native -ffp-contract=fast -fno-math-errno $(INCLUDES) -o $@ $< $(call libs,openblas)
 
 test: all $(BUILD)/unit $(PROGRAMS)
 	@tests/run $(BUILD)/unit $(BUILD)/soak tests/cli/*.bats
@@ -30,7 +30,7 @@ test-sanitized: all $(PROGRAMS)
 	@SANITIZED=1 tests/run build/sanitize/unit build/sanitize/soak \
 		$(filter-out %/scenarios.bats %/install.bats,$(wildcard tests/cli/*.bats))
 
-bench: all $(BUILD)/plain_loop $(BUILD)/judging $(BUILD)/replay $(PROGRAMS)
+bench: all $(BUILD)/plain_loop $(BUILD)/fma $(BUILD)/judging $(BUILD)/replay $(PROGRAMS)
 	@tests/bench/run $(BUILD) $(ONLY)
 
 FUZZ_SECONDS ?= 600

@@ -34,15 +34,6 @@ static void release(void *data, size_t bytes)
         free(aligned - aligned[-1]);
 }
 
-static void product(const Product *p)
-{
-    cblas_sgemm(CblasRowMajor, p->transpose_a ? CblasTrans : CblasNoTrans,
-                p->transpose_b ? CblasTrans : CblasNoTrans, (int)p->rows, (int)p->columns,
-                (int)p->inner, 1, p->a, (int)(p->transpose_a ? p->rows : p->inner), p->b,
-                (int)(p->transpose_b ? p->inner : p->columns), p->add ? 1 : 0, p->c,
-                (int)p->columns);
-}
-
 /* OpenBLAS commits a 128 MiB buffer at its first large product and keeps it. Provoke that now,
  * so that it is part of the baseline and not a step in the middle of a run. */
 static void warm_up_blas(void)
@@ -51,7 +42,7 @@ static void warm_up_blas(void)
     float *a = reserve(bytes);
     if (!a)
         return;
-    product(&(Product){a + side * side, a, a, side, side, side, .transpose_b = true});
+    cpu_product(&(Product){a + side * side, a, a, side, side, side, .transpose_b = true});
     release(a, bytes);
 }
 
@@ -89,7 +80,7 @@ const Backend CPU_BACKEND = {
     .download = download,
     .uniform = cpu_uniform,
     .copy = cpu_copy,
-    .product = product,
+    .product = cpu_product,
     .sum_rows = cpu_sum_rows,
     .map = cpu_map,
     .loss = cpu_loss,

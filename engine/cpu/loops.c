@@ -2,14 +2,7 @@
 
 #include <string.h>
 
-/* One copy of the function for each instruction set; the loader picks the widest that runs. */
-#ifdef __x86_64__
-#define WIDEST __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WIDEST
-#endif
-
-#define EACH_INDEX(count) _Pragma("omp simd") for (size_t i = 0; i < (count); i++)
+#include "engine/cpu/widest.h"
 
 /* Stores or adds `value` at each index, after `inputs` has declared what it uses. */
 #define STORE_EACH(inputs, value)                                                                  \
@@ -48,13 +41,18 @@ WIDEST void cpu_copy(const Copy *copy)
     }
 }
 
+/* Four rows at a time, so that each sum is loaded and stored a quarter as often. */
 WIDEST void cpu_sum_rows(float *out, const float *in, size_t rows, size_t columns, bool add)
 {
     if (!add)
         memset(out, 0, columns * sizeof *out);
-    for (size_t row = 0; row < rows; row++) {
+    for (; rows >= 4; rows -= 4, in += 4 * columns) {
         EACH_INDEX (columns)
-            out[i] += in[row * columns + i];
+            out[i] += in[i] + in[columns + i] + in[2 * columns + i] + in[3 * columns + i];
+    }
+    for (; rows; rows--, in += columns) {
+        EACH_INDEX (columns)
+            out[i] += in[i];
     }
 }
 
@@ -106,7 +104,6 @@ WIDEST void cpu_loss_slope(Loss loss, float *out, const float *outer, const floa
     }
 #undef CASE
 }
-
 WIDEST void cpu_update(Rule rule, Step step, const Update *update)
 {
     const Update u = *update;

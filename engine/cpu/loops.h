@@ -1,10 +1,11 @@
-/* The CPU's element-wise loops. Each is as described in engine/backend.h. */
+/* The CPU's arithmetic. Each is as described in engine/backend.h. */
 #pragma once
 
 #include "engine/backend.h"
 
 void cpu_uniform(float *out, size_t count, uint64_t seed, float low, float high);
 void cpu_copy(const Copy *copy);
+void cpu_product(const Product *product);
 void cpu_sum_rows(float *out, const float *in, size_t rows, size_t columns, bool add);
 void cpu_map(Map map, float *out, const float *left, const float *right, size_t count, bool add);
 void cpu_loss(Loss loss, float *out, const float *got, const float *want, size_t count);

@@ -36,4 +36,13 @@ CommandFunction command_list, command_run, command_runs, command_show, command_c
     command_upload, command_merge, command_prune, command_watch, command_doctor, command_check,
     command_import, command_export, command_report;
 
+#define HELP_RUN                                                                                   \
+    "RUN is an id, a UUID, or a NAME or NAME/VARIANT for its latest run. With none, it is\n"       \
+    "what the latest run, watch, import or merge added.\n"
+#define HELP_EXIT_CODES                                                                            \
+    "0 as expected, 1 not as expected, 2 bad usage or input, 3 the workload failed,\n"             \
+    "4 soak could not do its part, 125 inconclusive.\n"
+
+void manual_write_page(Text *out);
+void manual_write_completion(Text *out);
 void help_write(Text *out, const Command *command); /* NULL for the overview */

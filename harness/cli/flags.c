@@ -105,6 +105,12 @@ static bool read_shard(void *field, const char *text, Error *error)
            error_input(error, "'%s' is not I/N with I from 1 to N, as in 1/4.", text);
 }
 
+static bool read_manual(void *field, const char *text, Error *error)
+{
+    static const char *const KINDS[] = {"man", "bash"};
+    return read_choice(field, text, KINDS, COUNT_OF(KINDS), error);
+}
+
 static bool read_decimal(void *field, const char *text, Error *error)
 {
     static const char *const MARKS[] = {"point", "comma"};
@@ -222,6 +228,8 @@ const Flag FLAGS[] = {
      "Show this help"},
     {"version", NULL, FLAGS_COMMON, INTO(read_switch, version),
      "Show the version"},
+    {"manual", "man|bash", FLAGS_ALONE, INTO(read_manual, manual),
+     "Print the man page or the completion script"},
     {0},
 };
 /* clang-format on */

@@ -28,11 +28,8 @@ static void add_overview(Text *out)
     table_finish(&commands, out, "  ");
     text_add(out, "\nExamples:\n");
     table_finish(&examples, out, "  ");
-    text_add(
-        out,
-        "\nExit codes: 0 as expected, 1 not as expected, 2 bad usage or input, 3 the workload\n"
-        "failed, 4 soak could not do its part, 125 inconclusive.\n\n"
-        "'soak COMMAND --help' lists a command's flags.\n");
+    text_add(out, "\nExit codes:\n" HELP_EXIT_CODES "\n"
+                  "'soak COMMAND --help' lists a command's flags.\n");
 }
 
 void help_write(Text *out, const Command *command)
@@ -52,10 +49,7 @@ void help_write(Text *out, const Command *command)
     text_printf(out, "%s.\n\nUsage: soak %s [FLAGS] %s\n\n", command->summary, command->name,
                 command->usage);
     if (strstr(command->usage, "RUN"))
-        text_add(
-            out,
-            "RUN is an id, a UUID, or a NAME or NAME/VARIANT for its latest run. With none, it is\n"
-            "what the latest run, watch, import or merge added.\n\n");
+        text_add(out, HELP_RUN "\n");
     text_add(out, "Flags:\n");
     table_finish(&flags, out, "  ");
     text_add(out, "\nExamples:\n");

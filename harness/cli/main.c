@@ -24,10 +24,14 @@ static bool dispatch(const Options *options, Result *result)
     if (options->command && !options->help)
         return options->command->run(options, result);
     Text help = {0};
-    help_write(&help, options->command);
-    fputs(help.data, options->help ? stdout : stderr);
+    const bool asked = options->help || options->manual;
+    if (options->manual)
+        (string_equal(options->manual, "man") ? manual_write_page : manual_write_completion)(&help);
+    else
+        help_write(&help, options->command);
+    fputs(help.data, asked ? stdout : stderr);
     text_free(&help);
-    result->code = options->help ? EXIT_HELD : EXIT_USAGE;
+    result->code = asked ? EXIT_HELD : EXIT_USAGE;
     return true;
 }
 

@@ -8,7 +8,7 @@
 
 static unsigned groups_of(const Command *command)
 {
-    return FLAGS_COMMON | (command ? command->flags : 0);
+    return FLAGS_COMMON | (command ? command->flags : FLAGS_ALONE);
 }
 
 static bool no_such_flag(const Command *command, const char *name, Error *error)

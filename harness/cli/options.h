@@ -23,6 +23,7 @@ typedef enum {
     FLAGS_UPLOAD = 1 << 8,
     FLAGS_SERVER = 1 << 9,
     FLAGS_PRUNE = 1 << 10,
+    FLAGS_ALONE = 1 << 11, /* only with no command */
 } FlagGroup;
 
 typedef struct {
@@ -35,7 +36,7 @@ typedef struct {
     const Command *command; /* NULL for plain `soak --help` */
     Words operands;
     Text repeated; /* the flags that a command must have to repeat this run */
-    const char *db;
+    const char *db, *manual;
     bool json, help, version;
 
     bool all, quick;

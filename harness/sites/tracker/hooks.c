@@ -19,8 +19,10 @@
 #define EACH_HOOKED(X)                                                                             \
     X(malloc)                                                                                      \
     X(calloc)                                                                                      \
-    X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc) X(mmap) \
-        X(munmap) X(mremap) X(pipe2)
+    X(realloc)                                                                                     \
+    X(free)                                                                                        \
+    X(memalign)                                                                                    \
+    X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(pipe2)
 
 #define DECLARE(name) __typeof__(name) *name;
 static struct {

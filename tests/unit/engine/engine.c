@@ -147,3 +147,26 @@ TEST(failing_the_nth_allocation_leaves_nothing_behind)
     }
     assert_true(n > 30);
 }
+
+TEST(every_product_matches_three_plain_loops)
+{
+    static float a[128 * 128], b[128 * 128], c[128 * 128], before[128 * 128];
+    for (uint64_t trial = 0, seed = 1; trial < 200; trial++) {
+        const size_t rows = 1 + random_next(&seed) % 70, columns = 50 + random_next(&seed) % 78,
+                     inner = 50 + random_next(&seed) % 78;
+        const Product p = {c, a, b, rows, columns, inner, trial & 1, trial & 2, trial & 4};
+        CPU_BACKEND.uniform(a, COUNT_OF(a), trial, -1, 1);
+        CPU_BACKEND.uniform(b, COUNT_OF(b), trial + 1000, -1, 1);
+        CPU_BACKEND.uniform(c, COUNT_OF(c), trial + 2000, -1, 1);
+        memcpy(before, c, sizeof c);
+        CPU_BACKEND.product(&p);
+        for (size_t i = 0; i < rows * columns; i++) {
+            double want = p.add ? before[i] : 0;
+            for (size_t k = 0, row = i / columns, column = i % columns; k < inner; k++)
+                want += (double)a[p.transpose_a ? k * rows + row : row * inner + k] *
+                        b[p.transpose_b ? column * inner + k : k * columns + column];
+            assert_near(c[i], want, 1e-4);
+        }
+        assert_near(c[rows * columns], before[rows * columns], 0);
+    }
+}

@@ -1,0 +1,10 @@
+/* Loops for the widest vectors that the processor has, chosen when the program is loaded. */
+#pragma once
+
+#ifdef __x86_64__
+#define WIDEST __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WIDEST
+#endif
+
+#define EACH_INDEX(count) _Pragma("omp simd") for (size_t i = 0; i < (count); i++)

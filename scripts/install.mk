@@ -1,0 +1,38 @@
+# Installing and packaging. The top Makefile includes this.
+PREFIX ?= /usr/local
+ROOT = $(DESTDIR)$(PREFIX)
+VERSION = $(shell cut -s -d '"' -f 2 base/version.h)
+SHIPPED = Makefile README.md LICENSE .ci .clang-format .clang-tidy .luacheckrc .gitignore \
+	base docs engine harness recipes reports scenarios scripts tests
+
+$(BUILD)/soak.1: $(BUILD)/soak
+	$< --manual man >$@
+$(BUILD)/soak.bash: $(BUILD)/soak
+	$< --manual bash >$@
+
+install: all $(BUILD)/soak.1 $(BUILD)/soak.bash
+	install -Dm755 -t "$(ROOT)/bin" $(BUILD)/soak
+	install -Dm755 -t "$(ROOT)/lib/soak" $(BUILD)/soak-guard $(BUILD)/soak-worker
+	install -Dm644 -t "$(ROOT)/lib/soak" $(BUILD)/soak-sites.so $(CUDA)
+	install -Dm644 -t "$(ROOT)/lib/soak/scenarios" $(SCENARIOS)
+	install -Dm644 -t "$(ROOT)/share/man/man1" $(BUILD)/soak.1
+	install -Dm644 $(BUILD)/soak.bash "$(ROOT)/share/bash-completion/completions/soak"
+	install -Dm644 -t "$(ROOT)/share/doc/soak" README.md LICENSE
+	install -Dm644 -t "$(ROOT)/share/doc/soak/docs" docs/*.md
+	install -Dm644 -t "$(ROOT)/share/doc/soak/docs/images" docs/images/*
+	install -Dm644 -t "$(ROOT)/share/doc/soak/recipes" recipes/*
+	chmod 755 "$(ROOT)/share/doc/soak/recipes/slurm.sh"
+uninstall:
+	rm -f "$(ROOT)/bin/soak" "$(ROOT)/share/man/man1/soak.1" "$(ROOT)/share/bash-completion/completions/soak"
+	rm -rf "$(ROOT)/lib/soak" "$(ROOT)/share/doc/soak"
+
+deb: all
+	rm -rf $(BUILD)/package
+	@$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/package/debian/soak PREFIX=/usr
+	scripts/deb $(BUILD)/package $(VERSION) $(BUILD)
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/soak-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--transform 's|^|soak-$(VERSION)/|' $(SHIPPED)
+
+.PHONY: install uninstall deb dist

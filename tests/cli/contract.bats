@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# What later versions must keep. tests/fixtures has a database of each released format, and what the
+# release that wrote it showed of it. Add to those; never change them.
+load common
+
+@test "a database of each released format opens whole, and its JSON keeps every field and value" {
+    for fixture in "$ROOT"/tests/fixtures/format-*.db; do
+        cp "$fixture" soak.db
+        exits 0 soak runs --json
+        # shellcheck disable=SC2016 # quoted for jq
+        jq -e --slurpfile was "${fixture%.db}.json" '. as $now | $was[0] | [paths(type != "object" and type != "array") as $path |
+            select(any($path[]; . == "summary" or . == "remarks" or . == "warnings") | not) |
+            ($now | getpath($path[:-1]) | has($path[-1])) and getpath($path) == ($now | getpath($path))] | length > 500 and all' out
+        for id in $(jq '.runs[].id' out); do soak export "$id"; done | diff - "${fixture%.db}.csv"
+        exits 0 soak report 1 2 --out report
+        exits 0 soak prune --older-than 0s
+        says err "kept 1 that a dashboard still lacks"
+    done
+}
+
+@test "every command that gives runs has every field of the contract" {
+    soak run tidy-churn --quick --variant leaky --sites --json --report report >run.json
+    soak watch --json -- sleep 0.3 >watch.json
+    soak export 1 | soak import - --expect growth --json >import.json
+    soak show --json >show.json
+    soak runs --json >runs.json
+    for file in ./*.json report/report.json; do
+        holds '.schema == 1 and all(.runs[]; ["id", "uuid", "name", "variant", "tags", "started", "seconds", "cpu_seconds", "steps",
+            "ended", "exit_code", "signal", "verdict", "expect", "expect_ended", "series", "sites"] - keys == [])' "$file"
+        holds 'all(.runs[].series[]; ["unit", "count", "first", "last", "peak", "verdict", "shape", "per_second", "per_second_low",
+            "per_second_high", "per_step", "onset_second", "onset_step", "seconds_to_limit", "wraps_at_step"] - keys == [])' "$file"
+    done
+    holds '.runs[0].sites[0] | .per_second > 0 and .live_bytes > 0 and (["function", "file", "line", "module"] - (.frames[0] | keys) == [])' run.json
+}
+
+# includes FOLDER PATTERN: the lines of the folder's source that include something matching it.
+includes() { grep -rnE "^#include [\"<]($2)" --include='*.[ch]' --include='*.cu' "$ROOT/$1" || true; }
+
+@test "includes point one way" {
+    {
+        includes base 'engine|harness|reports'
+        includes engine 'harness|reports'
+        includes reports 'harness|engine'
+        includes harness 'engine|lua|lauxlib|cblas' | grep -v /harness/worker/
+        includes harness sqlite3 | grep -v /harness/store/
+        includes harness harness/cli | grep -v /harness/cli/
+        includes harness/trend 'harness|reports|unistd|stdio' | grep -v '"harness/trend/'
+        for part in import sample store worker; do includes harness/$part 'harness|reports' | grep -v "\"harness/$part/"; done
+    } >wrong || true
+    cat wrong
+    [ ! -s wrong ]
+    [ -n "$(includes harness base)" ]
+}
