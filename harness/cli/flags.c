@@ -209,6 +209,8 @@ const Flag FLAGS[] = {
      "influx, pushgateway, otlp or http, and the full write URL"},
     {"pending", NULL, FLAGS_UPLOAD, INTO(read_switch, pending),
      "Send what earlier uploads left unsent"},
+    {"forget", "KIND=URL", FLAGS_UPLOAD, INTO(read_text, forget),
+     "Give up on a destination, such as a mistyped one"},
     {"token-file", "PATH", FLAGS_SERVER, INTO(read_text, token_file),
      "Holds the token, or USER:PASSWORD (default: $SOAK_TOKEN)"},
     {"ca-file", "PATH", FLAGS_SERVER, INTO(read_text, ca_file),
@@ -217,8 +219,6 @@ const Flag FLAGS[] = {
      "The time limit for one request (default: 15s)"},
     {"older-than", "TIME", FLAGS_PRUNE, INTO(read_age, older_than),
      "Delete the runs that ended longer ago than this"},
-    {"forget-uploads", NULL, FLAGS_PRUNE, INTO(read_switch, forget_uploads),
-     "Even those that a dashboard still lacks"},
 
     {"db", "PATH", FLAGS_COMMON, INTO(read_text, db),
      "The database (default: $SOAK_DB, else ./soak.db)"},

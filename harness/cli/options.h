@@ -61,12 +61,12 @@ typedef struct {
     const char *out;
 
     Words destinations;
-    const char *token_file, *ca_file;
+    const char *token_file, *ca_file, *forget;
     double timeout;
     bool pending;
 
     double older_than; /* NAN if not given */
-    bool forget_uploads;
+
 } Options;
 
 typedef struct {

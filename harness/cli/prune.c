@@ -38,8 +38,7 @@ bool command_prune(const Options *options, Result *result)
     Runs runs = {0};
     size_t owed = 0;
     const bool ok = store_open(&store, options->db, STORE_UPDATE, error) &&
-                    (!options->forget_uploads ||
-                     store_forget_deliveries(store, identity_now() - options->older_than, error)) &&
+
                     store_list_older(store, identity_now() - options->older_than, &old, error) &&
                     choose(store, &old, &doomed, &runs, &owed, error) &&
                     store_delete_runs(store, &doomed, error);
@@ -47,8 +46,8 @@ bool command_prune(const Options *options, Result *result)
         results_print_list(options, &runs, "Deleted");
     if (ok && owed)
         fprintf(stderr,
-                "soak: kept %zu that a dashboard still lacks. 'soak upload --pending' sends them; "
-                "--forget-uploads deletes them anyway.\n",
+                "soak: kept %zu that a dashboard still lacks. 'soak upload --pending' sends them, "
+                "and 'soak upload --forget KIND=URL' gives up.\n",
                 owed);
     runs_free(&runs);
     free(old.items);

@@ -101,9 +101,24 @@ static void print_tally(const Options *options, UploadTally tally, bool ok)
         puts("Nothing to send: every destination is up to date.");
 }
 
+static bool forget(const Options *options, Error *error)
+{
+    Store *store;
+    const bool ok = store_open(&store, options->db, STORE_UPDATE, error) &&
+                    store_forget_destination(store, options->forget, error);
+    store_close(store);
+    if (ok && options->json)
+        print_tally(options, (UploadTally){0}, true);
+    else if (ok)
+        puts("Nothing is owed to it any more.");
+    return ok;
+}
+
 bool command_upload(const Options *options, Result *result)
 {
     Error *error = &result->error;
+    if (options->forget)
+        return forget(options, error);
     if (!options->pending && !options->destinations.count)
         return error_input(error,
                            "say where: --to KIND=URL, or --pending for what earlier uploads left.");

@@ -40,6 +40,8 @@ char *log_account(const Log *log, const Subject *subject, const Run *run)
         text_printf(&text, "%s%s", i ? ", " : "; not memory in use: ", log->unused.items[i].key);
     if (run->untimed)
         text_printf(&text, "; no clock, so rates are per %s", isnan(run->steps) ? "row" : "step");
+    else if (log->time_assumed)
+        text_printf(&text, "; times taken as %s", log->time_assumed);
     if (log->style.depended && log->style.decimal == ',')
         text_add(&text, "; decimal commas");
     if (log->clock.chose_order)

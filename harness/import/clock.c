@@ -97,7 +97,7 @@ static const char *read_numeric_date(const char *text, Stamp *stamp)
 /* In English, French, German and Spanish. */
 static int month_named(const char *word)
 {
-    static const char *const MONTHS[][4] = {
+    static const char *const MONTHS[][5] = {
         {"jan", "ene"}, {"feb", "fév"},  {"mar", "mär"},  {"apr", "avr", "abr"},
         {"may", "mai"}, {"jun", "juin"}, {"jul", "juil"}, {"aug", "aoû", "ago"},
         {"sep"},        {"oct", "okt"},  {"nov"},         {"dec", "déc", "dez", "dic"}};
@@ -216,6 +216,10 @@ const char *clock_read_elapsed(const char *text, double *seconds)
          length + 1 < sizeof word && (isalnum((unsigned char)*at) || *at == '.' || *at == ',');
          at++)
         word[length++] = (char)(*at == ',' ? '.' : *at);
+    if (length && isdigit((unsigned char)word[length - 1]) && *at == ' ' &&
+        islower((unsigned char)at[1])) /* "5 min" */
+        for (at++; length + 1 < sizeof word && islower((unsigned char)*at); at++)
+            word[length++] = *at;
     while (length && word[length - 1] == '.')
         length--, at--;
     word[length] = '\0';

@@ -131,6 +131,8 @@ static void assign_roles(Header *header, bool of_gpus)
             (!strcmp(meaning->label, "TIME") || !strcmp(meaning->label, "TIME+")) &&
             (string_equal(header->format, "ps") || string_equal(header->format, "top")))
             continue;
+        if (meaning->role == ROLE_NAME && meaning_mentions(meaning->label, "pod"))
+            header->part = header->name;
         if (meaning->role == ROLE_TIME && header->time == i + 1 &&
             meaning_mentions(meaning->label, "date"))
             header->day = i;
@@ -147,9 +149,10 @@ static void assign_roles(Header *header, bool of_gpus)
 
 bool header_read(Header *header, const Row *cells, char separator)
 {
-    *header = (Header){
-        "table", separator, memory_new(cells->count, sizeof(Column)), cells->count, -1, -1, -1, -1,
-        -1,      -1};
+    *header = (Header){"table",      separator, memory_new(cells->count, sizeof(Column)),
+                       cells->count, -1,        -1,
+                       -1,           -1,        -1,
+                       -1,           -1};
     const bool after_ours =
         cells->count > 3 && !strcmp(cells->items[1], "step") && !strcmp(cells->items[2], "phase");
     header->counts_rows = after_ours && !strcmp(cells->items[0], "row");

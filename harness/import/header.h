@@ -15,6 +15,7 @@ typedef struct {
     Column *columns;
     size_t count;
     long time, day, step, phase, pid, name; /* the column with each role, or -1 */
+    long part;                              /* the container within a pod, or -1 */
     bool exact, counts_rows, steps_are_index, has_instances;
     bool ragged; /* the last column is a command line, with any number of words */
 } Header;

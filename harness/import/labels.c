@@ -6,11 +6,12 @@
 #include "base/metric.h"
 #include "harness/import/log.h"
 
-enum { LONGEST_LABEL = 80, MOST_READINGS = 64, REMEMBERED = 256 };
+enum { LONGEST_LABEL = 80, MOST_READINGS = 64, REMEMBERED = 256, LONGEST_OWNER = 64 };
 
 typedef struct {
     Meaning meaning;
     Number number;
+    char owner[LONGEST_OWNER];
 } Reading;
 
 /* A log repeats its few labels millions of times, and working out a meaning is slow. */
@@ -24,7 +25,7 @@ typedef struct {
     Remembered *remembered;
     double second, step; /* the latest that any line has given */
     char step_label[64]; /* of two kinds of step, such as epochs and batches, the first is kept */
-    char pid[24];
+    char owner[LONGEST_OWNER];       /* the process, GPU or container that was named last */
     Reading readings[MOST_READINGS]; /* of this line */
     size_t count;
     Number stray; /* a size with no label, if the line has just one */
@@ -119,6 +120,50 @@ static void share_unit(Number *number, NumberStyle style)
     number->end = limit.end;
 }
 
+static void add_reading(Labels *labels, const Meaning *meaning, const Number *number)
+{
+    Reading *reading = &labels->readings[labels->count++];
+    *reading = (Reading){*meaning, *number};
+    memcpy(reading->owner, labels->owner, sizeof reading->owner);
+}
+
+/* "rank0", "[worker 1]", "cuda:1" or "GPU 0": returns what follows the number at `at`, or NULL. */
+static const char *take_numbered_owner(Labels *labels, const char *line, const char *at)
+{
+    static const char *const OWNERS[] = {"gpu", "cuda", "device", "rank", "worker"};
+    const char *end = at + strspn(at, "0123456789"),
+               *word_end = at - (at > line && strchr(" :_-#", at[-1]));
+    Number number;
+    if (end - at > 2 || !strchr(" :,])", *end) ||
+        !number_read(at, false, &(NumberStyle){'.'}, &number) || number.unit_bytes > 0)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(OWNERS); i++) {
+        const size_t length = strlen(OWNERS[i]);
+        if ((size_t)(word_end - line) >= length &&
+            strncasecmp(word_end - length, OWNERS[i], length) == 0 && number.end == end) {
+            snprintf(labels->owner, sizeof labels->owner, "%s %.0f", i < 3 ? "gpu" : OWNERS[i],
+                     number.value);
+            return end;
+        }
+    }
+    return NULL;
+}
+
+/* A container's name: in Docker's JSON, or as in "web-1 | ...". Before a size that has no other
+ * label, also as in "web: 5MiB" and "web-1 5m 100Mi". */
+static void take_name(Labels *labels, const char *line, bool is_only_label)
+{
+    static const char KEY[] = "\"Name\":\"";
+    const char *json = *line == '{' ? strstr(line, KEY) : NULL,
+               *name = json ? json + strlen(KEY) : line;
+    const size_t length = strcspn(name, " :|\"\t");
+    const char next = name[length + strspn(name + length, " ")];
+    const bool is_dashed = memchr(name, '-', length) != NULL;
+    if (json || (islower((unsigned char)*name) &&
+                 (is_only_label ? next == ':' || is_dashed : next == '|' && is_dashed)))
+        snprintf(labels->owner, sizeof labels->owner, "%.*s", (int)length, name);
+}
+
 static void take_value(Labels *labels, const Meaning *meaning, const Number *number, bool is_change)
 {
     const bool is_size = metric_unit(meaning->series) == UNIT_BYTES;
@@ -131,13 +176,13 @@ static void take_value(Labels *labels, const Meaning *meaning, const Number *num
         snprintf(labels->step_label, sizeof labels->step_label, "%s", meaning->label);
         labels->step = number->value;
     } else if (meaning->role == ROLE_PID) {
-        snprintf(labels->pid, sizeof labels->pid, "%.0f", fmod(number->value, 1e15));
+        snprintf(labels->owner, sizeof labels->owner, "%.0f", fmod(number->value, 1e15));
     } else if (meaning->role == ROLE_NOT_USE && labels->log->unused.count < 20 &&
                number->unit_bytes > 0) {
         pairs_set(&labels->log->unused, meaning->label, "");
     } else if (meaning->role == ROLE_SERIES && !is_change && !(is_size && other_unit) &&
                labels->count < MOST_READINGS) {
-        labels->readings[labels->count++] = (Reading){*meaning, *number};
+        add_reading(labels, meaning, number);
     } else if (meaning->role == ROLE_NONE && number->unit_bytes >= KIB(1) && !is_change &&
                !other_unit) {
         labels->stray = *number;
@@ -154,7 +199,9 @@ static const char *take_elapsed(Labels *labels, const char *line, const char *at
                           (!meaning_mentions(meaning->label, "time") ||
                            meaning_mentions(meaning->label, "elapsed") || number->value > 1e9);
     double seconds;
-    const char *end = opens_line || labelled ? clock_read_elapsed(at, &seconds) : NULL;
+    const bool follows_after = at - line >= 6 && strncasecmp(at - 6, "after ", 6) == 0;
+    const char *end =
+        opens_line || labelled || follows_after ? clock_read_elapsed(at, &seconds) : NULL;
     if (!end && number->unit_bytes <= 0 &&
         (labelled || (opens_line && number->value > 1e9 && number->value < 4e9))) {
         seconds = number->value * (number->value > 1e11 ? 1e-3
@@ -183,6 +230,7 @@ static void scan(Labels *labels, const char *line)
     if (stamped)
         labels->second = clock_seconds_at(&log->clock, &stamp);
     labels->count = labels->strays = 0;
+    take_name(labels, line, false);
     for (const char *at = line, *from = line, *field = line; *at;) {
         Number number;
         NumberStyle style = log->style;
@@ -190,19 +238,21 @@ static void scan(Labels *labels, const char *line)
             field = from = at = stamp.end;
             continue;
         }
-        if (!starts_number(line, at) || !number_read(at, true, &style, &number)) {
-            at++;
+        const char *after_owner =
+            isdigit((unsigned char)*at) && at > line ? take_numbered_owner(labels, line, at) : NULL;
+        if (after_owner || !starts_number(line, at) || !number_read(at, false, &style, &number)) {
+            at = after_owner ? after_owner : at + 1;
             continue;
         }
+        /* A space parts thousands in "rss: 33 083 392", but not in "at step 28 128 MB". */
+        if (*number.end == ' ' && isdigit((unsigned char)number.end[1]) &&
+            meaning_around(labels, field, from, at, &number).role == ROLE_SERIES)
+            number_read(at, true, &style, &number);
         share_unit(&number, style);
-        const Meaning meaning = meaning_around(labels, field, from, at, &number);
-        /* "GPU 0 memory: 5 MB" has a number inside its label. */
-        if (number.unit_bytes <= 0 && at - line >= 4 && !strncasecmp(at - 4, "gpu ", 4) &&
-            number.value < 64 && strchr(" :", *number.end)) {
-            snprintf(labels->pid, sizeof labels->pid, "gpu %.0f", number.value);
-            at = number.end;
-            continue;
-        }
+        Meaning meaning = meaning_around(labels, field, from, at, &number);
+        if (!meaning.role && number.unit_bytes > 0 && string_starts(labels->owner, "gpu ") &&
+            memmem(from, (size_t)(at - from), ": ", 2))
+            meaning = (Meaning){ROLE_SERIES, "GPU", "gpu"};
         const char *end = stamped ? NULL : take_elapsed(labels, line, at, &meaning, &number);
         const bool is_change =
             at > line && (at[-1] == '+' ||
@@ -225,9 +275,11 @@ static bool differs(double a, double b)
 static void take_readings(Labels *labels, const char *line)
 {
     Log *log = labels->log;
-    Subject *subject = log_subject(log, labels->pid, labels->pid);
-    for (size_t i = 0; subject && i < labels->count; i++) {
+    for (size_t i = 0; i < labels->count; i++) {
         const Reading *reading = &labels->readings[i];
+        Subject *subject = log_subject(log, reading->owner, reading->owner);
+        if (!subject)
+            return;
         const Samples *samples = &subject->run.samples;
         const size_t column = log_column(log, subject, &reading->meaning),
                      last = samples->count - 1;
@@ -248,9 +300,11 @@ static void read_lines(Log *log, bool takes_strays)
     for (const char *line = NULL; !log->error->kind && (line = lines_next(log->lines, line));) {
         const double second = labels->second, step = labels->step;
         scan(labels, line);
-        if (takes_strays && !labels->count && labels->strays == 1)
-            labels->readings[labels->count++] =
-                (Reading){{ROLE_SERIES, "the size", "memory_bytes"}, labels->stray};
+        if (takes_strays && !labels->count && labels->strays == 1) {
+            take_name(labels, line, true);
+            add_reading(labels, &(Meaning){ROLE_SERIES, "the size", "memory_bytes"},
+                        &labels->stray);
+        }
         if (labels->count)
             take_readings(labels, line);
         log->used_lines +=

@@ -33,14 +33,15 @@ typedef struct {
     size_t used_lines, cells, headers_seen;
     NumberStyle style;
     Clock clock;
-    char doubt[64];       /* a value such as "1,234 MB" */
-    bool whole_numbers;   /* a size in MB or more has been seen with no fraction */
-    Pairs unused;         /* labels of memory that is not use, as keys */
-    bool exact;           /* soak's own export: take every number as it stands */
-    bool counts_rows;     /* its times are row numbers */
-    bool steps_are_index; /* its steps only number the rows */
-    bool boxed;           /* each header starts a table of its own */
-    Error *error;         /* once its kind is set, nothing more is taken in */
+    char doubt[64];           /* a value such as "1,234 MB" */
+    bool whole_numbers;       /* a size in MB or more has been seen with no fraction */
+    const char *time_assumed; /* how a bare time was read, or NULL */
+    Pairs unused;             /* labels of memory that is not use, as keys */
+    bool exact;               /* soak's own export: take every number as it stands */
+    bool counts_rows;         /* its times are row numbers */
+    bool steps_are_index;     /* its steps only number the rows */
+    bool boxed;               /* each header starts a table of its own */
+    Error *error;             /* once its kind is set, nothing more is taken in */
 } Log;
 
 /* A reader takes in what it recognises, and may find nothing. */

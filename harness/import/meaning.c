@@ -19,14 +19,15 @@ static const char MEMORY[] = " rss res resident vsz vsize virt virtual vms vm ps
                              "arraybuffers vmrss vmsize vmdata vmhwm "
                              "vmpeak vmswap rssanon totalalloc wss speicher mémoire 内存 显存 ";
 static const char QUALIFIERS[] =
-    " elapsed current total peak max maximum process proc set size gc js array native direct "
+    " get elapsed current total peak max maximum process proc set size gc js array native direct "
     "physical real "
     "gpu "
     "cuda cpu system non off managed unmanaged gen in use data file pool ru main child app jvm go "
     "node "
     "python container page open thread threads handle handles fd fds files count num young ";
 static const char NOT_USE[] =
-    " free freed avail available limit limits quota capacity delta diff difference growth grew "
+    " buff free freed avail available limit limits quota capacity delta diff difference growth "
+    "grew "
     "change "
     "changed increase increased increment leak leaked released reclaimed idle next goal threshold "
     "percent pct percentage ratio rate per utilization util objects faults io net block read write "
@@ -56,8 +57,10 @@ static const struct {
      0},
     {"allocated_bytes_total",
      "|total alloc|totalalloc|total allocated|allocated total|cumulative allocated|", 0},
-    {"fds", "|fds|fd|num fds|fd count|open fds|open files|handles|handle count|descriptors|", 0},
-    {"threads", "|threads|num threads|thread count|nlwp|thcnt|n th|", 0},
+    {"fds",
+     "|fds|fd|num fds|fd count|open fds|open files|handles|handle count|handleanzahl|descriptors|",
+     0},
+    {"threads", "|threads|num threads|thread count|threadanzahl|nlwp|thcnt|n th|", 0},
     {"maps", "|maps|mappings|", 0},
     {"processes", "|processes|nproc|", 0},
     {"cpu", "|cpu|cpu percent|percent cpu|", 0},
@@ -265,24 +268,26 @@ static bool find_known(const Label *label, Meaning *meaning)
 static bool is_limit(const Label *label)
 {
     return (has_any(label, " total ") &&
-            !has_any(label, " heap gc rss pss used usage allocated alloc ")) ||
+            !has_any(label, " heap gc get rss pss used usage allocated alloc ")) ||
            (has_any(label, " max maximum ") && has_any(label, " heap ") &&
             !has_any(label, " used usage "));
 }
 
-static Role name_series(Label *label, bool in_table, Meaning *meaning)
+static Role name_series(Label *label, bool in_table, bool counts_bytes, Meaning *meaning)
 {
     const bool cumulative = label->count > 1 &&
                             strcmp(label->words[label->count - 1], "total") == 0 &&
                             strstr(meaning->label, "_total") && !has_any(label, MEMORY);
-    if (cumulative || has_any(label, " cumulative ")) {
+    if (cumulative || counts_bytes || has_any(label, " cumulative ")) {
         join(label, " total cumulative ", '_', meaning->series, sizeof meaning->series - 16);
         strcat(meaning->series, meaning->scale > 0 || has_any(label, MEMORY)
                                     ? "_bytes_total"
                                     : "_total"); // NOLINT: room was left
         return ROLE_SERIES;
     }
-    if (has_any(label, " free avail available limit "))
+    if (has_any(
+            label,
+            " free avail available limit verfügbar verfügbare frei disponible disponibles libre "))
         return ROLE_NOT_USE;
     if (!has_any(label, MEMORY) && !(in_table && meaning->scale > 0))
         return ROLE_NONE;
@@ -325,7 +330,11 @@ Meaning meaning_of(const char *text, size_t length, LabelPlace place)
             return meaning;
     }
     meaning.role =
-        find_known(&label, &meaning) ? ROLE_SERIES : name_series(&label, !trim, &meaning);
+        find_known(&label, &meaning)
+            ? ROLE_SERIES
+            : name_series(&label, !trim,
+                          memmem(text, length, "_bytes_total", strlen("_bytes_total")) != NULL,
+                          &meaning);
     if (windows && meaning.role == ROLE_SERIES)
         snprintf(meaning.series, sizeof meaning.series, "commit");
     return meaning;

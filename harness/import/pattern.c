@@ -171,8 +171,14 @@ void read_collector(Log *log)
     } COLLECTORS[] = {
         {"Go's gctrace", " goal, ",
          "^gc \\d+ @(?<time>[\\d.]+s) .* \\d+->\\d+->(?<live_heap>\\d+ MB)"},
+        {"Node.js's --trace-gc",
+         " ms: ", "(?<time>\\d+ ms): Mark.*-> (?<live_heap>[\\d.]+) \\([\\d.]+\\) (?<unit>MB)"},
+        {"a JVM's GC log", "K), ",
+         "^(?:\\S+: )?(?<time>\\d+[.,]\\d{3}): \\[(?:Full )?GC.*[\\])] "
+         "+\\d+K->(?<live_heap>\\d+K)\\(\\d+K\\), "},
         {"a JVM's GC log", "] GC(",
-         "^.*?\\[(?<time>[\\d.,]+s)\\].* Pause .*\\d[KMG]->(?<live_heap>\\d+[KMG])\\("},
+         "^.*?\\[(?<time>[\\d.,]+s)\\].* (?:Pause|Collection) "
+         ".*\\d[KMG](?:\\(\\d+%\\))?->(?<live_heap>\\d+[KMG])\\("},
     };
     const Text *text = &log->lines->text;
     for (size_t i = 0; i < COUNT_OF(COLLECTORS) && !log->subject_count; i++) {

@@ -105,7 +105,9 @@ static Span *find_tables(const Log *log, const Subject *subject, size_t *count)
                            i < subject->break_count ? subject->breaks[i] : samples->count};
         Span *last = *count ? &tables[*count - 1] : NULL;
         const bool own_times = last && samples->seconds[part.to - 1] > samples->seconds[part.from];
-        if (last && is_reprinted(samples, *last, part, own_times))
+        /* A tool that is polled may well show the same frame twice. */
+        const bool has_order = log->boxed || own_times || !isnan(samples->steps[part.from]);
+        if (last && has_order && is_reprinted(samples, *last, part, own_times))
             *last = part;
         else if (!last || starts_anew(log, samples, *last, part))
             APPEND(tables, *count, part);
@@ -200,10 +202,12 @@ static void settle_time(const Log *log, Run *run)
     if (run->untimed)
         number_rows(samples);
     const double start = samples->seconds[0];
+    const bool steps_stand_still = samples->count > 1 && !log->exact &&
+                                   same(samples->steps[0], samples->steps[samples->count - 1]);
     for (size_t row = 0; row < samples->count; row++) {
         if (!log->exact && !run->untimed)
             samples->seconds[row] = round((samples->seconds[row] - start) * 1e6) / 1e6;
-        if (log->steps_are_index)
+        if (log->steps_are_index || steps_stand_still)
             samples->steps[row] = NAN;
         if (!isnan(samples->steps[row]))
             run->steps = samples->steps[row];

@@ -46,6 +46,8 @@ static bool read_time(Table *table, const Header *header, Clock *clock, double *
                                   : value > 1e11 ? 1e-3
                                                  : 1;
         *second = value * (meaning->scale > 0 ? meaning->scale : unix_scale);
+        if (meaning->scale <= 0 && value < 1e9 && !header->exact)
+            table->log->time_assumed = "seconds";
         return true;
     }
     char text[80];
@@ -59,8 +61,13 @@ static bool read_time(Table *table, const Header *header, Clock *clock, double *
         return true;
     }
     const char *end = clock_read_elapsed(cell, second);
-    if (end && !elapsed && strchr(cell, ':') && strlen(cell) <= 5) /* 14:05 is a time of day */
-        *second = clock_seconds_at(clock, &(Stamp){.second = *second * 60});
+    if (end && !elapsed && strchr(cell, ':') && strlen(cell) <= 5) {
+        /* 14:05 is a time of day, but a log that starts at 00:00 counts minutes and seconds. */
+        if (!table->log->time_assumed || !strchr(table->log->time_assumed, ':'))
+            table->log->time_assumed = *second < 60 ? "mm:ss" : "hh:mm";
+        if (*table->log->time_assumed == 'h')
+            *second = clock_seconds_at(clock, &(Stamp){.second = *second * 60});
+    }
     return end && !*end;
 }
 
@@ -74,7 +81,8 @@ static bool read_step(Table *table, const char *cell, double *step)
     NumberStyle style = table->log->style;
     const bool ok =
         number_read(cell + (before.role == ROLE_STEP ? word : 0), true, &style, &number);
-    *step = ok ? number.value : (double)NAN;
+    /* The k of "5k" is a thousand. */
+    *step = ok ? number.value * pow(1000, log2(fmax(number.unit_bytes, 1)) / 10) : (double)NAN;
     return ok || !*cell || meaning_mentions(cell, "start") || meaning_mentions(cell, "baseline");
 }
 
@@ -129,7 +137,9 @@ static Subject *subject_of(Table *table, const char *instance)
     char key[400], label[160];
     if (table->placed_in && !instance && header->pid < 0 && header->name < 0)
         return log_subject(table->log, table->placed_in->key, NULL);
-    snprintf(key, sizeof key, "%.250s|%.140s", table->header_key, *pid ? pid : name);
+    const char *part = header->part < 0 ? "" : table->row.items[header->part];
+    snprintf(key, sizeof key, "%.200s|%.140s|%.50s", table->header_key, *pid ? pid : name, part);
+    pid = *part ? part : pid;
     const bool is_gpu =
         header->name >= 0 && header->columns[header->name].meaning.role == ROLE_INDEX;
     snprintf(label, sizeof label, "%s%.100s%s%.20s", is_gpu ? "gpu " : "", name,
@@ -259,30 +269,48 @@ static void take_units(Header *header, const char *line)
     row_free(&units);
 }
 
+static bool try_header(Table *table, const char *text, char separator, const char *line)
+{
+    row_split(&table->row, text, separator);
+    while (table->row.count > 1 && !*table->row.items[table->row.count - 1])
+        table->row.count--;
+    if (table->row.count > IMPORT_MOST_COLUMNS)
+        return separator != SEPARATOR_SPACE && separator != SEPARATOR_WIDE &&
+               error_input(table->log->error,
+                           "it has over the limit of %d columns. Pick some with cut.",
+                           IMPORT_MOST_COLUMNS);
+    Header header;
+    if (!header_read(&header, &table->row, separator) || !has_row_below(table, &header, line)) {
+        header_free(&header);
+        return false;
+    }
+    table->under_header = lines_next(table->log->lines, line);
+    take_units(&header, table->under_header);
+    adopt_header(table, header);
+    return true;
+}
+
 static bool take_header(Table *table, const char *line)
 {
-    for (size_t i = 0; i < COUNT_OF(SEPARATORS); i++) {
-        const char separator = SEPARATORS[i];
-        if (i < 4 && !strchr(line, separator))
-            continue;
-        row_split(&table->row, line + (i >= 4 && *line == '#'), separator);
-        while (table->row.count > 1 && !*table->row.items[table->row.count - 1])
-            table->row.count--;
-        if (table->row.count > IMPORT_MOST_COLUMNS && i < 4)
-            return error_input(table->log->error,
-                               "it has over the limit of %d columns. Pick some with cut.",
-                               IMPORT_MOST_COLUMNS);
-        Header header = {0};
-        if (table->row.count <= IMPORT_MOST_COLUMNS &&
-            header_read(&header, &table->row, separator) && has_row_below(table, &header, line)) {
-            table->under_header = lines_next(table->log->lines, line);
-            take_units(&header, table->under_header);
-            adopt_header(table, header);
-            return true;
-        }
-        header_free(&header);
+    /* pandas gives the index no heading, and `free` none to the rows' names. */
+    static const char *const UNHEADED[] = {"index", "name"};
+    bool taken = false;
+    for (size_t i = 0; i < COUNT_OF(SEPARATORS) && !taken; i++) {
+        const bool spaced = SEPARATORS[i] == SEPARATOR_SPACE || SEPARATORS[i] == SEPARATOR_WIDE;
+        taken = (spaced || strchr(line, SEPARATORS[i])) &&
+                try_header(table, line + (spaced && *line == '#'), SEPARATORS[i], line);
     }
-    return false;
+    for (size_t i = 0; i < COUNT_OF(UNHEADED) && !taken && *line == ' '; i++) {
+        char *text = string_printf("%s %s", UNHEADED[i], line);
+        taken = try_header(table, text, SEPARATOR_SPACE, line);
+        free(text);
+    }
+    return taken;
+}
+
+static bool names_processes(const char *line)
+{
+    return strcasestr(line, " pid ") || strcasestr(line, " tgid ");
 }
 
 /* Few headings have a number in them, and nearly every other line of a log has several. */
@@ -291,7 +319,7 @@ static bool may_be_header(const char *line)
     size_t numbers = 0;
     for (const char *c = line; *c; c++)
         numbers += isdigit((unsigned char)*c) && (c == line || strchr(" \t,;|=", c[-1])) ? 1 : 0;
-    return numbers == 0 || strcasestr(line, "(PDH-") || (numbers == 1 && strcasestr(line, "pid"));
+    return numbers == 0 || strcasestr(line, "(PDH-") || (numbers == 1 && names_processes(line));
 }
 
 static bool is_units_row(const Table *table, const char *line)
@@ -312,6 +340,8 @@ void read_table(Log *log)
         } else if (take_row(&table, line) || (!is_units_row(&table, line) && may_be_header(line) &&
                                               take_header(&table, line))) {
             log->used_lines++;
+        } else if (names_processes(line) && may_be_header(line)) {
+            header_free(&table.header); /* another table begins, such as pidstat's of CPU use */
         } else if ((!table.header.count || table.header.time < 0) &&
                    clock_find_stamp(line, &stamp)) {
             table.ambient_second = clock_seconds_at(&log->clock, &stamp);

@@ -25,7 +25,7 @@ static const struct {
 
 typedef struct {
     const Ledger *ledger;
-    size_t stack;
+    const Account *account;
     Site site;
 } Candidate;
 
@@ -94,26 +94,47 @@ static void add_site(Run *run, Site site)
     APPEND(run->sites, run->site_count, site);
 }
 
+static double collect(const Sites *sites, const Run *run, bool lines, Candidate **candidates,
+                      size_t *count)
+{
+    double per_second = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        const Ledger *ledger = sites->ledgers[i];
+        for (size_t j = 0; j < ledger->account_count; j++) {
+            Candidate next = {ledger, &ledger->accounts[j]};
+            if (next.account->is_line == lines && grows(ledger, next.account, run, &next.site)) {
+                APPEND(*candidates, *count, next);
+                per_second += next.site.per_second;
+            }
+        }
+    }
+    return per_second;
+}
+
+/* A line that is reached by very many paths, as in a parser, grows while no one stack does. */
 static void find_sites(const Sites *sites, Run *run)
 {
-    Candidate *candidates = NULL;
+    Candidate *all = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < sites->count; i++)
-        for (Candidate next = {sites->ledgers[i]}; next.stack < next.ledger->account_count;
-             next.stack++)
-            if (grows(next.ledger, &next.ledger->accounts[next.stack], run, &next.site))
-                APPEND(candidates, count, next);
-    if (!count)
+    const double by_stack = collect(sites, run, false, &all, &count);
+    const size_t stacks = count;
+    const bool by_line =
+        collect(sites, run, true, &all, &count) > 2 * by_stack || stacks > MOST_CANDIDATES;
+    if (!all)
         return;
+    Candidate *candidates = by_line ? all + stacks : all;
+    count = by_line ? count - stacks : stacks;
     qsort(candidates, count, sizeof *candidates, fastest_candidate_first);
     Symbols *symbols = symbols_open();
     for (size_t i = 0; i < count && i < MOST_CANDIDATES; i++) {
-        ledger_name_frames(candidates[i].ledger, candidates[i].stack, symbols, &candidates[i].site);
+        ledger_name_frames(candidates[i].ledger, candidates[i].account, symbols,
+                           &candidates[i].site);
         add_site(run, candidates[i].site);
     }
     symbols_close(symbols);
-    free(candidates);
-    qsort(run->sites, run->site_count, sizeof *run->sites, fastest_first);
+    free(all);
+    if (run->site_count)
+        qsort(run->sites, run->site_count, sizeof *run->sites, fastest_first);
 }
 
 static const Track *growing_memory(const Run *run)
@@ -141,8 +162,10 @@ static void explain(const Sites *sites, Run *run, double explained, Text *note)
     size_t runtime = runtime_of(
         explained >= 0.5 && run->sites[0].frame_count ? run->sites[0].frames[0].module : NULL);
     bool heap_grows = false;
+    double heap_bytes = 0;
     for (size_t i = 0; i < sites->count && explained < 0.5; i++) {
         Site heap;
+        heap_bytes += sites->ledgers[i]->heap.peak;
         runtime = MIN_OF(runtime, runtime_of(sites->ledgers[i]->header.program));
         heap_grows = heap_grows || grows(sites->ledgers[i], &sites->ledgers[i]->heap, run, &heap);
     }
@@ -151,6 +174,12 @@ static void explain(const Sites *sites, Run *run, double explained, Text *note)
                     "The growth is in the heap that %s manages itself, where native stacks cannot "
                     "name your line. Use %s. ",
                     RUNTIMES[runtime].name, RUNTIMES[runtime].profiler);
+    else if (explained < 0.5 && !heap_grows && heap_bytes > 0.8 * growing_memory(run)->finding.peak)
+        text_add(note, "The live heap is flat, and accounts for the memory: blocks that were "
+                       "allocated earlier are being filled. ");
+    else if (explained < 0.5 && !heap_grows && string_equal(growing_memory(run)->name, "commit"))
+        text_add(note, "The live heap is flat. The stacks of threads that are never joined are one "
+                       "thing that --sites cannot see. ");
     else if (explained < 0.5 && !heap_grows && !run->site_count)
         text_add(note, "The live heap is flat while memory grows, so the allocator is holding "
                        "freed memory. That suggests "

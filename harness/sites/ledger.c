@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,28 +70,57 @@ static void enter(Account *account, size_t row, SitesTotal total)
         account->peak = bytes, account->variance_at_peak = total.variance;
 }
 
+static bool read_frames(const Ledger *ledger, size_t stack, uint64_t *frames, size_t count)
+{
+    const size_t at = offsetof(SitesTable, frames) + stack * SITES_MOST_FRAMES * sizeof *frames;
+    return pread(ledger->fd, frames, count * sizeof *frames, (off_t)at) > 0;
+}
+
+static void open_account(Ledger *ledger)
+{
+    Account line = {.stack = ledger->stack_count++, .is_line = true};
+    read_frames(ledger, line.stack, line.calls, COUNT_OF(line.calls));
+    size_t known = 0;
+    while (known < ledger->account_count &&
+           memcmp(ledger->accounts[known].calls, line.calls, sizeof line.calls) != 0)
+        known++;
+    if (known == ledger->account_count)
+        APPEND(ledger->accounts, ledger->account_count, line);
+    APPEND(ledger->accounts, ledger->account_count,
+           (Account){.stack = line.stack, .line_account = known});
+}
+
+static void add_to(SitesTotal *sum, SitesTotal total)
+{
+    sum->live_bytes += total.live_bytes;
+    sum->variance += total.variance;
+}
+
 void ledger_add_row(Ledger *ledger, double second, double step)
 {
     if (pread(ledger->fd, &ledger->header, sizeof ledger->header, 0) != sizeof ledger->header)
         return;
     ledger->header.program[SITES_PATH_BYTES - 1] = '\0';
-    const size_t count =
-        MAX_OF(MIN_OF(ledger->header.stack_count, SITES_MOST_STACKS), ledger->account_count);
-    SitesTotal *totals = memory_new(count, sizeof *totals), heap = {0};
-    if (pread(ledger->fd, totals, count * sizeof *totals, offsetof(SitesTable, totals)) > 0) {
+    while (ledger->stack_count < MIN_OF(ledger->header.stack_count, SITES_MOST_STACKS))
+        open_account(ledger);
+    SitesTotal *totals = memory_new(ledger->stack_count, sizeof *totals), heap = {0};
+    SitesTotal *lines = memory_new(ledger->account_count, sizeof *lines);
+    if (pread(ledger->fd, totals, ledger->stack_count * sizeof *totals,
+              offsetof(SitesTable, totals)) > 0) {
         if (ledger->rows == LEDGER_ROWS)
             thin(ledger);
-        while (ledger->account_count < count)
-            APPEND(ledger->accounts, ledger->account_count, (Account){0});
-        for (size_t i = 0; i < count; i++) {
-            enter(&ledger->accounts[i], ledger->rows, totals[i]);
-            heap.live_bytes += totals[i].live_bytes, heap.variance += totals[i].variance;
+        for (size_t i = ledger->account_count; i-- > 0;) { /* a line comes before its stacks */
+            Account *account = &ledger->accounts[i];
+            enter(account, ledger->rows, account->is_line ? lines[i] : totals[account->stack]);
+            add_to(account->is_line ? &heap : &lines[account->line_account],
+                   account->is_line ? lines[i] : totals[account->stack]);
         }
         enter(&ledger->heap, ledger->rows, heap);
         ledger->seconds[ledger->rows] = second;
         ledger->steps[ledger->rows++] = step;
     }
     free(totals);
+    free(lines);
 }
 
 Series ledger_series(const Ledger *ledger, const Account *account, double values[LEDGER_ROWS])
@@ -100,12 +130,11 @@ Series ledger_series(const Ledger *ledger, const Account *account, double values
     return (Series){ledger->seconds, values, ledger->steps, ledger->rows};
 }
 
-void ledger_name_frames(const Ledger *ledger, size_t stack, Symbols *symbols, Site *site)
+void ledger_name_frames(const Ledger *ledger, const Account *account, Symbols *symbols, Site *site)
 {
-    uint64_t frames[SITES_MOST_FRAMES];
-    if (pread(ledger->fd, frames, sizeof frames,
-              (off_t)(offsetof(SitesTable, frames) + stack * sizeof frames)) != sizeof frames)
-        return;
+    uint64_t frames[SITES_MOST_FRAMES] = {0};
+    read_frames(ledger, account->stack, frames,
+                account->is_line ? COUNT_OF(account->calls) : COUNT_OF(frames));
     for (size_t i = 0; i < SITES_MOST_FRAMES && frames[i]; i++) {
         const uint64_t module = frames[i] >> SITES_MODULE_SHIFT;
         char path[SITES_PATH_BYTES] = "";

@@ -55,3 +55,13 @@ void deliveries_free(Deliveries *deliveries)
     free(deliveries->items);
     *deliveries = (Deliveries){0};
 }
+
+bool store_forget_destination(Store *store, const char *destination, Error *error)
+{
+    sql_run(store, "DELETE FROM deliveries WHERE destination = ? AND NOT done", "t", destination);
+    if (!sql_check(store, error))
+        return false;
+    return sqlite3_changes(store->db) ||
+           error_input(error,
+                       "nothing is owed to that destination. Write it as the failed upload did.");
+}

@@ -34,4 +34,5 @@ typedef struct {
 /* Appends them, by destination and then in the order in which the runs began. */
 bool store_list_deliveries(Store *store, DeliveryFilter filter, Deliveries *deliveries,
                            Error *error);
+bool store_forget_destination(Store *store, const char *destination, Error *error);
 void deliveries_free(Deliveries *deliveries);

@@ -8,12 +8,6 @@ bool store_list_older(Store *store, double before, RunIds *ids, Error *error)
     return sql_check(store, error);
 }
 
-bool store_forget_deliveries(Store *store, double before, Error *error)
-{
-    sql_run(store, "DELETE FROM deliveries WHERE run IN (" OLDER ")", "d", before);
-    return sql_check(store, error);
-}
-
 bool store_delete_runs(Store *store, const RunIds *ids, Error *error)
 {
     if (!store_begin(store, error))

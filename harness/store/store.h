@@ -52,6 +52,6 @@ bool store_list_earlier(Store *store, const Run *run, int64_t most, RunIds *ids,
 
 /* The runs that ended before a Unix time. */
 bool store_list_older(Store *store, double before, RunIds *ids, Error *error);
-bool store_forget_deliveries(Store *store, double before, Error *error);
+
 /* Also gives their disk space back. */
 bool store_delete_runs(Store *store, const RunIds *ids, Error *error);

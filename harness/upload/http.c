@@ -110,7 +110,9 @@ static Sent judge_answer(const Destination *destination, Answer *answer, Error *
     char *reason = string_clean(text_string(&answer->text), answer->text.length);
     if (destination->token) /* some servers quote what they refuse */
         secrets_mask(&reason, destination->token);
-    const bool taken = answer->result == CURLE_OK && answer->status / 100 == 2;
+    /* A page in answer to metrics is some proxy's login form, and not an acknowledgement. */
+    const bool is_page = reason[strspn(reason, " \n")] == '<' && destination->kind->most_runs == 1;
+    const bool taken = answer->result == CURLE_OK && answer->status / 100 == 2 && !is_page;
     Sent sent = taken ? SENT_TAKEN : answer->status == 413 ? SENT_TOO_LARGE : SENT_FAILED;
     if (taken && destination->kind->refuses_part && destination->kind->refuses_part(reason, error))
         sent = SENT_TAKEN_IN_PART;

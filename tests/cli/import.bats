@@ -111,3 +111,24 @@ absent.log No such file
 END
     [ ! -e soak.db ]
 }
+
+@test "interleaved owners get a run each, and neighbouring numbers and tables are kept apart" {
+    while IFS='#' read -r runs header rising other; do
+        { [ -z "$header" ] || echo "$header"; } >owners.log
+        for i in $(seq 0 9); do printf '%b\n' "$rising" "$other" | sed "s/@/$((100 + 10 * i))/; s/STEP/$((20 + i))/"; done >>owners.log
+        exits 1 soak import owners.log --json
+        holds "(.runs | length) == $runs and any(.runs[0].series[]; $RISES)"
+    done <<'END'
+2##[rank0] step STEP allocated @ MB#[rank1] step STEP allocated 400 MB
+2##step STEP GPU 0: @ MB, GPU 1: 400 MB#
+2##web-1  | rss: @ MB#web-2  | rss: 400 MB
+2##web: @MiB / 7.6GiB#db: 400MiB / 7.6GiB
+2##{"MemUsage":"@MiB / 7GiB","Name":"web"}#{"MemUsage":"400MiB / 7GiB","Name":"db"}
+2##POD NAME CPU(cores) MEMORY(bytes)\nweb app 5m @Mi#web proxy 5m 40Mi
+1#    step  rss_mb#3 STEP @#
+1#      total  used  free#Mem: 23Gi @Mi 20Gi#Swap: 0B 0B
+1##Memory at step STEP @ MB#
+1##10:00:STEP PID RSS Command\n10:00:STEP 7 @M app#10:00:STEP PID %usr CPU Command\n10:00:STEP 7 0.00 1 app
+1##[0.STEPs][info][gc] GC(1) Garbage Collection (Warmup) 401M(10%)->@M(2%)#
+END
+}

@@ -29,6 +29,8 @@ class Handler(BaseHTTPRequestHandler):
         reply = {"401": f"bad token {token}", "503": "warming up"}.get(answer, "{}")
         if answer == "partial":
             answer, reply = "200", '{"partialSuccess": {"rejectedDataPoints": "3", "errorMessage": "too old"}}'
+        if answer == "page":
+            answer, reply = "200", "<html>Please log in</html>"
         self.send_response(int(answer))
         if answer == "429":
             self.send_header("Retry-After", "1")

@@ -107,3 +107,26 @@ END
     exits 0 soak watch --sites --ignore commit -- ./paths
     says out "tables was full"
 }
+
+@test "a leak in short-lived threads is named, and so is a line that is reached by many paths" {
+    cat >leaks.c <<'END'
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+void *leak(void *unused) { return memset(malloc(8000), 1, 8000); }
+void left(int), right(int);
+void walk(int path) { if (path == 1) leak(0); else (path & 1 ? left : right)(path / 2); }
+void left(int path) { walk(path); }
+void right(int path) { walk(path); }
+int main(int argc, char **argv) {
+    for (pthread_t i = 0, thread; i < 3000; i++, usleep(500))
+        if (argc > 1) walk(4096 + i); else pthread_create(&thread, 0, leak, 0), pthread_join(thread, 0);
+}
+END
+    cc -O0 -g -pthread -o leaks leaks.c
+    for mode in "" paths; do
+        exits 1 soak watch --sites --json -- ./leaks $mode
+        holds '.runs[0].sites[0] | .frames[0].function == "leak" and .share > 0.7'
+    done
+}

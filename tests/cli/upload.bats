@@ -149,3 +149,12 @@ a_run() {
     exits 0 soak prune --older-than 0s
     says err "still lacks"
 }
+
+@test "a login page is no acknowledgement, and a wrong destination can be forgotten" {
+    a_run
+    mock page
+    exits 4 soak upload --to "influx=$URL/wrong"
+    exits 0 soak upload --forget "influx=$URL/wrong"
+    exits 0 soak upload --pending
+    asked 'length == 1'
+}

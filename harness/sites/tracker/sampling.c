@@ -158,7 +158,13 @@ static bool is_the_allocators(void *caller)
 void sampling_take(void *address, size_t size, bool is_mapping, void *caller)
 {
     const int saved_errno = errno;
-    const double chance = drawn_period > 0 ? -expm1(-(double)size / drawn_period) : 0;
+    if (!(drawn_period > 0)) { /* a thread's first allocation has the same chance as any other */
+        draw_distance();
+        errno = saved_errno;
+        if ((bytes_to_next_sample -= (int64_t)(size & INT64_MAX >> 8)) >= 0)
+            return;
+    }
+    const double chance = -expm1(-(double)size / drawn_period);
     if (!inside_tracker && unwind && address && chance > 0) {
         inside_tracker = true;
         unwinding++;
