@@ -46,7 +46,7 @@ static void add_svg(Text *out, const Picture *picture, size_t number)
     bool in_tag = true;
     for (at += strlen("<svg"); *at; at++) {
         const char *end = *at == '<' ? strchr(at, '>') : NULL;
-        if (at == title || (end && at[1] == 'g' && string_starts(end, ">\n</g>"))) {
+        if (end && (at == title || (at[1] == 'g' && string_starts(end, ">\n</g>")))) {
             at = strchr(end + 1, '>');
             continue;
         }

@@ -183,9 +183,9 @@ static void take_value(Labels *labels, const Meaning *meaning, const Number *num
     } else if (meaning->role == ROLE_SERIES && !is_change && !(is_size && other_unit) &&
                labels->count < MOST_READINGS) {
         add_reading(labels, meaning, number);
-    } else if (meaning->role == ROLE_NONE && number->unit_bytes >= KIB(1) && !is_change &&
-               !other_unit) {
-        labels->stray = *number;
+    } else if (meaning->role == ROLE_NONE && number->unit_bytes >= KIB(1) &&
+               number->end[-1] != 'm' && !is_change && !other_unit) {
+        labels->stray = *number; /* but not "5m", which is minutes or a share of a core */
         labels->strays++;
     }
 }

@@ -264,6 +264,12 @@ static bool find_known(const Label *label, Meaning *meaning)
     return false;
 }
 
+static void add_suffix(Meaning *meaning, const char *suffix)
+{
+    const size_t length = strlen(meaning->series);
+    snprintf(meaning->series + length, sizeof meaning->series - length, "%s", suffix);
+}
+
 /* The total of a heap is its size now. The total of a machine or a device is its limit. */
 static bool is_limit(const Label *label)
 {
@@ -280,9 +286,8 @@ static Role name_series(Label *label, bool in_table, bool counts_bytes, Meaning 
                             strstr(meaning->label, "_total") && !has_any(label, MEMORY);
     if (cumulative || counts_bytes || has_any(label, " cumulative ")) {
         join(label, " total cumulative ", '_', meaning->series, sizeof meaning->series - 16);
-        strcat(meaning->series, meaning->scale > 0 || has_any(label, MEMORY)
-                                    ? "_bytes_total"
-                                    : "_total"); // NOLINT: room was left
+        add_suffix(meaning,
+                   meaning->scale > 0 || has_any(label, MEMORY) ? "_bytes_total" : "_total");
         return ROLE_SERIES;
     }
     if (has_any(
@@ -297,8 +302,7 @@ static Role name_series(Label *label, bool in_table, bool counts_bytes, Meaning 
     if (has_any(label, NOT_USE) || is_limit(label))
         return ROLE_NOT_USE;
     join(label, " current ", '_', meaning->series, sizeof meaning->series - 16);
-    strcat(meaning->series,
-           meaning->series[0] ? "_bytes" : "memory_bytes"); // NOLINT: room was left
+    add_suffix(meaning, meaning->series[0] ? "_bytes" : "memory_bytes");
     return ROLE_SERIES;
 }
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -84,7 +85,7 @@ static bool check_soundness(Store *store, off_t bytes, Error *error)
         sound = string_equal(sql_text(row, 0), "ok");
     if (!sound && !store->failure) {
         store->failure = SQLITE_CORRUPT;
-        strcpy(store->failure_text, "it is corrupt"); // NOLINT: it fits
+        snprintf(store->failure_text, sizeof store->failure_text, "it is corrupt");
     }
     return sql_check(store, error);
 }

@@ -142,7 +142,7 @@ static bool is_worse(const Run *base, const Run *run)
 static const Run *typical_before(const Runs *earlier, size_t end)
 {
     const size_t first = end - MIN_OF(end, BASELINE_NIGHTS);
-    const Run *typical = NULL;
+    const Run *typical = &earlier->items[first];
     int least = BASELINE_NIGHTS;
     for (size_t i = first; i < end; i++) {
         int balance = 0;

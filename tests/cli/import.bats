@@ -126,7 +126,7 @@ END
 2##{"MemUsage":"@MiB / 7GiB","Name":"web"}#{"MemUsage":"400MiB / 7GiB","Name":"db"}
 2##POD NAME CPU(cores) MEMORY(bytes)\nweb app 5m @Mi#web proxy 5m 40Mi
 1#    step  rss_mb#3 STEP @#
-1#      total  used  free#Mem: 23Gi @Mi 20Gi#Swap: 0B 0B
+1#      total  used  free  shared  available#Mem: 23Gi @Mi 20Gi 1Mi 22Gi#Swap: 0B 0B 0B
 1##Memory at step STEP @ MB#
 1##10:00:STEP PID RSS Command\n10:00:STEP 7 @M app#10:00:STEP PID %usr CPU Command\n10:00:STEP 7 0.00 1 app
 1##[0.STEPs][info][gc] GC(1) Garbage Collection (Warmup) 401M(10%)->@M(2%)#

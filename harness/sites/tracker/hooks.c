@@ -68,11 +68,6 @@ __attribute__((constructor)) static void start(void)
         sampling_start(real.malloc);
 }
 
-static inline bool is_due(size_t size)
-{
-    return __builtin_expect((bytes_to_next_sample -= (int64_t)(size & INT64_MAX >> 8)) < 0, 0);
-}
-
 static inline void *counted(void *block, size_t size, void *caller)
 {
     if (is_due(size))

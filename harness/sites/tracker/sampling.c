@@ -13,23 +13,26 @@
 #include "harness/sites/table.h"
 #include "harness/sites/tracker/tracker.h"
 
-/* The mean distance adapts, so that a busy program is sampled this often and a quiet one closely,
+/* The mean distance adapts, so that a busy class is sampled this often and a quiet one closely,
  * and a large heap is covered by about this many live samples. */
-static const double SAMPLES_PER_SECOND = 3000, LIVE_SAMPLES = 8192, LEAST_PERIOD = 16384;
+static const double SAMPLES_PER_SECOND = 2500, LIVE_SAMPLES = 8192, LEAST_PERIOD = 16384;
 enum { WINDOW_SAMPLES = 32, OWN_FRAMES = 6 };
 
-PER_THREAD int64_t bytes_to_next_sample;
+PER_THREAD int64_t bytes_to_next_sample[SIZE_CLASSES];
 PER_THREAD bool inside_tracker;
-static PER_THREAD double drawn_period; /* with which this thread's distance was drawn */
+static PER_THREAD double
+    drawn_periods[SIZE_CLASSES]; /* with which this thread's distance was drawn */
 static PER_THREAD uint64_t random_state;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int unwinding, forking;
 static int (*unwind)(void **addresses, int most);
 static const char *allocator_module;
-static _Atomic double period = 65536;
-static double window_began;
-static int window_samples;
+static struct {
+    _Atomic double period;
+    double window_began;
+    int window_samples;
+} classes[SIZE_CLASSES] = {{16384}, {16384}, {65536}, {65536}};
 
 static double now(void)
 {
@@ -38,25 +41,25 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-static void draw_distance(void)
+static void draw_distance(size_t class)
 {
     if (!random_state)
         random_state = (uint64_t)(now() * 1e9) ^ (uintptr_t)&random_state << 16;
-    drawn_period = period;
-    bytes_to_next_sample = (int64_t)(-drawn_period * log(1 - random_uniform(&random_state)));
+    drawn_periods[class] = classes[class].period;
+    bytes_to_next_sample[class] =
+        (int64_t)(-drawn_periods[class] * log(1 - random_uniform(&random_state)));
 }
 
-/* `bytes` is what the latest sample stands for: a large allocation is sampled at any period. */
-static void adapt_period(double bytes)
+static void adapt_period(size_t class)
 {
-    const double time = now(), elapsed = time - window_began;
-    if (++window_samples < WINDOW_SAMPLES && elapsed < 0.1)
+    const double time = now(), elapsed = time - classes[class].window_began;
+    if (++classes[class].window_samples < WINDOW_SAMPLES && elapsed < 0.1)
         return;
-    const double excess = window_samples / elapsed / SAMPLES_PER_SECOND;
-    const double wanted = fmin(period * fmin(fmax(excess, 0.5), 2), 64 * fmax(bytes, LEAST_PERIOD));
-    period = fmax(wanted, fmax(LEAST_PERIOD, stacks_live_bytes() / LIVE_SAMPLES));
-    window_began = time;
-    window_samples = 0;
+    const double excess = classes[class].window_samples / elapsed / SAMPLES_PER_SECOND;
+    const double wanted = classes[class].period * fmin(fmax(excess, 0.5), 2);
+    classes[class].period = fmax(wanted, fmax(LEAST_PERIOD, stacks_live_bytes() / LIVE_SAMPLES));
+    classes[class].window_began = time;
+    classes[class].window_samples = 0;
 }
 
 /* A child must not inherit a lock that some other thread holds inside the unwinder. */
@@ -143,7 +146,7 @@ static void record(void *address, size_t size, bool is_mapping, void *caller, do
     if (weight.stack == NO_STACK || !(is_mapping ? live_add_range(start, start + size, weight)
                                                  : live_add_block(address, weight)))
         stacks_count_dropped();
-    adapt_period(bytes);
+    adapt_period(size_class(size));
     pthread_mutex_unlock(&lock);
 }
 
@@ -158,13 +161,15 @@ static bool is_the_allocators(void *caller)
 void sampling_take(void *address, size_t size, bool is_mapping, void *caller)
 {
     const int saved_errno = errno;
-    if (!(drawn_period > 0)) { /* a thread's first allocation has the same chance as any other */
-        draw_distance();
+    const size_t class = size_class(size);
+    if (!(drawn_periods[class] >
+          0)) { /* a thread's first allocation has the same chance as any other */
+        draw_distance(class);
         errno = saved_errno;
-        if ((bytes_to_next_sample -= (int64_t)(size & INT64_MAX >> 8)) >= 0)
+        if (!is_due(size))
             return;
     }
-    const double chance = -expm1(-(double)size / drawn_period);
+    const double chance = -expm1(-(double)size / drawn_periods[class]);
     if (!inside_tracker && unwind && address && chance > 0) {
         inside_tracker = true;
         unwinding++;
@@ -173,7 +178,7 @@ void sampling_take(void *address, size_t size, bool is_mapping, void *caller)
         unwinding--;
         inside_tracker = false;
     }
-    draw_distance();
+    draw_distance(class);
     errno = saved_errno;
 }
 

@@ -9,8 +9,25 @@
 
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
 
-extern PER_THREAD int64_t bytes_to_next_sample;
+/* Each class of sizes is sampled apart, or a churn of large blocks would use up all the samples,
+ * and a leak of small ones get none. */
+enum { SIZE_CLASSES = 4 };
+
+static inline size_t size_class(size_t size)
+{
+    return (size_t)(size >= 128) + (size_t)(size >= 2048) + (size_t)(size >= 32768);
+}
+
+extern PER_THREAD int64_t bytes_to_next_sample[SIZE_CLASSES];
 extern PER_THREAD bool inside_tracker; /* the guard against re-entry */
+
+/* Counts an allocation, and tells whether it is to be sampled. The mask keeps a huge request from
+ * overflowing the count. */
+static inline bool is_due(size_t size)
+{
+    return __builtin_expect(
+        (bytes_to_next_sample[size_class(size)] -= (int64_t)(size & INT64_MAX >> 8)) < 0, 0);
+}
 
 /* sampling.c */
 typedef struct {

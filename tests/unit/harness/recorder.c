@@ -88,7 +88,7 @@ TEST(failing_each_database_write_in_turn_loses_no_sample)
         assert_true(store_open(&store, path, STORE_UPDATE, &error) &&
                     store_list_all(store, &ids, &error));
         assert_int_equal(ids.count, 1);
-        assert_true(store_load_samples(store, ids.items[0], 0, ROWS + 1, &samples, &error));
+        assert_true(store_load_samples(store, 1, 0, ROWS + 1, &samples, &error));
         check_samples(&samples);
         samples_free(&samples);
         free(ids.items);
