@@ -162,12 +162,15 @@ static void explain(const Sites *sites, Run *run, double explained, Text *note)
     size_t runtime = runtime_of(
         explained >= 0.5 && run->sites[0].frame_count ? run->sites[0].frames[0].module : NULL);
     bool heap_grows = false;
-    double heap_bytes = 0;
+    double heap_bytes = 0, unnamed = 0; /* the heap's rate, less twice that of the sites */
+    for (size_t i = 0; i < run->site_count; i++)
+        unnamed -= 2 * run->sites[i].per_second;
     for (size_t i = 0; i < sites->count && explained < 0.5; i++) {
         Site heap;
         heap_bytes += sites->ledgers[i]->heap.peak;
         runtime = MIN_OF(runtime, runtime_of(sites->ledgers[i]->header.program));
-        heap_grows = heap_grows || grows(sites->ledgers[i], &sites->ledgers[i]->heap, run, &heap);
+        if (grows(sites->ledgers[i], &sites->ledgers[i]->heap, run, &heap))
+            heap_grows = true, unnamed += heap.per_second;
     }
     if (runtime < COUNT_OF(RUNTIMES))
         text_printf(note,
@@ -185,7 +188,7 @@ static void explain(const Sites *sites, Run *run, double explained, Text *note)
                        "freed memory. That suggests "
                        "fragmentation and not a leak: try malloc_trim, MALLOC_ARENA_MAX=2 or "
                        "another allocator. ");
-    else if (explained < 0.5 && heap_grows)
+    else if (explained < 0.5 && heap_grows && unnamed > 0)
         text_add(note, "The live heap grows, but spread over many stacks. A longer run will name "
                        "more of them. ");
 }
