@@ -20,13 +20,14 @@
 #define MAP_INPUTS const float a = left[i], b __attribute__((unused)) = right[i]
 #define LOSS_INPUTS const float p = got[i], t = want[i]
 
-WIDEST void cpu_uniform(float *out, size_t count, uint64_t seed, float low, float high)
+EXPORT_WIDEST(cpu_uniform, (float *out, size_t count, uint64_t seed, float low, float high),
+              (out, count, seed, low, high))
 {
     EACH_INDEX (count)
         out[i] = low + (high - low) * formula_uniform(seed, (uint32_t)i);
 }
 
-WIDEST void cpu_copy(const Copy *copy)
+EXPORT_WIDEST(cpu_copy, (const Copy *copy), (copy))
 {
     const size_t columns = copy->columns;
     for (size_t row = 0; row < copy->rows; row++) {
@@ -42,7 +43,8 @@ WIDEST void cpu_copy(const Copy *copy)
 }
 
 /* Four rows at a time, so that each sum is loaded and stored a quarter as often. */
-WIDEST void cpu_sum_rows(float *out, const float *in, size_t rows, size_t columns, bool add)
+EXPORT_WIDEST(cpu_sum_rows, (float *out, const float *in, size_t rows, size_t columns, bool add),
+              (out, in, rows, columns, add))
 {
     if (!add)
         memset(out, 0, columns * sizeof *out);
@@ -56,8 +58,9 @@ WIDEST void cpu_sum_rows(float *out, const float *in, size_t rows, size_t column
     }
 }
 
-WIDEST void cpu_map(Map map, float *out, const float *left, const float *right, size_t count,
-                    bool add)
+EXPORT_WIDEST(cpu_map,
+              (Map map, float *out, const float *left, const float *right, size_t count, bool add),
+              (map, out, left, right, count, add))
 {
 #define CASE(id, value)                                                                            \
     case id:                                                                                       \
@@ -70,7 +73,8 @@ WIDEST void cpu_map(Map map, float *out, const float *left, const float *right, 
 #undef CASE
 }
 
-WIDEST void cpu_loss(Loss loss, float *out, const float *got, const float *want, size_t count)
+EXPORT_WIDEST(cpu_loss, (Loss loss, float *out, const float *got, const float *want, size_t count),
+              (loss, out, got, want, count))
 {
     float sum = 0;
 #define CASE(id, value, slope)                                                                     \
@@ -90,8 +94,10 @@ WIDEST void cpu_loss(Loss loss, float *out, const float *got, const float *want,
     *out = sum / (float)count;
 }
 
-WIDEST void cpu_loss_slope(Loss loss, float *out, const float *outer, const float *got,
-                           const float *want, size_t count, bool add)
+EXPORT_WIDEST(cpu_loss_slope,
+              (Loss loss, float *out, const float *outer, const float *got, const float *want,
+               size_t count, bool add),
+              (loss, out, outer, got, want, count, add))
 {
     const float scale = *outer / (float)count;
 #define CASE(id, value, slope)                                                                     \
@@ -104,7 +110,7 @@ WIDEST void cpu_loss_slope(Loss loss, float *out, const float *outer, const floa
     }
 #undef CASE
 }
-WIDEST void cpu_update(Rule rule, Step step, const Update *update)
+EXPORT_WIDEST(cpu_update, (Rule rule, Step step, const Update *update), (rule, step, update))
 {
     const Update u = *update;
 #define CASE(id, formula, averages)                                                                \

@@ -7,4 +7,13 @@
 #define WIDEST
 #endif
 
+/* The head of such a function for other files to call. clang 14 clones only static ones. */
+#define EXPORT_WIDEST(name, parameters, arguments)                                                 \
+    WIDEST static void name##_widest parameters;                                                   \
+    void name parameters                                                                           \
+    {                                                                                              \
+        name##_widest arguments;                                                                   \
+    }                                                                                              \
+    WIDEST static void name##_widest parameters
+
 #define EACH_INDEX(count) _Pragma("omp simd") for (size_t i = 0; i < (count); i++)

@@ -107,7 +107,7 @@ static bool connect_to(Store *store, StoreMode mode, Error *error)
                                     flags | (mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0), NULL));
     free(uri);
     store_set_patience(store, STORE_USUAL_PATIENCE_SECONDS);
-    sql_script(store, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -256");
+    sql_script(store, "PRAGMA cache_size = -256");
     if (mode != STORE_READ && !check_soundness(store, about.st_size, error))
         return false;
     if (!schema_prepare(store, mode, error))

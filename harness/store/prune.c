@@ -10,6 +10,8 @@ bool store_list_older(Store *store, double before, RunIds *ids, Error *error)
 
 bool store_delete_runs(Store *store, const RunIds *ids, Error *error)
 {
+    /* Only here, for the cascade: checking the key of every new sample would slow an import. */
+    sql_script(store, "PRAGMA foreign_keys = ON");
     if (!store_begin(store, error))
         return false;
     for (size_t i = 0; i < ids->count; i++)

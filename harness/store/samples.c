@@ -10,7 +10,7 @@ static void save_row(Store *store, const Samples *samples, size_t row, size_t ba
 {
     sqlite3_stmt *insert = store->insert_sample;
     bool any = bank == 0;
-    for (size_t slot = 0; slot < SLOTS; slot++) {
+    for (size_t slot = 0; slot < SLOTS && slot < samples->column_count; slot++) {
         const double value = samples_get(samples, row, bank * SLOTS + slot);
         sqlite3_bind_double(insert, 6 + (int)slot, value);
         any = any || !isnan(value);
@@ -27,8 +27,11 @@ bool store_save_samples(Store *store, const Run *run, const Samples *samples, in
 {
     if (!store->insert_sample)
         store->insert_sample = sql_query(
-            store, "REPLACE INTO samples VALUES (?,?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?)",
+            store,
+            "INSERT OR IGNORE INTO samples VALUES (?,?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?, ?,?,?,?)",
             "");
+    if (store->insert_sample) /* the slots that these samples lack stay NULL */
+        sqlite3_clear_bindings(store->insert_sample);
     for (size_t row = 0; row < samples->count && !store->failure; row++) {
         sqlite3_bind_int64(store->insert_sample, 1, run->id);
         sqlite3_bind_int64(store->insert_sample, 2, first_tick + (int64_t)row);

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # CPU time with --sites and under heaptrack, as ratios to the plain run: medians of alternating runs.
-cpu_of() { "$BUILD/soak" "$@" --json 2>/dev/null | jq '.runs[0].cpu_seconds'; }
+cpu_of() { "$BUILD/soak" "$1" --json "${@:2}" 2>/dev/null | jq '.runs[0].cpu_seconds'; }
 
 # slowdown WHAT BOUND SOAK_COMMAND ARGUMENTS...
 slowdown() {
