@@ -100,8 +100,7 @@ RARE static void free_slowly(void *block)
 
 HOOK void free(void *block)
 {
-    if (atomic_load_explicit(live_bucket(block), memory_order_relaxed) || is_early(block) ||
-        !real.free)
+    if (live_is_marked(block) || is_early(block) || !real.free)
         free_slowly(block);
     else
         real.free(block);
@@ -120,7 +119,7 @@ static inline void *resize(void *block, size_t size, void *caller)
         const size_t room = block ? (size_t)(early + sizeof early - (char *)block) : 0;
         return moved && block ? memcpy(moved, block, size < room ? size : room) : moved;
     }
-    if (atomic_load_explicit(live_bucket(block), memory_order_relaxed))
+    if (live_is_marked(block))
         sampling_forget_block(block);
     return counted(real.realloc(block, size), size, caller);
 }

@@ -17,15 +17,31 @@ typedef struct {
     Weight weight;
 } SampledRange;
 
-_Alignas(65536) _Atomic uint32_t live_buckets[1 << BUCKET_BITS];
+_Atomic uint64_t live_marks[(1 << BUCKET_BITS) / 64];
+static _Alignas(65536) _Atomic uint32_t live_buckets[1 << BUCKET_BITS];
 static SampledBlock blocks[MOST_BLOCKS];
 static uint32_t blocks_used, spare;
 static _Atomic uint64_t removals;
 static SampledRange ranges[MOST_RANGES]; /* highest first, as the kernel hands them out */
 static _Atomic size_t range_count;
 
+static _Atomic uint32_t *live_bucket(const void *address)
+{
+    return &live_buckets[live_bucket_of(address)];
+}
+
+static void update_mark(const void *address)
+{
+    const size_t bucket = live_bucket_of(address);
+    if (live_buckets[bucket])
+        live_marks[bucket / 64] |= UINT64_C(1) << bucket % 64;
+    else
+        live_marks[bucket / 64] &= ~(UINT64_C(1) << bucket % 64);
+}
+
 void live_reset(void)
 {
+    memset(live_marks, 0, sizeof live_marks);
     madvise(live_buckets, sizeof live_buckets,
             MADV_DONTNEED); /* zeroes it, with no copy on write */
     blocks_used = spare = 0;
@@ -57,6 +73,7 @@ bool live_add_block(void *address, Weight weight)
     blocks[i].weight = weight;
     blocks[i].next = *live_bucket(address);
     *live_bucket(address) = i;
+    update_mark(address);
     stacks_account(weight, 1);
     return true;
 }
@@ -71,6 +88,7 @@ void live_remove_block(void *address)
         return;
     *link = blocks[i].next;
     removals++;
+    update_mark(address);
     blocks[i].next = spare;
     spare = i;
     stacks_account(blocks[i].weight, -1);

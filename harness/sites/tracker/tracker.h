@@ -62,11 +62,18 @@ double stacks_live_bytes(void);
 
 /* live.c: the sampled blocks and mappings that are still live. */
 enum { BUCKET_BITS = 16 };
-extern _Atomic uint32_t live_buckets[1 << BUCKET_BITS];
+/* One bit for each bucket that has any. Every free looks here, so it must stay in the cache. */
+extern _Atomic uint64_t live_marks[(1 << BUCKET_BITS) / 64];
 
-static inline _Atomic uint32_t *live_bucket(const void *address)
+static inline size_t live_bucket_of(const void *address)
 {
-    return &live_buckets[(uintptr_t)address * 0x9E3779B97F4A7C15u >> (64 - BUCKET_BITS)];
+    return (uintptr_t)address * 0x9E3779B97F4A7C15u >> (64 - BUCKET_BITS);
+}
+
+static inline bool live_is_marked(const void *address)
+{
+    const size_t bucket = live_bucket_of(address);
+    return atomic_load_explicit(&live_marks[bucket / 64], memory_order_relaxed) >> bucket % 64 & 1;
 }
 
 void live_reset(void);
