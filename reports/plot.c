@@ -116,7 +116,7 @@ static void add_axes(Text *script, const Chart *chart, Range x, Range y, bool te
                 x.most / x.scale, y.least / y.scale, y.most / y.scale);
     text_printf(script, "set border 3 lc rgb '%s'; set format '%%.10g'\n", PLOT_COLOURS[INK]);
     text_printf(script, "set xtics %.15g; set ytics %.15g\n",
-                tick_of(x, x.most > 1e5 * x.scale ? 4 : 7), tick_of(y, terminal ? 5 : 6));
+                tick_of(x, x.most > 1e4 * x.scale ? 4 : 7), tick_of(y, terminal ? 5 : 6));
     text_printf(script, "set tics nomirror out scale 0.5 tc rgb '%s'\n", PLOT_COLOURS[INK]);
     if (chart->axis == AXIS_DATES)
         text_printf(script, "set xtics time %.0f format '%s'\n",
@@ -153,7 +153,9 @@ static void add_marks(Text *script, const Chart *chart, Range x, Range y)
     for (size_t i = 0; i < chart->mark_count; i++) {
         const Mark *mark = &chart->marks[i];
         const bool on_left = mark->x - x.least > 0.45 * (x.most - x.least);
-        const double at = mark->x / x.scale, height = isnan(chart->ceiling) ? 0.96 : 0.6;
+        const double at = mark->x / x.scale, height = isnan(chart->ceiling) ? 0.96
+                                                      : on_left             ? 0.6
+                                                                            : 0.8;
         text_printf(script,
                     "set arrow from %.15g, graph 0 to %.15g, graph 1 nohead dt 2 lc rgb '%s'\n"
                     "set label ",
