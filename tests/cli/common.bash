@@ -8,7 +8,7 @@ PROGRAMS=$(dirname "$SOAK")/programs
 setup() {
     WORK=$(mktemp -d)
     cd "$WORK" || return
-    unset SOAK_DB
+    unset SOAK_DB MAKEFLAGS MAKELEVEL MFLAGS
 }
 
 teardown() {

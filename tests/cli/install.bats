@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 load common
 
-in_tree() { env -u MAKEFLAGS -u MAKELEVEL make -s -C "$ROOT" "$@"; }
+in_tree() { make -s -C "$ROOT" "$@"; }
 
 @test "an installation in a path with spaces runs from any folder, and uninstalls without a trace" {
     in_tree install DESTDIR="$PWD/some where" PREFIX=/opt/s
