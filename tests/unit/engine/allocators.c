@@ -32,7 +32,8 @@ static void check_conformance(const Backend *backend, const AllocatorKind *kind,
             assert_true(allocator_take(allocator, bytes, &blocks[i], &error));
             assert_int_equal((uintptr_t)blocks[i].data % BACKEND_ALIGNMENT, 0);
             assert_true(blocks[i].bytes >= bytes);
-            backend->uniform(blocks[i].data, MAX_OF(MIN_OF(bytes, 4096) / 4, 1), 0, 0, 1);
+            if (bytes >= sizeof(float))
+                backend->uniform(blocks[i].data, MIN_OF(bytes, 4096) / sizeof(float), 0, 0, 1);
             check_no_overlap(blocks, 64, i);
             in_use += blocks[i].bytes;
         }
