@@ -109,9 +109,10 @@ local function locate(path, message)
   message = tostring(message)
   if message:find("^[^\n]*:%d+:") then return message end
   local word, number, fallback = message:match("'([^']+)'"), 0, nil
+  local pattern = word and "%f[%w_]" .. word:gsub("%p", "%%%0") .. "%f[^%w_]"
   for line in io.lines(path) do
     number = number + 1
-    if word and not line:find("^%s*%-%-") and line:find("%f[%w_]" .. word:gsub("%p", "%%%0") .. "%f[^%w_]") then
+    if pattern and not line:find("^%s*%-%-") and line:find(pattern) then
       return ("%s:%d: %s"):format(path, number, message)
     end
     fallback = fallback or line:find("soak.scenario", 1, true) and number
