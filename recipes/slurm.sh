@@ -25,11 +25,11 @@ case ${1:-} in
     soak check
     ;;
 [1-9]*)
-    shards=$1 night=$(realpath -m "$2")/$(date +%F-%H%M%S)
+    count=$1 night=$(realpath -m "$2")/$(date +%F-%H%M%S)
     shift 2
     mkdir -p "$night"
-    array=$(sbatch --parsable --array="1-$shards" -o "$night/shard-%a.log" "$0" --shard "$night" "$@")
-    sbatch --dependency="afterany:${array%%;*}" -o "$night/merge.log" "$0" --merge "$night" "$shards"
+    array=$(sbatch --parsable --array="1-$count" -o "$night/shard-%a.log" "$0" --shard "$night" "$@")
+    sbatch --dependency="afterany:${array%%;*}" -o "$night/merge.log" "$0" --merge "$night" "$count"
     echo "The report will be in $night/report"
     ;;
 *)

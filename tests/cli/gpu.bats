@@ -7,7 +7,7 @@ on_fake_gpu() {
     cp "$PROGRAMS/nvml.so" libcuda.so.1
     rm -f users
     # shellcheck disable=SC2016 # for the inner shell
-    echo "${3:-}"' sleep 1.5 & printf "%s\n" $! $$ >users.new; mv users.new users; wait' >job.sh
+    echo "${3:-}"' sleep 1.5 & { echo $!; echo $$; } >users.new; mv users.new users; wait' >job.sh
     echo 'return soak.scenario { command = { "sh", "job.sh" }, duration = "1.3s" }' >job.lua
     exits "$2" env LD_LIBRARY_PATH="$PWD" FAKE_NVML="$1" FAKE_NVML_PIDS="$PWD/users" "$SOAK" run job.lua --json
 }
