@@ -20,6 +20,12 @@ void pairs_set(Pairs *pairs, const char *key, const char *value)
         APPEND(pairs->items, pairs->count, (Pair){string_copy(key), string_copy(value)});
 }
 
+void pairs_take(Pairs *pairs, const char *key, char *value)
+{
+    pairs_set(pairs, key, value);
+    free(value);
+}
+
 void pairs_set_all(Pairs *pairs, const Pairs *more)
 {
     for (size_t i = 0; i < more->count; i++)

@@ -13,6 +13,7 @@ typedef struct {
 } Pairs;
 
 void pairs_set(Pairs *pairs, const char *key, const char *value);
+void pairs_take(Pairs *pairs, const char *key, char *value); /* sets it, and frees `value` */
 void pairs_set_all(Pairs *pairs, const Pairs *more);
 const char *pairs_get(const Pairs *pairs, const char *key); /* NULL if absent */
 void pairs_remove(Pairs *pairs, const char *key);

@@ -77,3 +77,8 @@ Series samples_series(const Samples *samples, size_t column, double **owned)
     }
     return (Series){seconds, values, steps, count};
 }
+
+bool samples_same(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}

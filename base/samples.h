@@ -1,6 +1,8 @@
 /* A run's samples, as a table with one column for each series. NAN marks a missing reading. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/series.h"
 
 /* Starts as {0}. */
@@ -19,3 +21,6 @@ void samples_free(Samples *samples);
 
 /* One column without its gaps. If that takes a copy, `*owned` holds it. Free it either way. */
 Series samples_series(const Samples *samples, size_t column, double **owned);
+
+/* Whether two readings are equal, or both missing. */
+bool samples_same(double a, double b);

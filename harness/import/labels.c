@@ -266,11 +266,6 @@ static void scan(Labels *labels, const char *line)
     }
 }
 
-static bool differs(double a, double b)
-{
-    return a < b || a > b || isnan(a) != isnan(b);
-}
-
 /* One record may span several lines. The next begins when a series repeats, or time moves on. */
 static void take_readings(Labels *labels, const char *line)
 {
@@ -284,8 +279,8 @@ static void take_readings(Labels *labels, const char *line)
         const size_t column = log_column(log, subject, &reading->meaning),
                      last = samples->count - 1;
         if (!samples->count || !isnan(samples_get(samples, last, column)) ||
-            differs(samples->seconds[last], labels->second) ||
-            differs(samples->steps[last], labels->step))
+            !samples_same(samples->seconds[last], labels->second) ||
+            !samples_same(samples->steps[last], labels->step))
             log_add_row(log, subject, labels->second, labels->step);
         log_set(log, subject, column, &reading->number,
                 line == log->lines->open && !*reading->number.end);
@@ -307,8 +302,10 @@ static void read_lines(Log *log, bool takes_strays)
         }
         if (labels->count)
             take_readings(labels, line);
-        log->used_lines +=
-            labels->count || differs(second, labels->second) || differs(step, labels->step) ? 1 : 0;
+        log->used_lines += labels->count || !samples_same(second, labels->second) ||
+                                   !samples_same(step, labels->step)
+                               ? 1
+                               : 0;
     }
     free(labels->remembered);
     free(labels);

@@ -59,11 +59,6 @@ static bool settle_units(Log *log, Subject *subject)
     return true;
 }
 
-static bool same(double a, double b)
-{
-    return isnan(a) ? isnan(b) : !isnan(b) && !(a < b) && !(a > b);
-}
-
 static bool is_reprinted(const Samples *samples, Span earlier, Span later, bool by_time)
 {
     const size_t length = earlier.to - earlier.from;
@@ -72,11 +67,11 @@ static bool is_reprinted(const Samples *samples, Span earlier, Span later, bool 
         return false;
     for (size_t i = 0; i < length; i++) {
         const size_t a = earlier.from + i, b = later.from + i;
-        if ((by_time && !same(samples->seconds[a], samples->seconds[b])) ||
-            !same(samples->steps[a], samples->steps[b]))
+        if ((by_time && !samples_same(samples->seconds[a], samples->seconds[b])) ||
+            !samples_same(samples->steps[a], samples->steps[b]))
             return false;
         for (size_t column = 0; column < samples->column_count; column++)
-            if (!same(samples_get(samples, a, column), samples_get(samples, b, column)))
+            if (!samples_same(samples_get(samples, a, column), samples_get(samples, b, column)))
                 return false;
     }
     return length > 1 || by_time || !isnan(samples->steps[later.from]);
@@ -166,7 +161,7 @@ static bool settle_clock(Samples *samples)
         first++;
     for (size_t row = first + 1; row < samples->count; row++) {
         seconds[row] = isnan(seconds[row]) ? seconds[row - 1] : seconds[row];
-        changes += same(seconds[row], seconds[row - 1]) ? 0 : 1;
+        changes += samples_same(seconds[row], seconds[row - 1]) ? 0 : 1;
         ascending = ascending && seconds[row] >= seconds[row - 1];
     }
     if (first > samples->count / 4 || (changes < 8 && 2 * changes + 1 < samples->count))
@@ -202,8 +197,9 @@ static void settle_time(const Log *log, Run *run)
     if (run->untimed)
         number_rows(samples);
     const double start = samples->seconds[0];
-    const bool steps_stand_still = samples->count > 1 && !log->exact &&
-                                   same(samples->steps[0], samples->steps[samples->count - 1]);
+    const bool steps_stand_still =
+        samples->count > 1 && !log->exact &&
+        samples_same(samples->steps[0], samples->steps[samples->count - 1]);
     for (size_t row = 0; row < samples->count; row++) {
         if (!log->exact && !run->untimed)
             samples->seconds[row] = round((samples->seconds[row] - start) * 1e6) / 1e6;

@@ -113,16 +113,10 @@ bool session_start(Session *session, Plan *plan, Store *store, Error *error)
     Nvml *nvml = plan->without_gpu ? NULL : nvml_open(&no_gpu);
     if (nvml)
         run->tracks[METRIC_GPU].limit = run->tracks[METRIC_GPU_DEVICE].limit = nvml_capacity(nvml);
-    if (!isnan(run->ceiling)) {
-        char *bytes = string_printf("%.0f", run->ceiling);
-        pairs_set(&plan->environment, "SOAK_MAX_MEMORY", bytes);
-        free(bytes);
-    }
-    if (plan->tears_down && plan->duration > 0) {
-        char *seconds = string_printf("%g", plan->duration);
-        pairs_set(&plan->environment, "SOAK_DURATION", seconds);
-        free(seconds);
-    }
+    if (!isnan(run->ceiling))
+        pairs_take(&plan->environment, "SOAK_MAX_MEMORY", string_printf("%.0f", run->ceiling));
+    if (plan->tears_down && plan->duration > 0)
+        pairs_take(&plan->environment, "SOAK_DURATION", string_printf("%g", plan->duration));
     bool ok = !(plan->words || plan->load) ||
               progress_open(&session->progress, &plan->environment, error);
     if (ok && plan->sites)
@@ -247,8 +241,7 @@ static void hear_children(Session *session)
         char *how = WIFEXITED(load->status)
                         ? string_printf("it exited with %d", WEXITSTATUS(load->status))
                         : string_printf("signal %d ended it", WTERMSIG(load->status));
-        pairs_set(&session->run->notes, "load_failed", how);
-        free(how);
+        pairs_take(&session->run->notes, "load_failed", how);
         session->stopping = ENDED_FAILED;
         session_stop(session, ENDED_FAILED, 0);
     } else if (load->empty) {

@@ -80,12 +80,6 @@ double machine_map_limit(void)
     return field_in("/proc/sys/vm", "max_map_count", "");
 }
 
-static void set_owned(Pairs *pairs, const char *key, char *value)
-{
-    pairs_set(pairs, key, value);
-    free(value);
-}
-
 void machine_describe(Pairs *environment)
 {
     struct utsname system;
@@ -96,9 +90,9 @@ void machine_describe(Pairs *environment)
     model = model && strstr(model, ": ") ? strstr(model, ": ") + 2 : system.machine;
 
     pairs_set(environment, "host", system.nodename);
-    set_owned(environment, "cpu",
-              string_printf("%.*s, %ld cores", (int)strcspn(model, "\n"), model,
-                            sysconf(_SC_NPROCESSORS_ONLN)));
+    pairs_take(environment, "cpu",
+               string_printf("%.*s, %ld cores", (int)strcspn(model, "\n"), model,
+                             sysconf(_SC_NPROCESSORS_ONLN)));
     pairs_set(environment, "memory", units_size(machine_memory()).text);
-    set_owned(environment, "system", string_printf("%s %s", system.sysname, system.release));
+    pairs_take(environment, "system", string_printf("%s %s", system.sysname, system.release));
 }

@@ -94,9 +94,3 @@ bool settings_ignores(const Pairs *settings, const char *series)
 {
     return get_for(settings, "ignore", series) != NULL;
 }
-
-const char *settings_series_of(const Pair *setting)
-{
-    const char *dot = strchr(setting->key, '.');
-    return dot ? dot + 1 : NULL;
-}

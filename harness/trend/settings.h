@@ -11,5 +11,3 @@ bool settings_add_ignore(Pairs *settings, const char *series, Error *error);
 
 TrendLimits settings_limits(const Pairs *settings, const char *series);
 bool settings_ignores(const Pairs *settings, const char *series);
-/* The series that a setting is about, or NULL if it is about all. */
-const char *settings_series_of(const Pair *setting);
