@@ -1,4 +1,6 @@
 /* Every backward closure against finite differences of its forward pass. */
+#include <float.h>
+
 #include "engine/graph.h"
 #include "engine/model.h"
 #include "tests/unit/test.h"
@@ -14,9 +16,11 @@ static float evaluate(Function *function, Tensor **inputs, int choice)
     return value;
 }
 
-/* Central differences. Where they differ with the step size there is a kink, as ReLU has. */
+/* Central differences. Where they differ with the step size there is a kink, as ReLU has. They also
+ * differ by the loss's rounding, which depends on the processor and the compiler. */
 static void check_input(Function *function, Tensor **inputs, int choice, const Tensor *input)
 {
+    const double rounding = FLT_EPSILON * evaluate(function, inputs, choice) / 4e-3;
     size_t checked = 0;
     for (size_t i = 0; i < input->count; i++) {
         double slopes[2];
@@ -29,7 +33,7 @@ static void check_input(Function *function, Tensor **inputs, int choice, const T
             slopes[k] = (above - evaluate(function, inputs, choice)) / (2 * h);
         }
         input->data[i] = original;
-        if (fabs(slopes[0] - slopes[1]) < 1e-4) {
+        if (fabs(slopes[0] - slopes[1]) < 1e-4 + 5e-4 * fabs(slopes[0]) + 2 * rounding) {
             assert_near(input->gradient->data[i], slopes[0], 1.5e-4 + 2e-3 * fabs(slopes[0]));
             checked++;
         }
