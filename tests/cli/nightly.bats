@@ -87,7 +87,7 @@ assert [(c.get("name"), c.find("failure") is not None) for c in cases] == [("app
     jq -rn '"return soak.scenario { command = { \"sh\", \"-c\", \"printenv AWKWARD; sleep 0.4\" },
         variants = { { name = [[\(env.AWKWARD)]] }, { name = \"two\\nlines\" } } }"' >"odd \`touch ran\`.lua"
     exits 0 soak run ./odd*.lua --tag "$AWKWARD=$AWKWARD" --report report
-    [ ! -e ran ] && [ ! -e report/ran ]
+    [ -z "$(find . -name ran)" ]
     grep -lq '<script' report/*.{html,svg,xml} && false
     holds '.runs[0].variant == env.AWKWARD' report/report.json
     python3 -c '
