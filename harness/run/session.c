@@ -197,12 +197,13 @@ static void take_sample(Session *session, bool urgent)
 static void glance(Session *session, double now)
 {
     if (now >= session->next_refresh) {
+        const double started = clock_work_seconds();
         tree_refresh(&session->sampler.tree);
-        session->next_refresh = now + fmax(0.05, 100 * (session_age(session) - now));
+        session->next_refresh = now + fmax(0.05, 100 * (clock_work_seconds() - started));
     }
-    const double started = session_age(session), resident = sampler_glance(&session->sampler);
+    const double started = clock_work_seconds(), resident = sampler_glance(&session->sampler);
     const PaceAdvice advice =
-        pace_glanced(&session->pace, now, resident, session_age(session) - started);
+        pace_glanced(&session->pace, now, resident, clock_work_seconds() - started);
     if (!session->stopping && advice != PACE_WAIT)
         take_sample(session, advice == PACE_SAMPLE_URGENTLY);
     else if (pace_estimate(&session->pace, resident) >

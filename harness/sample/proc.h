@@ -46,3 +46,5 @@ bool proc_borrows_memory(const ProcStat *process);
 char *proc_command(pid_t pid);
 
 double clock_seconds(void); /* monotonic */
+/* This thread's CPU time. Costs are measured in it, so that a busy machine thins no samples. */
+double clock_work_seconds(void);

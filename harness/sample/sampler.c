@@ -63,9 +63,9 @@ static size_t read_cheaply(Tree *tree, bool *sharing)
 
 /* A costly read holds a lock that the process needs, so it gets a tenth of the time at first,
  * when a short run needs its readings, and a hundredth later. A read under 0.2 ms stalls nobody. */
-static double next_due(const Sampler *sampler, double started)
+static double next_due(const Sampler *sampler, double cost)
 {
-    const double now = clock_seconds(), cost = now - started;
+    const double now = clock_seconds();
     return cost < 2e-4 ? now : now + cost * fmin(10 + (now - sampler->began), 100);
 }
 
@@ -74,7 +74,7 @@ static double next_due(const Sampler *sampler, double started)
 static void read_pages(Sampler *sampler, bool due)
 {
     static const MetricId DIVIDED[] = {METRIC_PRIVATE, METRIC_SHARED};
-    const double started = clock_seconds();
+    const double started = clock_work_seconds();
     const bool known = sampler->pages_read_at == sampler->tree.changes + 1;
     for (size_t i = 0; i < sampler->tree.count; i++) {
         Member *member = &sampler->tree.members[i];
@@ -90,21 +90,21 @@ static void read_pages(Sampler *sampler, bool due)
         }
     }
     if (due) {
-        sampler->pages_due = next_due(sampler, started);
+        sampler->pages_due = next_due(sampler, clock_work_seconds() - started);
         sampler->pages_read_at = sampler->tree.changes + 1;
     }
 }
 
 static void read_maps(Sampler *sampler, bool due)
 {
-    const double started = clock_seconds();
+    const double started = clock_work_seconds();
     for (size_t i = 0; i < sampler->tree.count; i++) {
         Member *member = &sampler->tree.members[i];
         member->values[METRIC_MAPS] =
             due && member->measured ? proc_count_maps(&member->stat) : (double)NAN;
     }
     if (due)
-        sampler->maps_due = next_due(sampler, started);
+        sampler->maps_due = next_due(sampler, clock_work_seconds() - started);
 }
 
 static void read_gpus(Sampler *sampler, Sample *sample)
@@ -117,7 +117,7 @@ static void read_gpus(Sampler *sampler, Sample *sample)
             sampler->uses_gpu = proc_maps_file(&tree->members[i].stat, "/libcuda.so");
         sampler->driver_due = started + 1;
     }
-    sampler->gpu_due = next_due(sampler, started);
+    sampler->gpu_due = next_due(sampler, clock_seconds() - started); /* the driver makes us wait */
 }
 
 /* A sum that lacks one member would look like a drop, so NAN spreads to it. */
@@ -187,7 +187,7 @@ static void name_grower(Sampler *sampler, MetricId metric, double total)
 
 bool sampler_take(Sampler *sampler, bool urgent, Sample *sample)
 {
-    const double now = clock_seconds();
+    const double now = clock_seconds(), started = clock_work_seconds();
     const bool pages_due = urgent || now >= sampler->pages_due;
     size_t measured = 0;
     tree_refresh(&sampler->tree);
@@ -195,7 +195,7 @@ bool sampler_take(Sampler *sampler, bool urgent, Sample *sample)
         bool sharing;
         measured = read_cheaply(&sampler->tree, &sharing);
         if (tries == 1)
-            sample->cost_seconds = clock_seconds() - now;
+            sample->cost_seconds = clock_work_seconds() - started;
         if (sharing)
             read_pages(sampler, pages_due);
         /* A fork or an exit in mid-sample moves pages between those read and those not yet. */
