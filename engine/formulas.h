@@ -9,7 +9,7 @@
 #ifdef __CUDACC__
 #define FORMULA static inline __host__ __device__
 #else
-#define FORMULA static inline
+#define FORMULA static inline __attribute__((always_inline)) /* into each processor's clone */
 #endif
 
 /* out = f(a, b). A slope takes the output's gradient as `a`, and the output as `b`. */

@@ -1,6 +1,4 @@
 /* The CPU back end: host memory, and matrix products on OpenBLAS. */
-#include <cblas.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -49,8 +47,8 @@ static void warm_up_blas(void)
 static bool open_cpu(char *description, size_t size, size_t *memory_bytes, Error *error)
 {
     (void)error;
+    cpu_choose_kernels(description, size);
     warm_up_blas();
-    snprintf(description, size, "OpenBLAS %s", openblas_get_corename());
     *memory_bytes = SIZE_MAX;
     return true;
 }

@@ -110,6 +110,7 @@ EXPORT_WIDEST(cpu_loss_slope,
     }
 #undef CASE
 }
+
 EXPORT_WIDEST(cpu_update, (Rule rule, Step step, const Update *update), (rule, step, update))
 {
     const Update u = *update;

@@ -3,6 +3,9 @@
 
 #include "engine/backend.h"
 
+/* Until this is called, every product is OpenBLAS's. */
+void cpu_choose_kernels(char *description, size_t size);
+
 void cpu_uniform(float *out, size_t count, uint64_t seed, float low, float high);
 void cpu_copy(const Copy *copy);
 void cpu_product(const Product *product);

@@ -1,17 +1,19 @@
-/* Matrix products, on OpenBLAS. */
+/* Matrix products: which kernel takes each, and in what form. */
 #include <cblas.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "engine/cpu/loops.h"
+#include "engine/cpu/small.h"
 #include "engine/cpu/widest.h"
 
-enum { SIDE = 8, SCRATCH = 8192 };
-typedef float Eight
-    __attribute__((vector_size(SIDE * sizeof(float)), aligned(sizeof(float)), may_alias));
+enum { SIDE = EIGHT, SCRATCH = 8192 };
+
+static bool own_small_kernel; /* a fact about the machine, so one for the process */
 
 #ifdef __clang__
 #define PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
-typedef int Picks __attribute__((vector_size(sizeof(Eight))));
 #define PICK(a, b, ...) __builtin_shuffle(a, b, (Picks){__VA_ARGS__})
 #endif
 
@@ -49,8 +51,18 @@ WIDEST static void transpose(float *to, const float *from, size_t rows, size_t c
     }
 }
 
+void cpu_choose_kernels(char *description, size_t size)
+{
+    const char *core = openblas_get_corename();
+    own_small_kernel = small_can_run() && !strstr("SkylakeX Cooperlake SapphireRapids", core);
+    snprintf(description, size, "OpenBLAS %s%s", core,
+             own_small_kernel ? ", and soak's AVX2 kernel for small products" : "");
+}
+
 static void multiply(const Product *p)
 {
+    if (own_small_kernel && small_multiply(p))
+        return;
     cblas_sgemm(CblasRowMajor, p->transpose_a ? CblasTrans : CblasNoTrans,
                 p->transpose_b ? CblasTrans : CblasNoTrans, (int)p->rows, (int)p->columns,
                 (int)p->inner, 1, p->a, (int)(p->transpose_a ? p->rows : p->inner), p->b,
@@ -58,14 +70,14 @@ static void multiply(const Product *p)
                 (int)p->columns);
 }
 
-/* OpenBLAS's small-matrix kernels are near the processor's limit, except where only b is turned.
- * That product is taken as c' = b * a', which turns the batch and not the larger weights. */
+/* Small-matrix kernels are near the processor's limit, except where only b is turned. That
+ * product is taken as c' = b * a', which turns the batch and not the larger weights. */
 void cpu_product(const Product *p)
 {
     const size_t narrow = p->columns < p->inner ? p->columns : p->inner,
                  wide = p->columns + p->inner - narrow;
-    if (p->transpose_a || !p->transpose_b || p->rows < SIDE || narrow < 8 * SIDE ||
-        p->rows * wide > SCRATCH) {
+    if (p->transpose_a || !p->transpose_b || p->rows < SIDE ||
+        narrow < (own_small_kernel ? SIDE : 8 * SIDE) || p->rows * wide > SCRATCH) {
         multiply(p);
         return;
     }
