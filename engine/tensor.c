@@ -71,7 +71,7 @@ Tensor *tensor_view(Tensor *base, Dimensions dimensions, size_t offset)
     }
     Tensor *tensor = adopt(base->engine, dimensions, count, base->data + offset);
     tensor->view = memory_resize(NULL, 1, sizeof(View));
-    *tensor->view = (View){tensor_retain(base), offset};
+    *tensor->view = (View){tensor_retain(base)};
     return tensor;
 }
 

@@ -14,7 +14,6 @@ typedef struct {
 /* Ties a view to the tensor that owns its data. */
 typedef struct {
     Tensor *base;
-    size_t offset;
 } View;
 
 /* How a tensor was computed: its backward closure. It holds a reference to each tensor in it. */

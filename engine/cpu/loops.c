@@ -23,6 +23,11 @@
 EXPORT_WIDEST(cpu_uniform, (float *out, size_t count, uint64_t seed, float low, float high),
               (out, count, seed, low, high))
 {
+    if (low == high) { /* how the engine fills a tensor with zeros */
+        EACH_INDEX (count)
+            out[i] = low;
+        return;
+    }
     EACH_INDEX (count)
         out[i] = low + (high - low) * formula_uniform(seed, (uint32_t)i);
 }
