@@ -48,6 +48,14 @@ double samples_get(const Samples *samples, size_t row, size_t column)
     return values ? values[row] : (double)NAN;
 }
 
+void samples_copy_row(Samples *to, size_t to_row, const Samples *from, size_t row)
+{
+    to->seconds[to_row] = from->seconds[row];
+    to->steps[to_row] = from->steps[row];
+    for (size_t column = 0; column < from->column_count; column++)
+        samples_set(to, to_row, column, samples_get(from, row, column));
+}
+
 void samples_free(Samples *samples)
 {
     for (size_t i = 0; i < samples->column_count; i++)

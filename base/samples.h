@@ -17,6 +17,8 @@ size_t samples_add_row(Samples *samples, double second, double step);
 /* Adds the column too, if it is new. */
 void samples_set(Samples *samples, size_t row, size_t column, double value);
 double samples_get(const Samples *samples, size_t row, size_t column);
+/* Overwrites a row of `to`, which may be `from` itself. */
+void samples_copy_row(Samples *to, size_t to_row, const Samples *from, size_t row);
 void samples_free(Samples *samples);
 
 /* One column without its gaps. If that takes a copy, `*owned` holds it. Free it either way. */

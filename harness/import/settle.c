@@ -142,11 +142,8 @@ static Samples copy_in_order(const Samples *samples, Span span, bool sort)
         order[i] = span.from + i;
     if (sort)
         qsort_r(order, count, sizeof *order, by_time, samples->seconds);
-    for (size_t i = 0; i < count; i++) {
-        samples_add_row(&copy, samples->seconds[order[i]], samples->steps[order[i]]);
-        for (size_t column = 0; column < samples->column_count; column++)
-            samples_set(&copy, i, column, samples_get(samples, order[i], column));
-    }
+    for (size_t i = 0; i < count; i++)
+        samples_copy_row(&copy, samples_add_row(&copy, 0, 0), samples, order[i]);
     free(order);
     return copy;
 }

@@ -4,18 +4,10 @@
 
 enum { OUTLINE_ROWS = 900 };
 
-static void copy_row(Samples *to, size_t to_row, const Samples *from, size_t row)
-{
-    to->seconds[to_row] = from->seconds[row];
-    to->steps[to_row] = from->steps[row];
-    for (size_t column = 0; column < from->column_count; column++)
-        samples_set(to, to_row, column, samples_get(from, row, column));
-}
-
 static void append_rows(Samples *to, const Samples *from, double before_second)
 {
     for (size_t row = 0; row < from->count && from->seconds[row] < before_second; row++)
-        copy_row(to, samples_add_row(to, 0, 0), from, row);
+        samples_copy_row(to, samples_add_row(to, 0, 0), from, row);
 }
 
 static void thin_outline(Recorder *recorder)
@@ -25,7 +17,7 @@ static void thin_outline(Recorder *recorder)
     size_t kept = 1;
     for (size_t row = 1; row < outline->count; row++)
         if (outline->seconds[row] >= outline->seconds[kept - 1] + recorder->outline_spacing)
-            copy_row(outline, kept++, outline, row);
+            samples_copy_row(outline, kept++, outline, row);
     outline->count = kept;
 }
 
@@ -45,7 +37,7 @@ void recorder_add(Recorder *recorder, double second, double step, const double *
                 samples_set(outline, last, column, values[column]);
         return;
     }
-    copy_row(outline, samples_add_row(outline, 0, 0), pending, row);
+    samples_copy_row(outline, samples_add_row(outline, 0, 0), pending, row);
     if (outline->count >= OUTLINE_ROWS)
         thin_outline(recorder);
 }
