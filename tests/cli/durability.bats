@@ -3,6 +3,7 @@
 load common
 
 HOG=$PROGRAMS/hog
+store_a_run() { exits 125 soak watch "$@" --warmup 1h -- true; }
 
 # kill_at SECONDS NAME: kills soak that long after its workload has started.
 kill_at() {
@@ -48,7 +49,7 @@ kill_at() {
 }
 
 lock_for() {
-    soak watch -- sleep 0.3 >/dev/null || true
+    store_a_run
     background python3 -c '
 import sqlite3, sys, time
 db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "w"); time.sleep(float(sys.argv[1]))' "$1"
@@ -70,7 +71,7 @@ db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "
 }
 
 @test "on a full disk, the verdict is still printed, and what was stored stays sound" {
-    soak watch -- sleep 0.3 >/dev/null
+    store_a_run
     exits 4 bash -c 'ulimit -f 100; exec "$SOAK" watch --interval 1ms -- "$0" leak 10 3' "$HOG"
     says out "hog: growth"
     says err "Free some disk space"
@@ -80,7 +81,7 @@ db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "
 @test "a foreign, corrupt or newer database is refused and left untouched" {
     sqlite3 foreign.db 'CREATE TABLE runs (x)'
     echo "just some text, and not a database" >text.db
-    soak watch --db newer.db -- sleep 0.3 >/dev/null
+    store_a_run --db newer.db
     cp newer.db corrupt.db
     sqlite3 newer.db 'PRAGMA user_version = 999'
     yes | dd of=corrupt.db bs=4096 seek=1 count=6 conv=notrunc iflag=fullblock 2>/dev/null
@@ -95,9 +96,9 @@ db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "
 }
 
 @test "on a network file system the database uses a rollback journal" {
-    exits 0 soak watch -- sleep 0.3
+    store_a_run
     [ "$(sqlite3 soak.db 'PRAGMA journal_mode')" = wal ]
-    exits 0 env LD_PRELOAD="$PROGRAMS/nfs.so" ASAN_OPTIONS=verify_asan_link_order=0 "$SOAK" watch -- sleep 0.3
+    exits 125 env LD_PRELOAD="$PROGRAMS/nfs.so" ASAN_OPTIONS=verify_asan_link_order=0 "$SOAK" watch --warmup 1h -- true
     [ "$(sqlite3 soak.db 'PRAGMA journal_mode')" = delete ]
 }
 
