@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/metric.h"
 #include "harness/import/log.h"
 
 /* In the order in which they are tried. */
@@ -7,11 +8,21 @@ static Reader *const READERS[] = {read_mprof, read_collector, read_table, read_l
 /* With this many rows, a reader has surely found the log's substance and not an aside in it. */
 enum { CONVINCING_ROWS = 4 };
 
+/* A loss or a CPU load alone is not what a memory log was kept for. */
+static bool has_substance(const Log *log, const Run *run)
+{
+    for (size_t i = 0; i < run->track_count; i++)
+        if (metric_is_judged(run->tracks[i].name) || metric_is_cumulative(run->tracks[i].name))
+            return true;
+    return log->exact || log->hints->pattern;
+}
+
 static size_t most_rows(const Log *log)
 {
     size_t rows = 0;
     for (size_t i = 0; i < log->subject_count; i++)
-        rows = MAX_OF(rows, log->subjects[i]->run.samples.count);
+        if (has_substance(log, &log->subjects[i]->run))
+            rows = MAX_OF(rows, log->subjects[i]->run.samples.count);
     return rows;
 }
 

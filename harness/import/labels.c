@@ -164,6 +164,13 @@ static void take_name(Labels *labels, const char *line, bool is_only_label)
         snprintf(labels->owner, sizeof labels->owner, "%.*s", (int)length, name);
 }
 
+/* Not "512 bytes", which is a payload, nor "5m", which is minutes or a share of a core. */
+static bool may_be_memory(const Number *number)
+{
+    return (number->unit_bytes >= KIB(1) || number->value * number->unit_bytes >= KIB(256)) &&
+           number->end[-1] != 'm';
+}
+
 static void take_value(Labels *labels, const Meaning *meaning, const Number *number, bool is_change)
 {
     const bool is_size = metric_unit(meaning->series) == UNIT_BYTES;
@@ -183,9 +190,8 @@ static void take_value(Labels *labels, const Meaning *meaning, const Number *num
     } else if (meaning->role == ROLE_SERIES && !is_change && !(is_size && other_unit) &&
                labels->count < MOST_READINGS) {
         add_reading(labels, meaning, number);
-    } else if (meaning->role == ROLE_NONE && number->unit_bytes >= KIB(1) &&
-               number->end[-1] != 'm' && !is_change && !other_unit) {
-        labels->stray = *number; /* but not "5m", which is minutes or a share of a core */
+    } else if (meaning->role == ROLE_NONE && may_be_memory(number) && !is_change && !other_unit) {
+        labels->stray = *number;
         labels->strays++;
     }
 }
@@ -212,6 +218,19 @@ static const char *take_elapsed(Labels *labels, const char *line, const char *at
     if (end)
         labels->second = seconds;
     return end;
+}
+
+/* The "%" of "12%" and the "it/s" of "9 it/s" belong to their number, not to the next label. */
+static const char *past_other_unit(const char *end)
+{
+    const char *at = end + (*end == ' ');
+    if (*at == '%')
+        return at == end || !isalpha((unsigned char)at[1]) ? at + 1 : end;
+    while (isalpha((unsigned char)*at))
+        at++;
+    return string_starts(at, "/s") && !isalpha((unsigned char)at[2]) && !strchr(":=", at[2])
+               ? at + 2
+               : end;
 }
 
 static bool starts_number(const char *line, const char *at)
@@ -261,7 +280,7 @@ static void scan(Labels *labels, const char *line)
             take_value(labels, &meaning, &number, is_change);
         if (meaning.role == ROLE_SERIES || number.unit_bytes > 0)
             log->style = style;
-        from = at = end ? end : number.end;
+        from = at = end ? end : past_other_unit(number.end);
         field = meaning.role == ROLE_SERIES || number.unit_bytes > 0 ? from : field;
     }
 }
@@ -287,6 +306,15 @@ static void take_readings(Labels *labels, const char *line)
     }
 }
 
+/* Also if there is no room for one. */
+static bool has_size(const Labels *labels)
+{
+    for (size_t i = 0; i < labels->count; i++)
+        if (metric_unit(labels->readings[i].meaning.series) == UNIT_BYTES)
+            return true;
+    return labels->count == MOST_READINGS;
+}
+
 static void read_lines(Log *log, bool takes_strays)
 {
     Labels *labels = memory_new(1, sizeof *labels);
@@ -295,7 +323,7 @@ static void read_lines(Log *log, bool takes_strays)
     for (const char *line = NULL; !log->error->kind && (line = lines_next(log->lines, line));) {
         const double second = labels->second, step = labels->step;
         scan(labels, line);
-        if (takes_strays && !labels->count && labels->strays == 1) {
+        if (takes_strays && !has_size(labels) && labels->strays == 1) {
             take_name(labels, line, true);
             add_reading(labels, &(Meaning){ROLE_SERIES, "the size", "memory_bytes"},
                         &labels->stray);

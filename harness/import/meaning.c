@@ -42,6 +42,8 @@ static const struct {
      "plage de travail|espacio de trabajo|",
      0},
     {"rss", "|vm rss|vmrss|", KIB(1)},
+    {"rss", "|working set64|workingset64|", 1},
+    {"commit", "|private size64|", 1},
     {"private", "|private|uss|working set private|private working set|", 0},
     {"private", "|rss anon|rssanon|", KIB(1)},
     {"commit", "|commit|commit charge|octets privés|privados|vm data|vmdata|", 0},
@@ -294,7 +296,9 @@ static Role name_series(Label *label, bool in_table, bool counts_bytes, Meaning 
             label,
             " free avail available limit verfügbar verfügbare frei disponible disponibles libre "))
         return ROLE_NOT_USE;
-    if (!has_any(label, MEMORY) && !(in_table && meaning->scale > 0))
+    /* TensorFlow.js calls its tensors' memory just numBytes. */
+    const bool is_size = meaning->scale > 0 && (in_table || has_any(label, " num "));
+    if (!has_any(label, MEMORY) && !is_size)
         return ROLE_NONE;
     if (meaning->scale <= 0 && has_any(label, " cpu disk time count num hits ") &&
         !has_any(label, " memory mem "))

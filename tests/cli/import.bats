@@ -69,6 +69,20 @@ END
     holds "(.runs | length) == 14 and all(.runs[]; .seconds == 540 and (.series.rss | $RISES))"
 }
 
+@test "a line's only size is read, unless it is as small as a payload" {
+    for mib in $(seq 100 10 190); do printf 'Iteration %d: %d bytes\nsent 512 bytes\n' "$mib" $((mib << 20)); done >sizes.log
+    exits 1 soak import sizes.log --json
+    holds ".runs[0].series.memory_bytes | $RISES"
+}
+
+@test "the names of TensorFlow.js and .NET are known" {
+    for mib in $(seq 100 10 190); do
+        echo "{ numTensors: 9, numBytes: @ } WorkingSet64=@ PrivateMemorySize64=@" | sed "s/@/$((mib << 20))/g"
+    done >names.log
+    exits 1 soak import names.log --json
+    holds ".runs[0].series | keys == [\"commit\", \"num_bytes\", \"rss\"] and all(.[]; $RISES)"
+}
+
 @test "two tables give two runs" {
     cat "$LOGS/markdown.md" <(sed 's/\*\*1/**2/' "$LOGS/markdown.md") >two.md
     exits 1 soak import two.md --json
@@ -86,6 +100,10 @@ END
     exits 2 soak import unlabelled.log
     eval "exits 1 soak import unlabelled.log --json $(grep -e --pattern err)"
     holds ".runs[0].series.memory_bytes | $RISES"
+
+    seq 100 10 190 | sed 's/.*/epoch & loss 0.3/' >no-memory.log
+    exits 2 soak import no-memory.log
+    says err "nothing in it is labelled as memory"
 
     seq 100 10 190 | sed 's/.*/RSS 1,& MB/' >commas.log
     exits 2 soak import commas.log
@@ -128,6 +146,10 @@ END
 1#    step  rss_mb#3 STEP @#
 1#      total  used  free  shared  available#Mem: 23Gi @Mi 20Gi 1Mi 22Gi#Swap: 0B 0B 0B
 1##Memory at step STEP @ MB#
+1##cpu 12% mem @M/2048M#
+1##CPU: 12.5 % RAM: @ MB#
+1##step STEP 9.1 it/s RSS @ MB#
+1##epoch STEP loss 0.3 @ MB#
 1##10:00:STEP PID RSS Command\n10:00:STEP 7 @M app#10:00:STEP PID %usr CPU Command\n10:00:STEP 7 0.00 1 app
 1##[0.STEPs][info][gc] GC(1) Garbage Collection (Warmup) 401M(10%)->@M(2%)#
 END
