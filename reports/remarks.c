@@ -91,13 +91,24 @@ static void near_limit(Text *out, const Run *run, const Track *track)
                     100 * f->peak / f->limit, units_amount(f->limit, unit).text);
 }
 
+static void unjudged_finish(Text *out, const Run *run, const Track *track)
+{
+    const Phase *finishing = run_last_phase(run, "finishing");
+    if (finishing && track == run_lead_track(run))
+        text_printf(
+            out,
+            "The last %s, in which the program was finishing, is not judged. The peak of %s is %s.",
+            words_span(run, run->seconds - finishing->second).text, metric_noun(track->name),
+            units_amount(track->finding.peak, metric_unit(track->name)).text);
+}
+
 static const struct {
     Remarker *write;
     bool is_warning;
 } REMARKERS[] = {
     {growing_process, false}, {untouched_commit, false}, {other_finding, false},
     {silent_series, false},   {counter_wrap, true},      {rising_peaks, true},
-    {near_limit, true},
+    {near_limit, true},       {unjudged_finish, true},
 };
 
 Remarks words_remarks(const Run *run)

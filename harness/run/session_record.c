@@ -151,6 +151,8 @@ void session_finish(Session *session)
     update_record(session);
     recorder_recall(&session->recorder, run);
     judge_run(run);
+    if (run->ended == ENDED_COMPLETED && !session->plan->load)
+        judge_excuse_finish(run);
     sites_conclude(&session->sites, run);
     session_release(session);
     session->recorder.record_changed = true;

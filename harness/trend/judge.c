@@ -7,14 +7,21 @@
 #include "base/text.h"
 #include "harness/trend/settings.h"
 
+static const double LONGEST_FINISH_SECONDS = 2, LONGEST_FINISH_SHARE = 0.05;
+
 typedef struct {
-    double baseline, released; /* when each phase was sampled, or NAN */
+    double baseline, finishing, released; /* when each phase was sampled, or NAN */
 } Work;
+
+static double second_of(const Phase *phase)
+{
+    return phase ? phase->second : (double)NAN;
+}
 
 static Work work_of(const Run *run)
 {
-    const Phase *released = run_last_phase(run, "released");
-    Work work = {NAN, released ? released->second : (double)NAN};
+    Work work = {NAN, second_of(run_last_phase(run, "finishing")),
+                 second_of(run_last_phase(run, "released"))};
     for (size_t i = 0; i < run->phase_count && isnan(work.baseline); i++)
         if (string_equal(run->phases[i].name, "baseline"))
             work.baseline = run->phases[i].second;
@@ -25,7 +32,8 @@ static Work work_of(const Run *run)
 static Series during(Series series, Work work)
 {
     const size_t from = isnan(work.baseline) ? 0 : series_index_at(series, work.baseline);
-    size_t to = isnan(work.released) ? series.count : series_index_at(series, work.released);
+    const double end = fmin(work.finishing, work.released);
+    size_t to = isnan(end) ? series.count : series_index_at(series, end);
     /* A program that carries on for long after its last release has not been torn down. */
     if (to < series.count && series_span(series_slice(series, 0, to)) < series_span(series) / 2)
         to = series.count;
@@ -141,4 +149,35 @@ void judge_run(Run *run)
     }
     if (!run->verdict)
         run->verdict = VERDICT_INCONCLUSIVE;
+}
+
+/* A marginal leak must not get a second chance at `stable` from a slightly shorter run. */
+static bool rises_only_after(const Run *run, double second)
+{
+    for (size_t i = 0; i < run->track_count; i++) {
+        const Finding *finding = &run->tracks[i].finding;
+        if (finding_vote(finding) > VERDICT_STABLE && finding->reason != REASON_RECENT_RISE &&
+            !(finding->onset_second >= second))
+            return false;
+    }
+    return run->verdict != VERDICT_STABLE;
+}
+
+void judge_excuse_finish(Run *run)
+{
+    const Samples *samples = &run->samples;
+    const double from =
+        run->seconds - fmin(LONGEST_FINISH_SECONDS, LONGEST_FINISH_SHARE * run->seconds);
+    const size_t row = series_index_at((Series){samples->seconds, .count = samples->count}, from);
+    /* Steps or phases in that time show that it was still at work. */
+    if (!rises_only_after(run, from) || row == samples->count ||
+        !samples_same(samples->steps[row], run->steps) ||
+        (run->phase_count && run->phases[run->phase_count - 1].second >= from))
+        return;
+    APPEND(run->phases, run->phase_count, (Phase){string_copy("finishing"), samples->seconds[row]});
+    judge_run(run);
+    if (run->verdict == VERDICT_STABLE)
+        return;
+    free(run->phases[--run->phase_count].name);
+    judge_run(run);
 }

@@ -4,3 +4,7 @@
 #include "base/run.h"
 
 void judge_run(Run *run);
+
+/* For a judged run whose program ended by itself. If only its last moments keep it from being
+ * stable, as when it saves its results, marks them as the phase `finishing` and judges again. */
+void judge_excuse_finish(Run *run);

@@ -50,6 +50,16 @@ END
     holds '.runs[0] | .ended == "verdict" and .seconds > 2 and .settings["tolerance.fds"] == "1000/s"'
 }
 
+@test "what a program takes as it finishes is told and not judged, also after an export" {
+    # shellcheck disable=SC2016 # for the inner shell
+    exits 0 soak watch -- sh -c 'sleep 1.5; echo phase=finishing >"$SOAK_PROGRESS"; exec "$0" leak 60 0.5' "$PROGRAMS/hog"
+    says out "in which the program was finishing, is not judged"
+    soak export >finish.csv
+    exits 0 soak import finish.csv
+    sed s/finishing/working/ finish.csv >work.csv
+    exits 1 soak import work.csv
+}
+
 @test "export and import give the same samples, phases and findings" {
     exits 0 soak run session-close --quick --variant process-pool --epochs 100 --json
     mv out live.json

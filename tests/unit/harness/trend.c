@@ -190,6 +190,33 @@ TEST(rss_that_grows_only_through_the_file_cache_decides_nothing)
     run_free(&run);
 }
 
+/* A minute at 100 MiB, which rises by 1 MiB a sample from `onset` on, and then ends by itself. */
+static Verdict verdict_of_finish(double onset, bool takes_steps)
+{
+    Run run = run_empty();
+    const size_t column = run_column(&run, "private");
+    for (int i = 0; i <= 3000; i++) {
+        run.seconds = i / 50.0;
+        run.steps = takes_steps ? i : NAN;
+        samples_set(&run.samples, samples_add_row(&run.samples, run.seconds, run.steps), column,
+                    MIB(100 + 50 * fmax(run.seconds - onset, 0)));
+    }
+    judge_run(&run);
+    assert_int_equal(run.verdict, VERDICT_GROWTH);
+    judge_excuse_finish(&run);
+    const Verdict verdict = run.verdict;
+    assert_int_equal(run.phase_count, verdict == VERDICT_STABLE);
+    run_free(&run);
+    return verdict;
+}
+
+TEST(a_last_second_without_steps_is_a_finish_and_anything_more_is_growth)
+{
+    assert_int_equal(verdict_of_finish(59, false), VERDICT_STABLE);
+    assert_int_equal(verdict_of_finish(59, true), VERDICT_GROWTH);
+    assert_int_equal(verdict_of_finish(57, false), VERDICT_GROWTH);
+}
+
 static bool stops_early(Course *course, uint64_t seed)
 {
     Run run = run_empty();
