@@ -13,7 +13,15 @@ static bool is_stable(const Run *run, const char *name)
     return track && track->finding.verdict == VERDICT_STABLE;
 }
 
-/* rss, private and commit mostly tell one story, which the headline has told. */
+/* A refusal takes the headline, but the reader still wants to know what filled the memory. */
+static void displaced_finding(Text *out, const Run *run, const Track *track)
+{
+    if (words_refusal(run) && track == run_lead_track(run) &&
+        finding_vote(&track->finding) >= VERDICT_RETAINED)
+        words_finding(out, run, track);
+}
+
+/* rss, private and commit mostly tell one story, which the leading finding has told. */
 static void other_finding(Text *out, const Run *run, const Track *track)
 {
     const Track *lead = run_lead_track(run);
@@ -41,9 +49,9 @@ static void untouched_commit(Text *out, const Run *run, const Track *track)
 {
     if (string_equal(track->name, "commit") && track->finding.verdict == VERDICT_GROWTH &&
         is_stable(run, "rss"))
-        text_add(out, "Resident memory stays flat, so this memory is committed but never touched. "
-                      "On Windows, Private Bytes would grow while the Working Set stays level, "
-                      "until the commit limit makes some small allocation fail.");
+        text_add(out, "Resident memory stays flat while commit grows, so that memory is committed "
+                      "but never touched. On Windows, Private Bytes would grow while the Working "
+                      "Set stays level, until the commit limit makes some small allocation fail.");
 }
 
 static void silent_series(Text *out, const Run *run, const Track *track)
@@ -106,9 +114,9 @@ static const struct {
     Remarker *write;
     bool is_warning;
 } REMARKERS[] = {
-    {growing_process, false}, {untouched_commit, false}, {other_finding, false},
-    {silent_series, false},   {counter_wrap, true},      {rising_peaks, true},
-    {near_limit, true},       {unjudged_finish, true},
+    {displaced_finding, false}, {growing_process, false}, {other_finding, false},
+    {untouched_commit, false},  {silent_series, false},   {counter_wrap, true},
+    {rising_peaks, true},       {near_limit, true},       {unjudged_finish, true},
 };
 
 Remarks words_remarks(const Run *run)

@@ -135,7 +135,7 @@ static void add_growth(Text *out, const Run *run, const Finding *f, Unit unit)
 
     if (run->ended == ENDED_MEMORY_LIMIT && f->peak >= 0.9 * run->ceiling && unit == UNIT_BYTES)
         text_printf(out, " until the %s ceiling", units_size(run->ceiling).text);
-    else if (f->seconds_to_limit > 0)
+    else if (f->seconds_to_limit > 0 && !words_refusal(run)) /* a nearer limit came first */
         text_printf(out, ". At that rate it reaches its limit of %s in %s",
                     units_amount(f->limit, unit).text, words_span(run, f->seconds_to_limit).text);
 }
@@ -228,11 +228,16 @@ void words_finding(Text *out, const Run *run, const Track *track)
     text_add_char(out, '.');
 }
 
+const char *words_refusal(const Run *run)
+{
+    return run->ended == ENDED_OUT_OF_MEMORY ? pairs_get(&run->notes, "out_of_memory") : NULL;
+}
+
 void words_headline(Text *out, const Run *run)
 {
     const Track *lead = run_lead_track(run);
-    const char *refusal = pairs_get(&run->notes, "out_of_memory");
-    if (refusal && run->ended == ENDED_OUT_OF_MEMORY)
+    const char *refusal = words_refusal(run);
+    if (refusal)
         text_add(out, refusal);
     else if (lead && finding_vote(&lead->finding))
         words_finding(out, run, lead);

@@ -16,10 +16,11 @@ typedef struct {
 } Remarks;
 
 const char *words_step(const Run *run);         /* "epoch" or "step" */
+const char *words_refusal(const Run *run);      /* why its allocator ran out, or NULL */
 void words_title(Text *out, const Run *run);    /* handle-wrap/leaky */
 void words_outcome(Text *out, const Run *run);  /* growth, as expected */
 void words_ending(Text *out, const Run *run);   /* 5,000 epochs in 2 s; it completed. */
-void words_headline(Text *out, const Run *run); /* the finding that explains the verdict */
+void words_headline(Text *out, const Run *run); /* the refusal, or else the leading finding */
 void words_finding(Text *out, const Run *run, const Track *track);
 /* What else a reader should know. */
 Remarks words_remarks(const Run *run);

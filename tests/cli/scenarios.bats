@@ -41,3 +41,7 @@ of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")][0] | $2" "$
     exits 0 soak show oversized-input/input-kept --db "$SUITE_DB"
     says out "the live data does not fit"
 }
+
+@test "the growth that led to a refusal is told beside it, with no forecast" {
+    of model-loop/async-pool '.remarks[0] | test("^Private memory.* grew .* per epoch") and (contains("its limit") | not)'
+}
