@@ -117,7 +117,11 @@ static void read_gpus(Sampler *sampler, Sample *sample)
             sampler->uses_gpu = proc_maps_file(&tree->members[i].stat, "/libcuda.so");
         sampler->driver_due = started + 1;
     }
-    sampler->gpu_due = next_due(sampler, clock_seconds() - started); /* the driver makes us wait */
+    /* The driver makes us wait, so this cost is by the clock. One long wait may be a busy machine.
+     */
+    const double waited = clock_seconds() - started;
+    sampler->gpu_due = next_due(sampler, fmin(waited, sampler->gpu_waited));
+    sampler->gpu_waited = waited;
 }
 
 /* A sum that lacks one member would look like a drop, so NAN spreads to it. */

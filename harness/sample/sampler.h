@@ -20,6 +20,7 @@ typedef struct {
     double cpu_seconds, cpu_counter; /* used since it began; and the tree's own count */
     CpuMark cpu_marks[2];
     double pages_due, maps_due, gpu_due, driver_due; /* when the costly reads may next be made */
+    double gpu_waited;                               /* seconds, at the last read */
     uint64_t pages_read_at; /* one more than the tree's changes at the last costly read */
     double next_mark;
     double peaks[METRIC_COUNT];

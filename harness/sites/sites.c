@@ -116,8 +116,8 @@ void sites_read(Sites *sites, const Tree *tree, double second, double step, cons
 {
     if (!sites->folder || second < sites->next_read)
         return;
-    const double started = clock_seconds();
+    const double started = clock_work_seconds();
     read_tables(sites, tree, second, step);
     retire_ledgers(sites, second, run);
-    sites->next_read = second + 50 * (clock_seconds() - started);
+    sites->next_read = second + 50 * (clock_work_seconds() - started);
 }

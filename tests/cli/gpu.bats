@@ -24,6 +24,11 @@ on_fake_gpu() {
     holds '.runs[0].series.gpu | .verdict == "growth" and .limit == 32 * 1073741824 and .seconds_to_limit > 0'
 }
 
+@test "one slow answer from the driver does not stop the readings that follow" {
+    on_fake_gpu leak,stall 1
+    holds '.runs[0].series.gpu.verdict == "growth"'
+}
+
 @test "where the driver cannot attribute memory, the whole device's is recorded under its own name" {
     for mode in host-pids zero unknown; do
         on_fake_gpu $mode 0

@@ -49,6 +49,15 @@ END
     holds '.runs[0].sites[0].frames[0] | .function == null and .module == "bare" and .offset > 0'
 }
 
+with_slow_folders() { env LD_PRELOAD="$PROGRAMS/slow_folders.so" ASAN_OPTIONS=verify_asan_link_order=0 "$@"; }
+
+@test "waiting for the processor thins no readings, and a heap that was hardly read is not called flat" {
+    exits 1 with_slow_folders "$SOAK" watch --sites --max-memory 1GiB --json -- "$PROGRAMS/threads" 2500
+    holds '.runs[0].sites[0].frames[0].function == "shop::take_order(int)"'
+    exits 1 with_slow_folders SLOW_FOLDERS_WORK=1 "$SOAK" watch --sites --max-memory 1GiB --json -- "$PROGRAMS/hog" leak 20 2
+    holds '.runs[0].remarks[0] | contains("too few readings")'
+}
+
 @test "growth under a flat live heap is called fragmentation, and an interpreter's own heap is named" {
     exits 1 soak watch --sites -- "$ALLOCATIONS" fragment 200
     says out "suggests fragmentation"

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MIB (UINT64_C(1) << 20)
 
@@ -107,6 +108,8 @@ static int list_users(uint32_t *count, User *users)
 int nvmlDeviceGetComputeRunningProcesses_v3(const char *gpu, uint32_t *count, User *users)
 {
     calls++;
+    if (mode("stall") && calls == 5)
+        usleep(300000);
     if (mode("lost") && calls > 40 && gpu != gpus)
         return 15;
     return mode("mig") && gpu == gpus ? 4 : list_users(count, users);
