@@ -26,6 +26,19 @@ line_of() { grep -n -- "$2" "$ROOT/$1" | head -n 1 | cut -d: -f1; }
     done
 }
 
+@test "an allocator that maps memory inside malloc hides no samples" {
+    cat >blocks.c <<'END'
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+int main(void) { for (int i = 0; i < 1500; i++) memset(malloc(50000), 1, 50000), usleep(1000); usleep(50000); }
+END
+    cc -O0 -o blocks blocks.c
+    exits 1 soak watch --sites --max-memory 1GiB --json -- \
+        sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec ./blocks' "$PROGRAMS/mapping_allocator.so"
+    holds '.runs[0].sites[0].live_bytes | near(1500 * 50000; 0.1)'
+}
+
 @test "the scenarios' first sites are their real allocations, and their fixes list none" {
     while read -r scenario variant function more; do
         # shellcheck disable=SC2086 # a list of words

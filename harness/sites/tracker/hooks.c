@@ -79,7 +79,13 @@ RARE static void *malloc_slowly(size_t size, void *caller)
 {
     if (!READY(malloc))
         return take_early(size);
+    /* The count has run out for this block, and not for a mapping that the allocator makes for it.
+     */
+    int64_t *count = &bytes_to_next_sample[size_class(size)];
+    const int64_t run_out = *count;
+    *count = INT64_MAX;
     void *block = real.malloc(size);
+    *count = run_out;
     sampling_take(block, size, false, caller);
     return block;
 }

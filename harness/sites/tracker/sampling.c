@@ -16,12 +16,17 @@
 /* The mean distance adapts, so that a busy class is sampled this often and a quiet one closely,
  * and a large heap is covered by about this many live samples. */
 static const double SAMPLES_PER_SECOND = 2500, LIVE_SAMPLES = 8192, LEAST_PERIOD = 16384;
+static const double WINDOW_SECONDS = 0.05;
 enum { WINDOW_SAMPLES = 32, OWN_FRAMES = 6 };
+/* A distance drawn in a burst would leave the calm after it unsampled, so a thread pauses this
+ * often in a mean distance, and draws again. The distribution has no memory, so that adds no bias.
+ */
+enum { PAUSES = 8 };
 
 PER_THREAD int64_t bytes_to_next_sample[SIZE_CLASSES];
 PER_THREAD bool inside_tracker;
-static PER_THREAD double
-    drawn_periods[SIZE_CLASSES]; /* with which this thread's distance was drawn */
+static PER_THREAD int64_t bytes_past_pause[SIZE_CLASSES]; /* the rest of the drawn distance */
+static PER_THREAD double drawn_periods[SIZE_CLASSES];     /* its mean */
 static PER_THREAD uint64_t random_state;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,8 +34,7 @@ static atomic_int unwinding, forking;
 static int (*unwind)(void **addresses, int most);
 static const char *allocator_module;
 static struct {
-    _Atomic double period;
-    double window_began;
+    _Atomic double period, window_began;
     int window_samples;
 } classes[SIZE_CLASSES] = {{16384}, {16384}, {65536}, {65536}};
 
@@ -45,18 +49,19 @@ static void draw_distance(size_t class)
 {
     if (!random_state)
         random_state = (uint64_t)(now() * 1e9) ^ (uintptr_t)&random_state << 16;
-    drawn_periods[class] = classes[class].period;
-    bytes_to_next_sample[class] =
-        (int64_t)(-drawn_periods[class] * log(1 - random_uniform(&random_state)));
+    const double period = drawn_periods[class] = classes[class].period;
+    const double distance = -period * log(1 - random_uniform(&random_state));
+    bytes_to_next_sample[class] = (int64_t)fmin(distance, fmax(period / PAUSES, 4 * LEAST_PERIOD));
+    bytes_past_pause[class] = (int64_t)distance - bytes_to_next_sample[class];
 }
 
 static void adapt_period(size_t class)
 {
     const double time = now(), elapsed = time - classes[class].window_began;
-    if (++classes[class].window_samples < WINDOW_SAMPLES && elapsed < 0.1)
+    if (classes[class].window_samples < WINDOW_SAMPLES && elapsed < WINDOW_SECONDS)
         return;
     const double excess = classes[class].window_samples / elapsed / SAMPLES_PER_SECOND;
-    const double wanted = classes[class].period * fmin(fmax(excess, 0.5), 2);
+    const double wanted = classes[class].period * fmin(fmax(excess, 0.125), 2);
     classes[class].period = fmax(wanted, fmax(LEAST_PERIOD, stacks_live_bytes() / LIVE_SAMPLES));
     classes[class].window_began = time;
     classes[class].window_samples = 0;
@@ -146,6 +151,7 @@ static void record(void *address, size_t size, bool is_mapping, void *caller, do
     if (weight.stack == NO_STACK || !(is_mapping ? live_add_range(start, start + size, weight)
                                                  : live_add_block(address, weight)))
         stacks_count_dropped();
+    classes[size_class(size)].window_samples++;
     adapt_period(size_class(size));
     pthread_mutex_unlock(&lock);
 }
@@ -158,19 +164,32 @@ static bool is_the_allocators(void *caller)
     return location.module == allocator_module;
 }
 
+static void adapt_at_pause(size_t class)
+{
+    if (inside_tracker || !unwind || now() - classes[class].window_began < WINDOW_SECONDS)
+        return;
+    inside_tracker = true;
+    pthread_mutex_lock(&lock);
+    adapt_period(class);
+    pthread_mutex_unlock(&lock);
+    inside_tracker = false;
+}
+
 void sampling_take(void *address, size_t size, bool is_mapping, void *caller)
 {
     const int saved_errno = errno;
     const size_t class = size_class(size);
-    if (!(drawn_periods[class] >
-          0)) { /* a thread's first allocation has the same chance as any other */
+    /* A thread's first allocation has the same chance as any other. */
+    if (!(drawn_periods[class] > 0)) {
         draw_distance(class);
         errno = saved_errno;
         if (!is_due(size))
             return;
     }
     const double chance = -expm1(-(double)size / drawn_periods[class]);
-    if (!inside_tracker && unwind && address && chance > 0) {
+    if (bytes_to_next_sample[class] + bytes_past_pause[class] >= 0) {
+        adapt_at_pause(class);
+    } else if (!inside_tracker && unwind && address && chance > 0) {
         inside_tracker = true;
         unwinding++;
         if (!forking && !(is_mapping && is_the_allocators(caller)))

@@ -21,8 +21,8 @@ static inline size_t size_class(size_t size)
 extern PER_THREAD int64_t bytes_to_next_sample[SIZE_CLASSES];
 extern PER_THREAD bool inside_tracker; /* the guard against re-entry */
 
-/* Counts an allocation, and tells whether it is to be sampled. The mask keeps a huge request from
- * overflowing the count. */
+/* Counts an allocation, and tells whether it may be the next sample. The mask keeps a huge request
+ * from overflowing the count. */
 static inline bool is_due(size_t size)
 {
     return __builtin_expect(
