@@ -164,15 +164,26 @@ static bool is_the_allocators(void *caller)
     return location.module == allocator_module;
 }
 
+/* The guard covers the lock, or a hook called under it would wait for its own thread. */
+static void enter_tables(void)
+{
+    inside_tracker = true;
+    pthread_mutex_lock(&lock);
+}
+
+static void leave_tables(void)
+{
+    pthread_mutex_unlock(&lock);
+    inside_tracker = false;
+}
+
 static void adapt_at_pause(size_t class)
 {
     if (inside_tracker || !unwind || now() - classes[class].window_began < WINDOW_SECONDS)
         return;
-    inside_tracker = true;
-    pthread_mutex_lock(&lock);
+    enter_tables();
     adapt_period(class);
-    pthread_mutex_unlock(&lock);
-    inside_tracker = false;
+    leave_tables();
 }
 
 void sampling_take(void *address, size_t size, bool is_mapping, void *caller)
@@ -205,20 +216,16 @@ void sampling_forget_block(void *address)
 {
     if (inside_tracker || !live_may_hold(address))
         return;
-    inside_tracker = true;
-    pthread_mutex_lock(&lock);
+    enter_tables();
     live_remove_block(address);
-    pthread_mutex_unlock(&lock);
-    inside_tracker = false;
+    leave_tables();
 }
 
 void sampling_forget_range(void *address, size_t size)
 {
     if (inside_tracker || !live_has_ranges())
         return;
-    inside_tracker = true;
-    pthread_mutex_lock(&lock);
+    enter_tables();
     live_remove_range((uintptr_t)address, (uintptr_t)address + size);
-    pthread_mutex_unlock(&lock);
-    inside_tracker = false;
+    leave_tables();
 }
