@@ -156,43 +156,51 @@ static size_t runtime_of(const char *module)
     return i;
 }
 
+/* What the live heap says of growth that the sites leave unexplained. */
+static void explain_heap(const Sites *sites, const Run *run, Text *note)
+{
+    bool heap_grows = false, heap_judged = false;
+    double heap_bytes = 0, unnamed = 0; /* the heap's rate, less twice that of the sites */
+    for (size_t i = 0; i < run->site_count; i++)
+        unnamed -= 2 * run->sites[i].per_second;
+    for (size_t i = 0; i < sites->count; i++) {
+        Site heap;
+        heap_judged = heap_judged || sites->ledgers[i]->rows >= TREND_FEWEST_READINGS;
+        heap_bytes += sites->ledgers[i]->heap.peak;
+        if (grows(sites->ledgers[i], &sites->ledgers[i]->heap, run, &heap))
+            heap_grows = true, unnamed += heap.per_second;
+    }
+    if (!heap_judged)
+        text_add(note, "The live heap has too few readings to judge. Run for longer. ");
+    else if (!heap_grows && heap_bytes > 0.8 * growing_memory(run)->finding.peak)
+        text_add(note, "The live heap is flat, and accounts for the memory: blocks that were "
+                       "allocated earlier are being filled. ");
+    else if (!heap_grows && string_equal(growing_memory(run)->name, "commit"))
+        text_add(note, "The live heap is flat. The stacks of threads that are never joined are one "
+                       "thing that --sites cannot see. ");
+    else if (!heap_grows && !run->site_count)
+        text_add(note, "The live heap is flat while memory grows, so the allocator is holding "
+                       "freed memory. That suggests fragmentation and not a leak: try malloc_trim, "
+                       "MALLOC_ARENA_MAX=2 or another allocator. ");
+    else if (heap_grows && unnamed > 0)
+        text_add(note, "The live heap grows, but spread over many stacks. A longer run will name "
+                       "more of them. ");
+}
+
 static void explain(const Sites *sites, Run *run, double explained, Text *note)
 {
     /* The runtime's heap either is the first site, or is out of the tracker's sight. */
     size_t runtime = runtime_of(
         explained >= 0.5 && run->sites[0].frame_count ? run->sites[0].frames[0].module : NULL);
-    bool heap_grows = false, heap_judged = false;
-    double heap_bytes = 0, unnamed = 0; /* the heap's rate, less twice that of the sites */
-    for (size_t i = 0; i < run->site_count; i++)
-        unnamed -= 2 * run->sites[i].per_second;
-    for (size_t i = 0; i < sites->count && explained < 0.5; i++) {
-        Site heap;
-        heap_judged = heap_judged || sites->ledgers[i]->rows >= TREND_FEWEST_READINGS;
-        heap_bytes += sites->ledgers[i]->heap.peak;
+    for (size_t i = 0; i < sites->count && explained < 0.5; i++)
         runtime = MIN_OF(runtime, runtime_of(sites->ledgers[i]->header.program));
-        if (grows(sites->ledgers[i], &sites->ledgers[i]->heap, run, &heap))
-            heap_grows = true, unnamed += heap.per_second;
-    }
     if (runtime < COUNT_OF(RUNTIMES))
         text_printf(note,
                     "The growth is in the heap that %s manages itself, where native stacks cannot "
                     "name your line. Use %s. ",
                     RUNTIMES[runtime].name, RUNTIMES[runtime].profiler);
-    else if (explained < 0.5 && !heap_judged)
-        text_add(note, "The live heap has too few readings to judge. Run for longer. ");
-    else if (explained < 0.5 && !heap_grows && heap_bytes > 0.8 * growing_memory(run)->finding.peak)
-        text_add(note, "The live heap is flat, and accounts for the memory: blocks that were "
-                       "allocated earlier are being filled. ");
-    else if (explained < 0.5 && !heap_grows && string_equal(growing_memory(run)->name, "commit"))
-        text_add(note, "The live heap is flat. The stacks of threads that are never joined are one "
-                       "thing that --sites cannot see. ");
-    else if (explained < 0.5 && !heap_grows && !run->site_count)
-        text_add(note, "The live heap is flat while memory grows, so the allocator is holding "
-                       "freed memory. That suggests fragmentation and not a leak: try malloc_trim, "
-                       "MALLOC_ARENA_MAX=2 or another allocator. ");
-    else if (explained < 0.5 && heap_grows && unnamed > 0)
-        text_add(note, "The live heap grows, but spread over many stacks. A longer run will name "
-                       "more of them. ");
+    else if (explained < 0.5)
+        explain_heap(sites, run, note);
 }
 
 void sites_conclude(const Sites *sites, Run *run)
