@@ -19,6 +19,9 @@ teardown() {
 
 soak() { "$SOAK" "$@"; }
 
+# soak_with_fake NAME ARGUMENTS...: preloads tests/fakes/NAME.c, ahead of the sanitizer if there is one.
+soak_with_fake() { LD_PRELOAD="$PROGRAMS/$1.so" ASAN_OPTIONS=verify_asan_link_order=0 "$SOAK" "${@:2}"; }
+
 # exits CODE COMMAND...: runs it, with its output in ./out and ./err.
 exits() {
     local want=$1 got=0

@@ -98,7 +98,7 @@ db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "
 @test "on a network file system the database uses a rollback journal" {
     store_a_run
     [ "$(sqlite3 soak.db 'PRAGMA journal_mode')" = wal ]
-    exits 125 env LD_PRELOAD="$PROGRAMS/nfs.so" ASAN_OPTIONS=verify_asan_link_order=0 "$SOAK" watch --warmup 1h -- true
+    exits 125 soak_with_fake nfs watch --warmup 1h -- true
     [ "$(sqlite3 soak.db 'PRAGMA journal_mode')" = delete ]
 }
 

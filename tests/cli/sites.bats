@@ -17,7 +17,7 @@ line_of() { grep -n -- "$2" "$ROOT/$1" | head -n 1 | cut -d: -f1; }
 }
 
 @test "the whole malloc family and mappings are covered, through exec and beside another preload" {
-    exits 1 env LD_PRELOAD="$PROGRAMS/nfs.so" ASAN_OPTIONS=verify_asan_link_order=0 "$SOAK" watch --sites --json -- \
+    exits 1 soak_with_fake nfs watch --sites --json -- \
         sh -c 'stat -f -c %T .; exec "$0" family 300' "$ALLOCATIONS"
     says err nfs
     for call in calloc realloc aligned_alloc posix_memalign mmap mremap; do
@@ -62,12 +62,10 @@ END
     holds '.runs[0].sites[0].frames[0] | .function == null and .module == "bare" and .offset > 0'
 }
 
-with_slow_folders() { env LD_PRELOAD="$PROGRAMS/slow_folders.so" ASAN_OPTIONS=verify_asan_link_order=0 "$@"; }
-
 @test "waiting for the processor thins no readings, and a heap that was hardly read is not called flat" {
-    exits 1 with_slow_folders "$SOAK" watch --sites --max-memory 1GiB --json -- "$PROGRAMS/threads" 2500
+    exits 1 soak_with_fake slow_folders watch --sites --max-memory 1GiB --json -- "$PROGRAMS/threads" 2500
     holds '.runs[0].sites[0].frames[0].function == "shop::take_order(int)"'
-    exits 1 with_slow_folders SLOW_FOLDERS_WORK=1 "$SOAK" watch --sites --max-memory 1GiB --json -- "$PROGRAMS/hog" leak 20 2
+    SLOW_FOLDERS_WORK=1 exits 1 soak_with_fake slow_folders watch --sites --max-memory 1GiB --json -- "$PROGRAMS/hog" leak 20 2
     holds '.runs[0].remarks[0] | contains("too few readings")'
 }
 
