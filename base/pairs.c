@@ -51,6 +51,14 @@ void pairs_remove(Pairs *pairs, const char *key)
     memmove(pair, pair + 1, (size_t)(pairs->items + pairs->count - pair) * sizeof *pair);
 }
 
+Pairs pairs_copy(const Pairs *pairs)
+{
+    Pairs copy = {0};
+    for (const Pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
+        APPEND(copy.items, copy.count, (Pair){string_copy(pair->key), string_copy(pair->value)});
+    return copy;
+}
+
 void pairs_free(Pairs *pairs)
 {
     for (size_t i = 0; i < pairs->count; i++) {

@@ -17,4 +17,5 @@ void pairs_take(Pairs *pairs, const char *key, char *value); /* sets it, and fre
 void pairs_set_all(Pairs *pairs, const Pairs *more);
 const char *pairs_get(const Pairs *pairs, const char *key); /* NULL if absent */
 void pairs_remove(Pairs *pairs, const char *key);
+Pairs pairs_copy(const Pairs *pairs);
 void pairs_free(Pairs *pairs);

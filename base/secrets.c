@@ -13,9 +13,11 @@ enum { SHORTEST_SECRET = 6 };
 static bool names_a_secret(const char *name, size_t length)
 {
     static const char *const ENDINGS[] = {
-        "token", "secret", "password",    "passwd",      "passphrase", "credentials", "credential",
-        "_key",  "-key",   "apikey",      "_pass",       "_pwd",       "auth",        "cookie",
-        "_dsn",  "--pass", "requirepass", "webhook_url", "webhook-url"};
+        "token",       "secret",        "password",  "passwd",     "passphrase",  "credentials",
+        "credential",  "_key",          "-key",      "apikey",     "_pass",       "_pwd",
+        "auth",        "cookie",        "_dsn",      "--pass",     "requirepass", "webhook_url",
+        "webhook-url", "secretkey",     "accesskey", "privatekey", "accountkey",  "signingkey",
+        "licensekey",  "authorization", "signature"};
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
         const size_t size = strlen(ENDINGS[i]);
         if (length >= size && strncasecmp(name + length - size, ENDINGS[i], size) == 0)
@@ -112,6 +114,20 @@ static bool assigns_a_secret(const char *name, size_t length)
     return names_a_secret(name, length) || (is_variable && variable_is_secret(name, length));
 }
 
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return length == strlen(word) && strncasecmp(text, word, length) == 0;
+}
+
+/* These names are secrets only in a URL's query or a connection string. */
+static bool is_secret_parameter(const char *start, const char *name, size_t length)
+{
+    if (name == start || !strchr("?&;", name[-1]))
+        return false;
+    return is_word(name, length, "key") || is_word(name, length, "sig") ||
+           is_word(name, length, "pwd") || is_word(name, length, "pass");
+}
+
 /* One word as a shell would read it, with its quotes and escapes. */
 static size_t value_length(const char *value)
 {
@@ -146,24 +162,123 @@ static bool follows_webhook_host(const char *start, const char *at)
     return false;
 }
 
+/* A password may hold '/' and '@', so the user's part of a URL ends at the last '@'. With no ':'
+ * before the path, it is a token or a user's name, and a name is not worth the risk. */
+static size_t secret_in_url(const char *start, const char *at)
+{
+    const char *authority = at;
+    if (at[-1] == ':')
+        for (authority--; authority > start && !strchr(":/@ \t\n", authority[-1]);)
+            authority--;
+    if (authority - start < 3 || !string_starts(authority - 3, "://"))
+        return 0;
+    const size_t host = strcspn(at, "/ \t\n'\"");
+    const bool is_port = at[-1] == ':' && host > 0 && strspn(at, "0123456789") == host;
+    if (at[-1] == '/' ? memchr(at, ':', host) != NULL : is_port)
+        return 0;
+    size_t length = memchr(at, '@', host) || at[-1] == '/' ? host : strcspn(at, " \t\n'\"");
+    while (length && at[length - 1] != '@')
+        length--;
+    return length ? length - 1 : 0;
+}
+
+/* The value in `Name: value` or `"name": "value"`. A header's runs to the end of its line or its
+ * quotation. Prose has colons too, so a bare name must be a header's, or "password". */
+static size_t secret_after_colon(const char *start, const char *at)
+{
+    const bool is_quoted = strchr("'\"", at[-1]);
+    const char *colon = at - 1 - is_quoted;
+    colon -= is_quoted && colon > start && *colon == '\\';
+    while (colon > start && *colon == ' ')
+        colon--;
+    if (colon <= start || *colon != ':' || strchr(" '\"\\/{[", *at))
+        return 0;
+    const char *end = colon;
+    while (end > start && strchr("'\"\\", end[-1]))
+        end--;
+    const size_t length = name_length_before(start, end);
+    const char *name = end - length;
+    const bool is_header = memchr(name, '-', length) || is_word(name, length, "authorization") ||
+                           is_word(name, length, "cookie") || is_word(name, length, "password") ||
+                           is_word(name, length, "apikey");
+    if (!names_a_secret(name, length) || !(is_header || is_quoted))
+        return 0;
+    if (!is_quoted)
+        return end < colon ? 0 : strcspn(at, "\r\n'\"");
+    const char *close = at;
+    while (*close && *close != '\n' && (*close != at[-1] || (close[-1] == '\\' && at[-2] != '\\')))
+        close++;
+    return (size_t)(close - at) - (close[-1] == '\\');
+}
+
+/* curl's and wget's flags for USER:PASSWORD. */
+static bool takes_login(const char *flag, size_t length)
+{
+    return (length == 2 && (string_starts(flag, "-u") || string_starts(flag, "-U"))) ||
+           is_word(flag, length, "--user") || is_word(flag, length, "--proxy-user");
+}
+
+/* docker's --user takes UID:GID, and other programs' -u a URL. */
+static bool is_password(const char *after_colon)
+{
+    const size_t length = strcspn(after_colon, " \t\n'\"");
+    return !string_starts(after_colon, "//") && !string_starts(after_colon, "\\") &&
+           length > strspn(after_colon, "0123456789");
+}
+
+static size_t secret_in_login(const char *start, const char *at)
+{
+    const char *user = at - 1;
+    while (user > start && !strchr(" =:'\"", user[-1]))
+        user--;
+    const bool is_quoted = user > start && strchr("'\"", user[-1]);
+    const char *gap = user - is_quoted;
+    const size_t length =
+        gap > start && strchr(" =", gap[-1]) ? name_length_before(start, gap - 1) : 0;
+    const bool is_login =
+        (length && takes_login(gap - 1 - length, length)) || string_starts(user, "-u");
+    if (!is_login || !is_password(at))
+        return 0;
+    return is_quoted ? strcspn(at, user[-1] == '"' ? "\"" : "'") : value_length(at);
+}
+
+/* MySQL's clients take -pPASSWORD. To most other programs that is a port, or -print. */
+static bool names_mysql(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (string_starts(text + i, "mysql") || string_starts(text + i, "mariadb"))
+            return true;
+    return false;
+}
+
+static size_t secret_after_name(const char *start, const char *at)
+{
+    const size_t length = name_length_before(start, at - 1);
+    const char *name = at - 1 - length;
+    if (at[-1] == '=' && is_secret_parameter(start, name, length))
+        return MIN_OF(value_length(at), strcspn(at, ";"));
+    if (at[-1] == '=' || (*name == '-' && *at != '-'))
+        return assigns_a_secret(name, length) ? value_length(at) : 0;
+    return is_word(name, length, "bearer") ? strcspn(at, " \t\n&'\"") : 0;
+}
+
 /* The length of the secret that starts at `at`, or 0. */
 static size_t secret_at(const char *start, const char *at)
 {
-    if (at > start && at[-1] == '/' && follows_webhook_host(start, at))
-        return strcspn(at, " \t\n'\"");
-    if (at == start || !strchr(":= ", at[-1]))
+    if (at == start || string_starts(at, MASK))
         return 0;
-    const size_t length = name_length_before(start, at - 1);
-    const char *name = at - 1 - length;
-    if (at[-1] == ':')
-        return name - start >= 3 && string_starts(name - 3, "://") &&
-                       at[strcspn(at, "@/ \t\n")] == '@'
-                   ? strcspn(at, "@")
-                   : 0;
-    if (at[-1] == '=' || (*name == '-' && *at != '-'))
-        return assigns_a_secret(name, length) ? value_length(at) : 0;
-    const bool is_bearer = length == strlen("bearer") && strncasecmp(name, "bearer", length) == 0;
-    return is_bearer ? strcspn(at, " \t\n&'\"") : 0;
+    size_t length = 0;
+    if (at[-1] == '/' && follows_webhook_host(start, at))
+        return strcspn(at, " \t\n'\"");
+    if (at - start > 3 && string_starts(at - 3, " -p") && names_mysql(start, (size_t)(at - start)))
+        return value_length(at);
+    if (strchr(":/", at[-1]))
+        length = secret_in_url(start, at);
+    if (!length && at[-1] == ':')
+        length = secret_in_login(start, at);
+    if (!length && strchr(": '\"", at[-1]))
+        length = secret_after_colon(start, at);
+    return !length && strchr("= ", at[-1]) ? secret_after_name(start, at) : length;
 }
 
 static void learn_from_text(Secrets *secrets, const char *text)
@@ -225,8 +340,16 @@ void secrets_redact_pairs(const Secrets *secrets, Pairs *pairs)
 }
 
 /* Where a secret starts that takes up the rest of a word, whatever is in it; or NULL. */
-static const char *secret_in_word(const char *previous, const char *word)
+static const char *secret_in_word(const Strings *words, size_t position)
 {
+    const char *word = words->items[position],
+               *previous = position ? words->items[position - 1] : "";
+    const char *colon = strchr(word, ':');
+    if (takes_login(previous, strlen(previous)) && colon && is_password(colon + 1))
+        return colon + 1;
+    for (size_t i = 0; i < position && string_starts(word, "-p"); i++)
+        if (names_mysql(words->items[i], strlen(words->items[i])))
+            return word + 2;
     const bool after_flag = *previous == '-' && !strchr(previous, '=');
     if (after_flag && names_a_secret(previous, strlen(previous)) && !string_starts(word, "--"))
         return word;
@@ -244,7 +367,7 @@ Strings secrets_redact_words(const Secrets *secrets, const Strings *words)
     Strings safe_words = {0};
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        const char *secret = secret_in_word(i ? words->items[i - 1] : "", word);
+        const char *secret = secret_in_word(words, i);
         char *safe = secret && *secret ? string_printf("%.*s%s", (int)(secret - word), word, MASK)
                                        : string_copy(word);
         secrets_redact(secrets, &safe);
@@ -256,7 +379,7 @@ Strings secrets_redact_words(const Secrets *secrets, const Strings *words)
 char *secrets_quote_command(Secrets *secrets, const Strings *words)
 {
     for (size_t i = 0; i < words->count; i++) {
-        const char *secret = secret_in_word(i ? words->items[i - 1] : "", words->items[i]);
+        const char *secret = secret_in_word(words, i);
         if (secret)
             learn(secrets, secret, strlen(secret));
         else

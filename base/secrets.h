@@ -15,8 +15,9 @@ void secrets_learn(Secrets *secrets, const char *value); /* which may be NULL */
 void secrets_learn_pairs(Secrets *secrets, const Pairs *pairs);
 void secrets_free(Secrets *secrets);
 
-/* Replaces with "[redacted]": the known values, the password in a URL, the path of a chat's
- * webhook, and the value in `--token X`, `password=X` or `Bearer X`. `*text` may be NULL. */
+/* Replaces with "[redacted]": the known values, the credentials in a URL, the path of a chat's
+ * webhook, and the value in `--token X`, `password=X`, `Authorization: X`, `"password": "X"`,
+ * `-u user:X` or `mysql -pX`. `*text` may be NULL. */
 void secrets_redact(const Secrets *secrets, char **text);
 /* The same for lines that may have been cut short in the middle of a known value. */
 void secrets_redact_output(const Secrets *secrets, char **text);

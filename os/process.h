@@ -1,8 +1,8 @@
 /* Another process, seen from outside. */
 #pragma once
 
-#include "base/record/cause.h"
 #include "base/record/ending.h"
+#include "base/record/runtime.h"
 #include "base/record/series.h"
 #include "os/stream.h"
 
@@ -16,7 +16,8 @@ typedef struct {
     uint32_t threads;
     double cpu_seconds; /* with that of the children that it has reaped */
     bool zombie;
-    bool forked; /* it has not called exec, so it may share private pages */
+    bool stopped; /* by a signal or a debugger */
+    bool forked;  /* it has not called exec, so it may share private pages */
 } OsProcess;
 
 typedef void OsPidVisitor(OsPid pid, void *context);

@@ -26,12 +26,12 @@ static BudgetResult rate_result(const Finding *f, Rate limit)
 BudgetResult budget_result(const Run *run, const SeriesSettings *of, Aspect aspect)
 {
     const Rate limit = of->budgets[aspect];
-    const Series *series = run_series_named(run, of->name);
+    const Series *series = recording_series_named(&run->recording, of->name);
     if (!(limit.amount > 0))
         return (BudgetResult){BUDGET_NONE};
-    if (!series || !(series->finding.count > 0))
+    if (!series || !(run_finding(run, series)->count > 0))
         return (BudgetResult){BUDGET_IN_DOUBT, limit, NAN};
-    const Finding *f = &series->finding;
+    const Finding *f = run_finding(run, series);
     if (aspect == ASPECT_RATE)
         return rate_result(f, limit);
     const double measured = aspect == ASPECT_PEAK         ? f->peak
@@ -43,9 +43,10 @@ BudgetResult budget_result(const Run *run, const SeriesSettings *of, Aspect aspe
 BudgetState budgets_worst(const Run *run)
 {
     BudgetState worst = BUDGET_NONE;
-    for (size_t i = 0; i < run->settings.series_count; i++) {
+    for (size_t i = 0; i < run->plan.settings.series_count; i++) {
         for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-            const BudgetState state = budget_result(run, &run->settings.series[i], aspect).state;
+            const BudgetState state =
+                budget_result(run, &run->plan.settings.series[i], aspect).state;
             worst = MAX_OF(worst, state);
         }
     }

@@ -1,4 +1,4 @@
-/* How a run ended, and what else happened in it that its reader should know. */
+/* How a run ended. */
 #pragma once
 
 #include <math.h>
@@ -37,7 +37,7 @@ static inline bool ended_for_lack_of_memory(Ended ended)
     return ended == ENDED_MEMORY_LIMIT || ended == ENDED_OOM_KILLED || ended == ENDED_OUT_OF_MEMORY;
 }
 
-/* How a process ended: by one of the two, and the other is NAN. */
+/* How a process ended: by an exit code or by a signal. The other field is NAN. */
 typedef struct {
     double code, signal;
 } Exit;
@@ -72,7 +72,7 @@ typedef enum {
     FAILURE_GUARD, /* soak-guard was killed */
     FAILURE_EPOCH, /* a scenario never finished its first epoch */
     FAILURE_PREPARE,
-    FAILURE_PORT,   /* another program had the one that it was to be ready on */
+    FAILURE_PORT,   /* another program had the port that it was to be ready on */
     FAILURE_READY,  /* it never got ready */
     FAILURE_GONE,   /* a service that was followed did not come back */
     FAILURE_MEMBER, /* one of several --pid */
@@ -91,56 +91,6 @@ typedef struct {
     Exit exit; /* of the daemon, the load or what failed early */
 } Failure;
 
-typedef enum {
-    NOTICE_NONE,
-    NOTICE_OUTPUT_LOST,    /* number: the bytes; text: the cause */
-    NOTICE_ENDED_EARLY,    /* of an attached process; number: the seconds that were asked for */
-    NOTICE_ORPHAN_CRASHED, /* while the rest ran on; number: the signal or status */
-    NOTICE_RECYCLED,       /* text: the group; number: bytes a second; share: of those that ended */
-    NOTICE_STRAY_MEMORY,   /* shared, and not known to be its own; as the three MOREs */
-    NOTICE_RESTARTED,      /* number: how often, which may be 0; text: the gaps, see lives.h */
-    NOTICE_DOWN,           /* at the end; seconds: since when */
-    NOTICE_LEFT, /* one of several processes, for good; number: its pid; text: its title; seconds:
-                    when */
-    NOTICE_FORCING_STOPPED, /* seconds: the pause */
-    NOTICE_PROBE_OFF,       /* number: the pid; text: the probe's reason */
-    /* Those above are warnings. */
-    /* text: what has gained most; number: by how much; seconds: since when; share: of all gains */
-    NOTICE_MORE_DESCRIPTORS,
-    NOTICE_MORE_THREADS,
-    NOTICE_MORE_MAPPINGS,
-    NOTICE_FORCED,  /* number: of collections; seconds: that they took */
-    NOTICE_READY,   /* seconds: since when; NAN while it is not, and then text: why */
-    NOTICE_LIVES,   /* text: a LifeMark for each; seconds: the shortest that is judged */
-    NOTICE_MISSING, /* text: the programs that it requires and lacks */
-    /* From here on, they tell why sites are missing. */
-    NOTICE_SITES, /* text: a sentence */
-    NOTICE_NO_PROBE,
-    NOTICE_TABLE_FULL,
-    NOTICE_FEW_SITE_READINGS,
-    NOTICE_UNEXPLAINED, /* number: the share of the growth that the sites do explain */
-    NOTICE_COUNT
-} NoticeKind;
-
-/* Something that soak itself saw. Unlike a note, no workload can write one. */
-typedef struct {
-    NoticeKind kind;
-    double number;
-    char *text; /* or NULL */
-    double seconds, share;
-} Notice;
-
-static inline bool notice_is_warning(NoticeKind kind)
-{
-    return kind <= NOTICE_PROBE_OFF;
-}
-
-static inline bool notice_is_of_missing_sites(NoticeKind kind)
-{
-    return kind >= NOTICE_SITES;
-}
-
 /* As the database and the JSON spell them. Each list has NULL for none. */
 extern const char *const ENDED_NAMES[ENDED_COUNT];
 extern const char *const FAILURE_NAMES[FAILURE_COUNT];
-extern const char *const NOTICE_NAMES[NOTICE_COUNT];

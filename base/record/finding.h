@@ -43,7 +43,11 @@ typedef enum {
     REASON_NOISY,
     REASON_WARM_UP,     /* of a collector or a compiler */
     REASON_UNCONFIRMED, /* by a second counter */
-    REASON_IGNORED,     /* from here on, it decides nothing */
+    REASON_TOO_SHORT,
+    REASON_NO_WORK, /* the run has a shortfall */
+    REASON_HEAP_UNSEEN,
+    REASON_RESETS,  /* it climbs for hours, and only ever falls at once */
+    REASON_IGNORED, /* from here on, it decides nothing */
     REASON_FILE_CACHE,
     REASON_SPARSE,
     REASON_SUMMED,
@@ -53,25 +57,29 @@ typedef enum {
 } Reason;
 
 /* The rules that can decide a verdict: each with its name, that verdict, and its reason. They are
- * applied in harness/trend/, and docs/verdicts.md explains them. */
+ * applied in harness/analysis/, and docs/verdicts.md explains them. */
 /* clang-format off */
 #define EACH_VERDICT_RULE(X) \
     X(RULE_NONE,              NULL,                VERDICT_NONE,         REASON_NONE) \
     X(RULE_FEW_READINGS,      "few-readings",      VERDICT_INCONCLUSIVE, REASON_FEW_READINGS) \
     X(RULE_FLOOR_RISES,       "floor-rises",       VERDICT_GROWTH,       REASON_NONE) \
     X(RULE_STAIRS,            "stairs",            VERDICT_GROWTH,       REASON_NONE) \
-    X(RULE_AROUND_DIP,        "around-a-dip",      VERDICT_GROWTH,       REASON_NONE) \
-    X(RULE_AROUND_RESTART,    "around-a-restart",  VERDICT_GROWTH,       REASON_NONE) \
-    X(RULE_AROUND_IDLE,       "around-idle-time",  VERDICT_GROWTH,       REASON_NONE) \
+    X(RULE_AROUND_BREAK,      "around-a-break",    VERDICT_GROWTH,       REASON_NONE) \
     X(RULE_DRIFT,             "drift",             VERDICT_GROWTH,       REASON_NONE) \
     X(RULE_SLOWING,           "slowing",           VERDICT_INCONCLUSIVE, REASON_SLOWING) \
     X(RULE_RECENT_RISE,       "recent-rise",       VERDICT_INCONCLUSIVE, REASON_RECENT_RISE) \
+    X(RULE_STILL_RISING,      "still-rising",      VERDICT_INCONCLUSIVE, REASON_NOISY) \
+    X(RULE_WANDERS,           "wanders",           VERDICT_INCONCLUSIVE, REASON_NOISY) \
+    X(RULE_LONG_CLIMBS,       "long-climbs",       VERDICT_INCONCLUSIVE, REASON_RESETS) \
     X(RULE_SETTLED,           "settled",           VERDICT_STABLE,       REASON_NONE) \
     X(RULE_UNSURE_RATE,       "unsure-rate",       VERDICT_INCONCLUSIVE, REASON_NOISY) \
     X(RULE_WITHIN_TOLERANCE,  "within-tolerance",  VERDICT_STABLE,       REASON_NONE) \
     X(RULE_NEAR_TOLERANCE,    "near-tolerance",    VERDICT_INCONCLUSIVE, REASON_TOLERANCE) \
     X(RULE_NO_STEPS,          "no-steps",          VERDICT_INCONCLUSIVE, REASON_NO_STEPS) \
     X(RULE_RETAINED,          "retained",          VERDICT_RETAINED,     REASON_NONE) \
+    X(RULE_TOO_SHORT,         "too-short",         VERDICT_INCONCLUSIVE, REASON_TOO_SHORT) \
+    X(RULE_NO_WORK,           "no-work",           VERDICT_INCONCLUSIVE, REASON_NO_WORK) \
+    X(RULE_SERIES_DROPPED,    "series-dropped",    VERDICT_INCONCLUSIVE, REASON_FEW_READINGS) \
     X(RULE_NEVER_STEPPED,     "never-stepped",     VERDICT_INCONCLUSIVE, REASON_NO_STEPS) \
     X(RULE_FELL_SILENT,       "fell-silent",       VERDICT_INCONCLUSIVE, REASON_FEW_READINGS) \
     X(RULE_ONE_ALLOCATION,    "one-allocation",    VERDICT_INCONCLUSIVE, REASON_RECENT_RISE) \
@@ -81,32 +89,43 @@ typedef enum {
     X(RULE_REFILLING,         "refilling",         VERDICT_INCONCLUSIVE, REASON_SLOWING) \
     X(RULE_GARBAGE,           "garbage",           VERDICT_INCONCLUSIVE, REASON_UNCOLLECTED) \
     X(RULE_UNCONFIRMED,       "unconfirmed",       VERDICT_INCONCLUSIVE, REASON_UNCONFIRMED) \
-    X(RULE_HEAP_UNSEEN,       "heap-unseen",       VERDICT_STABLE,       REASON_NONE)
+    X(RULE_HEAP_UNSEEN,       "heap-unseen",       VERDICT_INCONCLUSIVE, REASON_HEAP_UNSEEN)
 /* clang-format on */
 
 #define VERDICT_RULE_ID(id, ...) id,
 typedef enum { EACH_VERDICT_RULE(VERDICT_RULE_ID) VERDICT_RULES } VerdictRule;
 
+/* The figures of a finding, under the names that the database and the JSON give them. A pair that
+ * ends in _low and _high is the 95% interval of the figure before it. */
+/* clang-format off */
+#define EACH_FIGURE(X) \
+    X(first) X(last) X(peak) \
+    X(level) X(level_low) X(level_high)             /* where it sits at the end of the work */ \
+    X(per_second) X(per_second_low) X(per_second_high) \
+    X(per_step) X(per_step_low) X(per_step_high) \
+    X(onset_second) X(onset_step) \
+    X(limit) X(seconds_to_limit) \
+    X(rules_out_per_second) X(rules_out_per_step)   /* the slowest growth that would have shown */ \
+    X(more_seconds)                                 /* how much longer an inconclusive run needs */ \
+    X(retained) X(retained_in_use)                  /* held after teardown, above the baseline */ \
+    X(peaks_per_second)                             /* set if peaks rise over a flat floor */ \
+    X(wraps_at_step) X(wraps_at_second)             /* when a counter passes 2^31 */ \
+    X(wraps_unsigned_at_step) X(wraps_unsigned_at_second) /* and 2^32 */
+/* clang-format on */
+
+#define FIGURE_FIELD(name) double name;
 typedef struct {
     Verdict verdict;
     Shape shape;
     Reason reason;
     VerdictRule rule; /* none in a finding of format 1 */
-    double count, first, last, peak;
-    double level, level_low, level_high; /* where it sits in the last third; 95% interval */
-    double per_second, per_second_low, per_second_high;
-    double per_step, per_step_low, per_step_high;
-    double onset_second, onset_step;
-    double limit, seconds_to_limit;
-    double rules_out_per_second, rules_out_per_step; /* the slowest growth that would have shown */
-    double more_seconds;                             /* how much longer an inconclusive run needs */
-    double retained, retained_in_use;                /* held after teardown, above the baseline */
-    double peaks_per_second;                         /* set if peaks rise over a flat floor */
-    double wraps_at_step, wraps_at_second;           /* when a counter passes 2^31 */
-    double wraps_unsigned_at_step, wraps_unsigned_at_second; /* and 2^32 */
+    double count;     /* of readings */
+    EACH_FIGURE(FIGURE_FIELD)
 } Finding;
 
-/* The figures by name, as the database and the JSON hold them. */
+extern const Finding NO_FINDING; /* of a series with no readings */
+
+/* The count and the figures, by name. */
 typedef struct {
     const char *name;
     size_t offset;
@@ -119,7 +138,6 @@ extern const char *const SHAPE_NAMES[SHAPE_COUNT];
 extern const char *const REASON_NAMES[REASON_COUNT];
 extern const char *const VERDICT_RULE_NAMES[VERDICT_RULES];
 
-Finding finding_empty(void);
 void finding_decide(Finding *finding, VerdictRule rule); /* sets its verdict and reason too */
 double finding_get(const Finding *finding, const Figure *figure);
 void finding_set(Finding *finding, const Figure *figure, double value);

@@ -26,7 +26,7 @@ SeriesKind series_kind_of(const char *name)
     return kind;
 }
 
-bool series_may_be_told(const char *name)
+bool series_may_be_reported(const char *name)
 {
     return series_kind_of(name).owner == OWNER_WORKLOAD && !string_equal(name, "seconds");
 }
@@ -39,8 +39,7 @@ Series series_new(const SeriesKind *kind)
                     .owner = kind->owner,
                     .role = kind->role,
                     .restarts = NAN,
-                    .limit = NAN,
-                    .finding = finding_empty()};
+                    .limit = NAN};
 }
 
 static const struct {

@@ -6,9 +6,9 @@
 #include "base/units.h"
 
 typedef enum {
-    OWNER_WORKLOAD, /* its own word, which soak cannot check */
+    OWNER_WORKLOAD, /* reported by the workload, so soak cannot check it */
     OWNER_TREE,     /* all of its processes together */
-    OWNER_MACHINE,  /* others have a part in it too */
+    OWNER_MACHINE,  /* other programs add to it too */
     OWNER_PROBE,    /* read inside its processes, and not at the moment of the sample */
     OWNER_GROUP,    /* some of its processes */
     OWNER_COUNT
@@ -17,7 +17,7 @@ typedef enum {
 typedef enum {
     ROLE_SHOWN,
     ROLE_DECIDES,  /* it is judged, and has a say in the run's verdict */
-    ROLE_EXPLAINS, /* it is judged, and has none */
+    ROLE_EXPLAINS, /* it is judged, but has no say */
     ROLE_COUNTS,   /* it only ever rises, and is watched for wrapping */
     ROLE_DRAINS,   /* free memory: it decides, and its fall is the growth */
     ROLE_BOUNDS,   /* a heap with its garbage: it decides, but a rise only raises doubt */
@@ -64,7 +64,7 @@ typedef enum {
     X(SERIES_GPU_DEVICE, "gpu_whole_device", UNIT_BYTES, OWNER_MACHINE, ROLE_DECIDES, LIMIT_GPU, \
       "the whole GPU's memory", \
       "Every user's device memory, where the driver cannot tell whose it is") \
-    X(SERIES_CGROUP, "cgroup_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, LIMIT_NONE, \
+    X(SERIES_CGROUP, "cgroup_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_EXPLAINS, LIMIT_NONE, \
       "the cgroup's memory", "All that the tree's own cgroup is charged for, file cache included") \
     X(SERIES_LIVE_HEAP, "live_heap_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, LIMIT_NONE, \
       "the live heap", "Bytes in live objects, after a collection") \
@@ -102,7 +102,7 @@ extern const char *const ROLE_NAMES[ROLE_COUNT];
 SeriesKind series_kind_of(const char *name);
 
 /* Whether a workload may report a series of this name. soak measures the others. */
-bool series_may_be_told(const char *name);
+bool series_may_be_reported(const char *name);
 
 /* A series of one run. It owns its text. */
 typedef struct {
@@ -114,7 +114,8 @@ typedef struct {
     char *process;   /* the process in which it grows fastest, or NULL; a group's own name */
     double restarts; /* in a group; else NAN */
     double limit;    /* the most that it can reach, or NAN */
-    Finding finding;
+    bool is_trimmed; /* the system takes pages from it and lets it refill, as from a Working Set */
+    bool may_overcount; /* its counter can rise while nothing more is held */
 } Series;
 
 Series series_new(const SeriesKind *kind);
@@ -123,8 +124,8 @@ Series series_new(const SeriesKind *kind);
 const char *series_windows_noun(SeriesId id);
 const char *series_windows_label(SeriesId id);
 
-/* Whether it comes from inside the workload. */
-static inline bool series_is_told(const Series *series)
+/* Whether its readings come from inside the workload: from its own reports, or from a probe. */
+static inline bool series_is_self_reported(const Series *series)
 {
     return series->owner == OWNER_WORKLOAD || series->owner == OWNER_PROBE;
 }

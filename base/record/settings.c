@@ -242,12 +242,20 @@ Rate settings_tolerance(const Settings *settings, const Series *series)
     return series->unit == UNIT_BYTES ? settings->tolerance : (Rate){0};
 }
 
-bool settings_ignore(const Settings *settings, const Series *series)
+SeriesRole settings_role(const Settings *settings, const Series *series)
+{
+    const SeriesSettings *own = find(settings, series->name);
+    if (own && own->required)
+        return ROLE_DECIDES;
+    return own && series->role == ROLE_SHOWN ? ROLE_EXPLAINS : series->role;
+}
+
+bool settings_ignores(const Settings *settings, const Series *series)
 {
     return settings_of(settings, series).ignored;
 }
 
-bool settings_need(const Settings *settings, const Series *series)
+bool settings_requires(const Settings *settings, const Series *series)
 {
     return settings_of(settings, series).required;
 }

@@ -33,12 +33,15 @@ bool settings_add_budget(Settings *settings, const char *text,
                          Error *error); /* SERIES.ASPECT<LIMIT */
 void settings_require(Settings *settings, const char *series);
 
-/* Takes in one pair of another's `written`. */
+/* Sets one pair that was taken from `written`, without checking it again. */
 void settings_restore(Settings *settings, const char *key, const char *value);
 void settings_override(Settings *settings, const Settings *with);
 void settings_free(Settings *settings);
 
 SeriesSettings settings_of(const Settings *settings, const Series *series); /* {0} if it has none */
 Rate settings_tolerance(const Settings *settings, const Series *series);
-bool settings_ignore(const Settings *settings, const Series *series);
-bool settings_need(const Settings *settings, const Series *series);
+/* A series that is only shown decides once it has a tolerance, and is judged once it has a budget.
+ */
+SeriesRole settings_role(const Settings *settings, const Series *series);
+bool settings_ignores(const Settings *settings, const Series *series);
+bool settings_requires(const Settings *settings, const Series *series);

@@ -8,7 +8,7 @@ const char *const LANGUAGE_NAMES[LANGUAGE_COUNT] = {"native", "python", "javascr
 const char *const SITE_KIND_NAMES[SITE_KINDS] = {"native", "objects", "threads", "gpu",
                                                  "uncollected"};
 
-Site site_copy(const Site *site)
+static Site site_copy(const Site *site)
 {
     Site copy = *site;
     copy.frames = NULL, copy.frame_count = 0;
@@ -43,4 +43,37 @@ void site_free(Site *site)
     free(site->frames);
     free(site->what);
     *site = (Site){0};
+}
+
+Sites sites_copy(const Sites *sites)
+{
+    Sites copy = {0};
+    for (size_t i = 0; i < sites->count; i++)
+        APPEND(copy.items, copy.count, site_copy(&sites->items[i]));
+    return copy;
+}
+
+void sites_free(Sites *sites)
+{
+    for (size_t i = 0; i < sites->count; i++)
+        site_free(&sites->items[i]);
+    free(sites->items);
+    *sites = (Sites){0};
+}
+
+SeriesId site_explains(SiteKind kind, const GrowingSeries *growing)
+{
+    enum { MOST_CHOICES = 5 };
+    static const SeriesId CHOICES[SITE_KINDS][MOST_CHOICES] = {
+        [SITE_NATIVE] = {SERIES_PRIVATE, SERIES_SHARED, SERIES_COMMIT, SERIES_LIVE_HEAP,
+                         SERIES_OTHER},
+        [SITE_OBJECTS] = {SERIES_LIVE_HEAP, SERIES_PRIVATE, SERIES_OTHER},
+        [SITE_THREADS] = {SERIES_COMMIT, SERIES_OTHER},
+        [SITE_GPU] = {SERIES_GPU, SERIES_GPU_DEVICE, SERIES_OTHER},
+        [SITE_UNCOLLECTED] = {SERIES_OTHER},
+    };
+    const SeriesId *choice = CHOICES[kind];
+    while (*choice != SERIES_OTHER && !growing->grows[*choice])
+        choice++;
+    return *choice;
 }

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/record/series.h"
+
 typedef enum {
     LANGUAGE_NATIVE,
     LANGUAGE_PYTHON,
@@ -33,20 +35,35 @@ typedef enum {
 
 typedef struct {
     double per_second, per_step;
-    double live_bytes; /* at their most */
+    double live_bytes; /* at their peak */
     double share;      /* of the run's growth, from 0 to 1; or NAN */
     Frame *frames;     /* from the innermost outwards */
     size_t frame_count;
     size_t lead; /* the frame to look at first: the innermost of the user's own code */
     SiteKind kind;
-    double count; /* of its threads, at their most; else NAN */
+    double count; /* of its threads, at their peak; else NAN */
     char *what;   /* the class of its objects, or NULL */
 } Site;
+
+/* Fastest first. Starts as {0}. */
+typedef struct {
+    Site *items;
+    size_t count;
+} Sites;
+
+/* Which of the built-in series grow. */
+typedef struct {
+    bool grows[SERIES_COUNT];
+} GrowingSeries;
+
+/* The growing series that a site of this kind would explain; SERIES_OTHER if there is none. */
+SeriesId site_explains(SiteKind kind, const GrowingSeries *growing);
 
 /* As the database and the JSON spell them. */
 extern const char *const LANGUAGE_NAMES[LANGUAGE_COUNT];
 extern const char *const SITE_KIND_NAMES[SITE_KINDS];
 
-Site site_copy(const Site *site);
 void site_drop_frames(Site *site, size_t first, size_t count);
 void site_free(Site *site);
+Sites sites_copy(const Sites *sites);
+void sites_free(Sites *sites);

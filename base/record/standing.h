@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* In rising order of their say in a whole comparison. */
+/* A whole comparison takes the last of these that any of its differences has. */
 typedef enum { CHANGE_SAME, CHANGE_BETTER, CHANGE_UNKNOWN, CHANGE_WORSE } Change;
 typedef enum { ASPECT_RATE, ASPECT_LEVEL, ASPECT_PEAK, ASPECT_COUNT } Aspect;
 
@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     int64_t id;        /* of its run */
     char revision[65]; /* or empty */
-} Night;
+} PastRun;
 
 typedef struct {
     bool is_known; /* its history has been looked at */
@@ -48,7 +48,7 @@ typedef struct {
 
     /* These are set if it is worse. A creep goes on from `last_good`. */
     Regression regression;
-    Difference difference; /* the most telling one */
-    Night first_worse, last_good;
-    size_t nights; /* from the first worse one to this one */
+    Difference difference; /* the one that names the regression */
+    PastRun first_worse, last_good;
+    size_t nights; /* from the first worse run to this run */
 } Standing;

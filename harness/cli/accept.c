@@ -12,7 +12,7 @@ static bool check_judged(const Runs *runs, Error *error)
                 error,
                 "run %lld (%s) is still going, failed or is inconclusive, so it can be no "
                 "baseline. Name the runs to accept; 'soak runs' lists them.",
-                (long long)run->id, run->name);
+                (long long)run->id, run->plan.name);
     return true;
 }
 

@@ -1,5 +1,5 @@
+#include "harness/analysis/analyse.h"
 #include "harness/cli/shared.h"
-#include "harness/explain/explain.h"
 
 /* The stored verdict stays: it is the record of what the night's own settings found. */
 bool command_check(const Options *options, Result *result)
@@ -8,7 +8,8 @@ bool command_check(const Options *options, Result *result)
     const bool ok = stored_open_and_load(options, &runs, &result->error);
     for (size_t i = 0; ok && i < runs.count; i++) {
         options_apply(options, &runs.items[i]);
-        explain_run(&runs.items[i]);
+        recording_add_required_series(&runs.items[i].recording, &runs.items[i].plan.settings);
+        analyse_again(&runs.items[i]);
     }
     if (ok)
         results_print_runs(options, &runs, false);

@@ -1,4 +1,4 @@
-#include "harness/trend/compare.h"
+#include "harness/history/compare.h"
 #include "base/memory.h"
 #include "harness/cli/shared.h"
 #include "harness/history/history.h"

@@ -23,13 +23,13 @@ static json_t *json_of_values(const Samples *samples, size_t series)
 
 static void print_as_json(const Run *run)
 {
-    const Samples *samples = &run->samples;
-    json_t *columns = json_pack("{so so}", run->untimed ? "row" : "seconds",
+    const Samples *samples = &run->recording.samples;
+    json_t *columns = json_pack("{so so}", run->recording.untimed ? "row" : "seconds",
                                 json_of_column(samples, samples->seconds), "step",
                                 json_of_column(samples, samples->steps));
-    for (size_t i = 0; i < run->series_count; i++)
+    for (size_t i = 0; i < run->recording.series_count; i++)
         if (samples_next_row(samples, 0, i) < samples->count)
-            json_object_set_new(columns, run->series[i].name, json_of_values(samples, i));
+            json_object_set_new(columns, run->recording.series[i].name, json_of_values(samples, i));
     json_t *document = json_document("runs", json_pack("[o]", json_of_run(run)));
     json_object_set_new(document, "samples", columns);
     results_print_json(document);
@@ -37,7 +37,7 @@ static void print_as_json(const Run *run)
 
 static bool print_folded(const Run *run, Error *error)
 {
-    if (!run->site_count)
+    if (!run->analysis.sites.count)
         return error_input(error,
                            "run %lld has no sites, so there are no stacks to export. A run has "
                            "them only if it was made with --sites and some stack's memory grew.",

@@ -133,7 +133,7 @@ static bool read_tolerance(void *field, const char *text, Error *error)
 
 static bool read_runtime(void *field, const char *text, Error *error)
 {
-    *(Runtime *)field = name_index(RUNTIME_NAMES, RUNTIME_COUNT, text);
+    *(Runtime *)field = runtime_named(text);
     return *(Runtime *)field ||
            error_input(error, "give node, jvm, go, dotnet, python or native, not '%s'.", text);
 }
@@ -230,7 +230,7 @@ const Flag FLAGS[] = {
     {"format", "csv|json|folded", FLAGS_EXPORT, INTO(read_format, format),
      "folded: the sites, in bytes per hour (default: csv)"},
     {"to", "KIND=URL", FLAGS_UPLOAD, INTO(read_word, destinations),
-     "influx, influx3, pushgateway, otlp or http, and its URL; or webhook"},
+     "influx, pushgateway, otlp or http, and its URL; or webhook"},
     {"all", NULL, FLAGS_UPLOAD, INTO(read_switch, all),
      "Send every stored run"},
     {"pending", NULL, FLAGS_UPLOAD, INTO(read_switch, pending),

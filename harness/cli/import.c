@@ -3,8 +3,8 @@
 
 #include "base/secrets.h"
 #include "base/units.h"
+#include "harness/analysis/analyse.h"
 #include "harness/cli/shared.h"
-#include "harness/explain/explain.h"
 #include "harness/history/revision.h"
 #include "harness/import/import.h"
 #include "harness/store/identity.h"
@@ -25,22 +25,25 @@ static void describe_safely(const Options *options, const char *path, Run *run)
     secrets_learn_variables(&secrets, os_self_environment());
     Strings words = options_repeat_words(options);
     strings_add(&words, path);
-    run->command = secrets_quote_command(&secrets, &words);
-    secrets_redact_pairs(&secrets, &run->tags);
+    run->plan.command = secrets_quote_command(&secrets, &words);
+    secrets_redact(&secrets, &run->plan.name);
+    secrets_redact(&secrets, &run->plan.variant);
+    secrets_redact_pairs(&secrets, &run->plan.tags);
     strings_free(&words);
     secrets_free(&secrets);
 }
 
 static void complete(const Options *options, const char *path, Run *run)
 {
-    run->ended = ENDED_IMPORTED;
+    run->recording.ended = ENDED_IMPORTED;
     identity_stamp(run);
     /* A log ends as it is imported, so a dashboard gets no sample from the future. */
-    run->started -= run->untimed ? 0 : run->seconds;
+    run->recording.started -= run->recording.untimed ? 0 : run->recording.seconds;
     options_apply(options, run);
     describe_safely(options, path, run);
     revision_record(run, NULL);
-    explain_run(run);
+    recording_add_required_series(&run->recording, &run->plan.settings);
+    run->analysis = analyse(&run->plan, &run->recording, NULL);
 }
 
 static bool read_file(const Options *options, const char *path, Runs *runs, Error *error)
@@ -75,7 +78,7 @@ static bool store_all(const char *db, Runs *runs, Error *error)
     for (size_t i = 0; ok && i < runs->count; i++) {
         Run *run = &runs->items[i];
         ok = store_save_run(store, run, error) &&
-             store_save_samples(store, run, &run->samples, 0, error);
+             store_save_samples(store, run, &run->recording.samples, 0, error);
     }
     ok = store && store_end(store, ok, error);
     store_close(store);

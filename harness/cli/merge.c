@@ -8,8 +8,9 @@ static bool find_place(Store *into, const Run *run, int64_t *id, bool *wanted, E
     Run known = run_empty();
     const bool ok = store_find_uuid(into, run->uuid, id, error) &&
                     (!*id || store_load_run(into, *id, &known, error));
-    *wanted = !*id || (known.ended == ENDED_RUNNING &&
-                       (run->ended != ENDED_RUNNING || run->seconds >= known.seconds));
+    *wanted = !*id || (known.recording.ended == ENDED_RUNNING &&
+                       (run->recording.ended != ENDED_RUNNING ||
+                        run->recording.seconds >= known.recording.seconds));
     run_free(&known);
     return ok;
 }
@@ -36,9 +37,9 @@ static bool copy_run(Store *from, int64_t former_id, Store *into, RunIds *added,
         store_load_run(from, former_id, &run, error) && find_place(into, &run, &id, &wanted, error);
     if (ok && wanted) {
         run.id = id;
-        ok = store_load_samples(from, former_id, 0, INT64_MAX, &run.samples, error) &&
+        ok = store_load_samples(from, former_id, 0, INT64_MAX, &run.recording.samples, error) &&
              store_save_run(into, &run, error) &&
-             store_save_samples(into, &run, &run.samples, 0, error) &&
+             store_save_samples(into, &run, &run.recording.samples, 0, error) &&
              copy_deliveries(from, former_id, into, run.id, error);
         if (!id)
             APPEND(added->items, added->count, run.id);

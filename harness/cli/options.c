@@ -154,10 +154,10 @@ Strings options_repeat_words(const Options *options)
 void options_apply(const Options *options, Run *run)
 {
     if (options->expect)
-        run->expect = name_index(VERDICT_NAMES, VERDICT_COUNT, options->expect);
-    if (!run->expect && !run->expect_ended)
-        run->expect = VERDICT_STABLE;
-    run->runtime = options->runtime ? options->runtime : run->runtime;
-    settings_override(&run->settings, &options->settings);
-    pairs_set_all(&run->tags, &options->tags);
+        run->plan.expect = name_index(VERDICT_NAMES, VERDICT_COUNT, options->expect);
+    if (!run->plan.expect && !run->plan.expect_ended)
+        run->plan.expect = VERDICT_STABLE;
+    run->recording.runtime = options->runtime ? options->runtime : run->recording.runtime;
+    settings_override(&run->plan.settings, &options->settings);
+    pairs_set_all(&run->plan.tags, &options->tags);
 }

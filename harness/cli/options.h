@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/record/cause.h"
 #include "base/record/run.h"
+#include "base/record/runtime.h"
 #include "base/record/settings.h"
 #include "base/text.h"
 #include "harness/scenario/controls.h"

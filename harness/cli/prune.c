@@ -17,7 +17,7 @@ static bool choose(Store *store, const RunIds *old, RunIds *to_delete, Runs *run
                                    error) &&
              load_run(store, old->items[i], false, &run, error);
         *pending += deliveries.count ? 1 : 0;
-        if (ok && run.ended != ENDED_RUNNING && !deliveries.count) {
+        if (ok && run.recording.ended != ENDED_RUNNING && !deliveries.count) {
             APPEND(to_delete->items, to_delete->count, run.id);
             APPEND(runs->items, runs->count, run);
         } else {

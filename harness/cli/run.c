@@ -94,7 +94,7 @@ static Strings repeat_words(const Options *options, const Scenario *scenario, co
     return words;
 }
 
-static bool make_plans(const Options *options, const Scenarios *scenarios, Plans *plans,
+static bool make_tasks(const Options *options, const Scenarios *scenarios, Tasks *tasks,
                        Error *error)
 {
     ScenarioChoices choices = {options->quick, options->device, options->epochs, options->seed,
@@ -110,10 +110,10 @@ static bool make_plans(const Options *options, const Scenarios *scenarios, Plans
             if (!is_chosen(&options->variants, variant->name) ||
                 position++ % options->shard.count + 1 != options->shard.index)
                 continue;
-            Plan plan;
-            const bool ok = scenario_plan(scenario, variant, &choices, &plan, error);
-            plan.repeat = repeat_words(options, scenario, plan.run.variant);
-            APPEND(plans->items, plans->count, plan);
+            Task task;
+            const bool ok = scenario_task(scenario, variant, &choices, &task, error);
+            task.repeat = repeat_words(options, scenario, task.run.plan.variant);
+            APPEND(tasks->items, tasks->count, task);
             if (!ok)
                 return false;
         }
@@ -124,13 +124,13 @@ static bool make_plans(const Options *options, const Scenarios *scenarios, Plans
 bool command_run(const Options *options, Result *result)
 {
     Scenarios scenarios = {0};
-    Plans plans = {0};
+    Tasks tasks = {0};
     Error *error = &result->error;
     const bool ok = find_scenarios(options, &scenarios, error) &&
                     check_names(options, &scenarios, error) &&
-                    make_plans(options, &scenarios, &plans, error) &&
-                    check_device(options->device, error) && soak_plans(options, &plans, result);
-    plans_free(&plans);
+                    make_tasks(options, &scenarios, &tasks, error) &&
+                    check_device(options->device, error) && soak_tasks(options, &tasks, result);
+    tasks_free(&tasks);
     scenarios_free(&scenarios);
     return ok;
 }

@@ -9,21 +9,23 @@
 static bool has_name(const Run *run, const char *pattern)
 {
     char *title = words_of(words_title, run);
-    const bool fits = string_equal(pattern, run->name) || string_equal(pattern, title) ||
-                      os_name_matches(pattern, run->name) || os_name_matches(pattern, title);
+    const bool fits = string_equal(pattern, run->plan.name) || string_equal(pattern, title) ||
+                      os_name_matches(pattern, run->plan.name) || os_name_matches(pattern, title);
     free(title);
     return fits;
 }
 
 static bool is_wanted(const Options *options, const Run *run)
 {
-    const double age = os_unix_seconds() - run->started - (run->untimed ? 0 : run->seconds);
+    const double age = os_unix_seconds() - run->recording.started -
+                       (run->recording.untimed ? 0 : run->recording.seconds);
     for (const Pair *tag = options->tags.items; tag < options->tags.items + options->tags.count;
          tag++)
-        if (!string_equal(pairs_get(&run->tags, tag->key), tag->value))
+        if (!string_equal(pairs_get(&run->plan.tags, tag->key), tag->value))
             return false;
     return (!options->name || has_name(run, options->name)) &&
-           (!options->verdict || string_equal(options->verdict, VERDICT_NAMES[run->verdict])) &&
+           (!options->verdict ||
+            string_equal(options->verdict, VERDICT_NAMES[run->analysis.verdict])) &&
            !(age < options->older_than) && !(options->newer_than > 0 && age > options->newer_than);
 }
 

@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "harness/cli/commands.h"
-#include "harness/scenario/plan.h"
+#include "harness/scenario/task.h"
 #include "harness/store/deliveries.h"
 #include "harness/store/load_run.h"
 #include "harness/upload/upload.h"
@@ -39,4 +39,4 @@ bool results_write_report(const Options *options, Runs *runs, const char *folder
 ExitCode results_exit_code(const Runs *runs);
 
 /* soak.c: the path that `run` and `watch` share. */
-bool soak_plans(const Options *options, Plans *plans, Result *result);
+bool soak_tasks(const Options *options, Tasks *tasks, Result *result);

@@ -19,44 +19,45 @@ static void describe(Run *run, Text *summary, Text *warnings, void *context)
     Printer *printer = context;
     stored_assess(printer->options, &(Runs){run, 1});
     results_describe(printer->options, run, false, &printer->plotting, summary, warnings);
-    const Notice *lost = run_notice(run, NOTICE_OUTPUT_LOST);
+    const Event *lost = recording_event(&run->recording, EVENT_OUTPUT_LOST);
     if (lost) { /* the summary may be going the same way */
         text_add(warnings, "soak: ");
-        words_notice(warnings, run, lost);
+        words_event(warnings, run, lost);
         text_add_char(warnings, '\n');
     }
 }
 
-static void apply_options(const Options *options, Plan *plan)
+static void apply_options(const Options *options, Task *task)
 {
-    options_apply(options, &plan->run);
-    controls_override(&plan->controls, &options->controls);
+    options_apply(options, &task->run);
+    controls_override(&task->controls, &options->controls);
     if (options->controls.load) /* its paths are as the user typed them */
-        string_replace(&plan->load_directory, NULL);
-    plan_seal(plan);
+        string_replace(&task->load_directory, NULL);
+    task_seal(task);
 }
 
-static void keep_symbols_local(Plans *plans)
+static void keep_symbols_local(Tasks *tasks)
 {
     Pairs inherited = {0};
-    for (const Plan *plan = plans->items; plan < plans->items + plans->count; plan++)
-        if (plan->sites || plan->heap)
+    for (const Task *task = tasks->items; task < tasks->items + tasks->count; task++)
+        if (task->run.plan.sites || task->run.plan.heap)
             symbols_stay_local(&inherited);
-    for (Plan *plan = plans->items; plan < plans->items + plans->count; plan++)
+    for (Task *task = tasks->items; task < tasks->items + tasks->count; task++)
         for (const Pair *pair = inherited.items; pair < inherited.items + inherited.count; pair++)
-            if (!pairs_get(&plan->environment, pair->key))
-                pairs_set(&plan->environment, pair->key, pair->value);
+            if (!pairs_get(&task->environment, pair->key))
+                pairs_set(&task->environment, pair->key, pair->value);
     pairs_free(&inherited);
 }
 
-static bool save_scenario(const char *path, const Plan *plan, const Run *run, Error *error)
+static bool save_scenario(const char *path, const Task *task, const Run *run, Error *error)
 {
-    if (run->ended == ENDED_FAILED || run->ended == ENDED_LOST || isinf(run_ready_second(run))) {
+    if (run->recording.ended == ENDED_FAILED || run->recording.ended == ENDED_LOST ||
+        isinf(ready_second(&run->plan, &run->recording))) {
         fprintf(stderr, "soak: the run did not work, so %s was not written.\n", path);
         return true;
     }
     bool redacted;
-    if (!scenario_save(plan, run, path, &redacted, error))
+    if (!scenario_save(task, run, path, &redacted, error))
         return false;
     fprintf(stderr, "soak: to repeat this: soak run %s\n", path);
     if (redacted)
@@ -78,19 +79,19 @@ static void print_overview(const Options *options, const Runs *runs)
     results_print_text(&text);
 }
 
-static bool run_and_publish(const Options *options, Plans *plans, Store *store, Result *result)
+static bool run_and_publish(const Options *options, Tasks *tasks, Store *store, Result *result)
 {
     Printer printer = {options, true};
     const Batch batch = {(size_t)options->jobs, describe, &printer};
     Runs runs = {0};
     Feed *feed = options->destinations.count ? feed_start(options->db, options->timeout) : NULL;
-    bool ok = batch_run(&batch, plans, store, &runs, &result->signal, &result->error);
+    bool ok = batch_run(&batch, tasks, store, &runs, &result->signal, &result->error);
     stored_assess(options, &runs);
     if (ok || runs.count)
         print_overview(options, &runs);
     Error later; /* the first failure is the one that is told */
     if (options->save && runs.count)
-        ok = save_scenario(options->save, plans->items, runs.items, ok ? &result->error : &later) &&
+        ok = save_scenario(options->save, tasks->items, runs.items, ok ? &result->error : &later) &&
              ok;
     if (options->report && runs.count)
         ok = results_write_report(options, &runs, options->report, ok ? &result->error : &later) &&
@@ -102,39 +103,39 @@ static bool run_and_publish(const Options *options, Plans *plans, Store *store, 
     return ok;
 }
 
-static bool check_extend(const Plans *plans, Error *error)
+static bool check_extend(const Tasks *tasks, Error *error)
 {
-    for (const Plan *plan = plans->items; plan < plans->items + plans->count; plan++) {
-        if (plan->controls.extend > 0 && !(plan->controls.duration > 0))
+    for (const Task *task = tasks->items; task < tasks->items + tasks->count; task++) {
+        if (task->controls.extend > 0 && !(task->controls.duration > 0))
             return error_input(error,
                                "--extend goes on past a --duration, and %s has none. Give one.",
-                               plan->run.name);
-        if (plan->controls.extend > 0 && plan->tears_down)
+                               task->run.plan.name);
+        if (task->controls.extend > 0 && task->run.plan.has_teardown)
             return error_input(error,
                                "%s cannot go on after its teardown, so --extend does not suit it. "
                                "Give a longer --duration.",
-                               plan->run.name);
+                               task->run.plan.name);
     }
     return true;
 }
 
-bool soak_plans(const Options *options, Plans *plans, Result *result)
+bool soak_tasks(const Options *options, Tasks *tasks, Result *result)
 {
-    for (size_t i = 0; i < plans->count; i++)
-        apply_options(options, &plans->items[i]);
-    keep_symbols_local(plans);
+    for (size_t i = 0; i < tasks->count; i++)
+        apply_options(options, &tasks->items[i]);
+    keep_symbols_local(tasks);
     /* Whatever can be found wrong now must not be found at the end of the night. */
     Store *store = NULL;
     Deliveries patterns = {0};
-    bool ok = check_extend(plans, &result->error) &&
+    bool ok = check_extend(tasks, &result->error) &&
               upload_read_destinations(options, &patterns, &result->error) &&
               (!options->report || report_prepare_folder(options->report, &result->error)) &&
               store_open(&store, options->db, STORE_CREATE, &result->error);
-    for (size_t i = 0; ok && i < plans->count; i++)
-        upload_learn_secrets(&patterns, &plans->items[i].secrets);
+    for (size_t i = 0; ok && i < tasks->count; i++)
+        upload_learn_secrets(&patterns, &tasks->items[i].secrets);
     if (ok) {
         store_mark_new_runs_pending(store, &patterns);
-        ok = run_and_publish(options, plans, store, result);
+        ok = run_and_publish(options, tasks, store, result);
     }
     store_close(store);
     deliveries_free(&patterns);

@@ -33,7 +33,7 @@ void stored_load_history(const Options *options, Runs *runs, Runs *nights)
                     (store_open(&store, options->db, STORE_READ, &error) &&
                      history_load(store, runs, nights ? HISTORY_NIGHTS_SHOWN : 0, nights, &error));
     for (Run *run = runs->items; run < runs->items + runs->count; run++) {
-        run->must_not_worsen = options->compare;
+        run->plan.must_not_worsen = options->compare;
         if (!ok && !run->standing.is_known)
             run->standing = (Standing){true, CHANGE_UNKNOWN, "the database could not be read"};
     }

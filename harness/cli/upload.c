@@ -80,7 +80,7 @@ static bool is_being_fed(const Options *options, Store *store, const Delivery *d
     Error unused;
     if (!options->pending || !load_record(store, delivery->run, &run, &unused))
         return false;
-    const bool running = run.ended == ENDED_RUNNING;
+    const bool running = run.recording.ended == ENDED_RUNNING;
     run_free(&run);
     return running;
 }

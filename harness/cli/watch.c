@@ -47,22 +47,22 @@ static char *name_of_service(const Attachment *attachment, const Follower *follo
 {
     if (attachment->cgroup && string_ends(attachment->cgroup, ".service"))
         return string_copy(os_path_name(attachment->cgroup));
-    const char *title = follower->seats[0].title;
+    const char *title = follower->slots[0].title;
     return string_printf("%.*s", (int)strcspn(title, ": "), title);
 }
 
-static bool name_run(const Options *options, Plan *plan, Error *error)
+static bool name_run(const Options *options, Task *task, Error *error)
 {
-    if (options->name || !plan_attaches(plan)) {
-        plan->run.name =
+    if (options->name || !task_attaches(task)) {
+        task->run.plan.name =
             string_copy(options->name ? options->name : os_path_name(options->operands.items[0]));
         return true;
     }
     Follower follower = {0};
     Roster found = {0};
-    const bool ok = follower_open(&follower, &plan->attachment, &found, error);
+    const bool ok = follower_open(&follower, &task->attachment, &found, error);
     if (ok)
-        plan->run.name = name_of_service(&plan->attachment, &follower);
+        task->run.plan.name = name_of_service(&task->attachment, &follower);
     roster_free(&found);
     follower_close(&follower);
     return ok;
@@ -72,18 +72,18 @@ bool command_watch(const Options *options, Result *result)
 {
     if (!check_usage(options, &result->error))
         return false;
-    Plan plan = {.run = run_empty(),
+    Task task = {.run = run_empty(),
                  .in_foreground = options->operands.count > 0,
                  .output_to_stderr = options->json};
     for (size_t i = 0; i < options->operands.count; i++)
-        strings_add(&plan.words, options->operands.items[i]);
-    plan.repeat = options_repeat_words(options);
-    if (plan.words.count)
-        strings_add(&plan.repeat, "--");
-    strings_add_all(&plan.repeat, &plan.words);
-    const bool ok = read_attachment(options, &plan.attachment, &result->error) &&
-                    name_run(options, &plan, &result->error) &&
-                    soak_plans(options, &(Plans){&plan, 1}, result);
-    plan_free(&plan);
+        strings_add(&task.words, options->operands.items[i]);
+    task.repeat = options_repeat_words(options);
+    if (task.words.count)
+        strings_add(&task.repeat, "--");
+    strings_add_all(&task.repeat, &task.words);
+    const bool ok = read_attachment(options, &task.attachment, &result->error) &&
+                    name_run(options, &task, &result->error) &&
+                    soak_tasks(options, &(Tasks){&task, 1}, result);
+    task_free(&task);
     return ok;
 }

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "harness/history/regression.h"
 #include "harness/store/load_run.h"
 #include "harness/store/nights.h"
-#include "harness/trend/regression.h"
 
 enum { NIGHTS_COMPARED = 30 };
 
@@ -62,9 +62,10 @@ void history_close(History *history)
 static Line *line_of(History *history, const Run *run, Error *error)
 {
     for (Line *line = history->lines; line < history->lines + history->count; line++)
-        if (string_equal(line->name, run->name) && string_equal(line->variant, run->variant))
+        if (string_equal(line->name, run->plan.name) &&
+            string_equal(line->variant, run->plan.variant))
             return line;
-    Line line = {string_copy(run->name), string_copy(run->variant)};
+    Line line = {string_copy(run->plan.name), string_copy(run->plan.variant)};
     const bool ok = store_list_nights(history->store, run, &line.nights, error);
     line.runs = memory_new(line.nights.count, sizeof(Run *));
     APPEND(history->lines, history->count, line);
@@ -94,8 +95,8 @@ static size_t position_of(const Line *line, const Run *run)
 /* A log does not say which system it is from, so it goes with any. */
 static bool is_alike(const StoredNight *night, const Run *run, bool on_its_branch)
 {
-    const char *system = pairs_get(&run->environment, "system");
-    const char *device = pairs_get(&run->environment, "device");
+    const char *system = pairs_get(&run->recording.environment, "system");
+    const char *device = pairs_get(&run->recording.environment, "device");
     return (!system || !night->system || string_starts(system, night->system)) &&
            string_equal(device ? device : "cpu", night->device ? night->device : "cpu") &&
            (!on_its_branch || string_equal(night->branch, run_branch(run)));

@@ -48,7 +48,7 @@ void revision_record(Run *run, const char *folder)
 {
     for (const Source *source = SOURCES; source < SOURCES + COUNT_OF(SOURCES); source++) {
         Text answer = {0};
-        const char *value = pairs_get(&run->tags, source->tag);
+        const char *value = pairs_get(&run->plan.tags, source->tag);
         value = value && *value ? value : from_variables(source);
         if (!value && folder)
             ask_git(source, folder, &answer);

@@ -28,13 +28,13 @@ static void add_source(Text *text, const Log *log, const Source *source)
 static bool is_set_aside(const Sheet *sheet, const Run *run, size_t column)
 {
     return sheet->sources[column].meaning.use != USE_MEMORY &&
-           run->series[column].role == ROLE_SHOWN;
+           run->recording.series[column].role == ROLE_SHOWN;
 }
 
 static void add_unused(Text *text, const Log *log, const Sheet *sheet, const Run *run)
 {
     Text labels = {0};
-    for (size_t i = 0; i < sheet->run.series_count; i++)
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++)
         if (is_set_aside(sheet, run, i))
             text_printf(&labels, ", %s", sheet->sources[i].meaning.label);
     for (size_t i = 0; i < log->unused.count; i++)
@@ -48,19 +48,20 @@ char *log_account(const Log *log, const Sheet *sheet, const Run *run)
 {
     Text text = {0};
     text_printf(&text, "%s, %s", log->pass.format,
-                units_counted((double)run->samples.count, "row").text);
+                units_counted((double)run->recording.samples.count, "row").text);
     const char *separator = ": ";
-    for (size_t i = 0; i < sheet->run.series_count; i++) {
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
         if (isnan(sheet->sources[i].latest) || is_set_aside(sheet, run, i))
             continue;
         text_add(&text, separator);
         add_source(&text, log, &sheet->sources[i]);
-        text_add(&text, run->series[i].role == ROLE_DRAINS ? ", judged by its fall" : "");
+        text_add(&text, run->recording.series[i].role == ROLE_DRAINS ? ", judged by its fall" : "");
         separator = ", ";
     }
     add_unused(&text, log, sheet, run);
-    if (run->untimed)
-        text_printf(&text, "; no clock, so rates are per %s", isnan(run->steps) ? "row" : "step");
+    if (run->recording.untimed)
+        text_printf(&text, "; no clock, so rates are per %s",
+                    isnan(run->recording.steps) ? "row" : "step");
     else if (log->pass.time_assumed)
         text_printf(&text, "; times taken as %s", log->pass.time_assumed);
     if (log->pass.style.depended && log->pass.style.decimal == ',')

@@ -256,7 +256,8 @@ static Part part_of_block(const Rows *rows, Block block, size_t number, size_t c
 
 Parts blocks_of(const Pass *pass, const Sheet *sheet, Part *subject)
 {
-    Rows rows = {pass, sheet, subject, &sheet->run.samples, NULL, sheet_lead_column(sheet)};
+    Rows rows = {
+        pass, sheet, subject, &sheet->run.recording.samples, NULL, sheet_lead_column(sheet)};
     put_oldest_first(&rows, subject);
     rows.versions = find_versions(sheet, subject);
     Block *blocks = NULL;

@@ -24,9 +24,9 @@ static Pass pass_of(const Pass *blank, void (*take)(Pass *, const Record *), voi
 /* A loss or a CPU load alone is not what a memory log was kept for. */
 static bool has_substance(const Log *log, const Sheet *sheet, bool in_use)
 {
-    for (size_t i = 0; i < sheet->run.series_count; i++) {
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
         const Meaning *meaning = &sheet->sources[i].meaning;
-        if (sheet->run.series[i].role == ROLE_COUNTS ||
+        if (sheet->run.recording.series[i].role == ROLE_COUNTS ||
             (meaning_is_judged(meaning) &&
              !(in_use && (meaning->use == USE_FREE || meaning->use == USE_CACHE))))
             return !log->pass.is_unlabelled || !sheet_is_listing(sheet);
@@ -39,7 +39,7 @@ static size_t most_rows(const Log *log, bool in_use)
     size_t rows = 0;
     for (size_t i = 0; i < log->sheet_count; i++)
         if (has_substance(log, log->sheets[i], in_use))
-            rows = MAX_OF(rows, log->sheets[i]->run.samples.count);
+            rows = MAX_OF(rows, log->sheets[i]->run.recording.samples.count);
     return rows;
 }
 
@@ -149,7 +149,7 @@ static void read_columns(Log *log, Pass blank, Survey *chosen)
 
 static bool varies(const Sheet *sheet, size_t column)
 {
-    const Samples *samples = &sheet->run.samples;
+    const Samples *samples = &sheet->run.recording.samples;
     for (size_t row = 0; (row = samples_next_row(samples, row, column)) < samples->count; row++)
         if (samples_get(samples, row, column) != sheet->sources[column].latest)
             return true;
@@ -158,7 +158,7 @@ static bool varies(const Sheet *sheet, size_t column)
 
 static bool never_changes(const Sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->run.series_count; i++)
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++)
         if (meaning_is_judged(&sheet->sources[i].meaning) && varies(sheet, i))
             return false;
     return true;
@@ -168,9 +168,9 @@ static bool never_changes(const Sheet *sheet)
 static bool only_free_changes(const Sheet *sheet)
 {
     bool has_constant = false, free_changes = false;
-    for (size_t i = 0; i < sheet->run.series_count; i++) {
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
         const Meaning *meaning = &sheet->sources[i].meaning;
-        if (!meaning_is_judged(meaning) || sheet->run.series[i].unit != UNIT_BYTES)
+        if (!meaning_is_judged(meaning) || sheet->run.recording.series[i].unit != UNIT_BYTES)
             continue;
         if (meaning->use == USE_FREE)
             free_changes = free_changes || varies(sheet, i);

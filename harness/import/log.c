@@ -22,7 +22,7 @@ static Sheet *sheet_of(Log *log, const Record *record)
     Sheet *sheet = memory_new(1, sizeof *sheet);
     *sheet = (Sheet){string_copy(record->key), run_empty()};
     if (*record->label)
-        sheet->run.variant = string_clean(record->label, strnlen(record->label, 100));
+        sheet->run.plan.variant = string_clean(record->label, strnlen(record->label, 100));
     log->last_sheet = APPEND(log->sheets, log->sheet_count, sheet);
     return sheet;
 }
@@ -31,12 +31,13 @@ static Sheet *sheet_of(Log *log, const Record *record)
 static size_t column_of(Log *log, Sheet *sheet, const Meaning *meaning, size_t likely)
 {
     Run *run = &sheet->run;
-    if (likely < run->series_count && !strcmp(run->series[likely].name, meaning->series))
+    if (likely < run->recording.series_count &&
+        !strcmp(run->recording.series[likely].name, meaning->series))
         return likely;
-    const Series *known = run_series_named(run, meaning->series);
+    const Series *known = recording_series_named(&run->recording, meaning->series);
     if (known)
-        return (size_t)(known - run->series);
-    if (run->series_count == IMPORT_MOST_SERIES) {
+        return (size_t)(known - run->recording.series);
+    if (run->recording.series_count == IMPORT_MOST_SERIES) {
         error_set(log->pass.error, ERROR_INPUT,
                   "one process has over the limit of %d series. Pick some with --column.",
                   IMPORT_MOST_SERIES);
@@ -49,9 +50,9 @@ static size_t column_of(Log *log, Sheet *sheet, const Meaning *meaning, size_t l
         source.bare_scale = hinted > 0 ? hinted : meaning->usual_scale;
     if (series_kind_of(meaning->series).unit != UNIT_BYTES || log->pass.exact)
         source.bare_scale = 1;
-    size_t count = run->series_count;
+    size_t count = run->recording.series_count;
     APPEND(sheet->sources, count, source);
-    return run_position_of(run, meaning->series);
+    return recording_find_or_add_series(&run->recording, meaning->series);
 }
 
 static uint16_t number_of(Tag *tag, Span word)
@@ -69,7 +70,7 @@ static uint16_t number_of(Tag *tag, Span word)
 
 static void add_row(Log *log, Sheet *sheet, const Record *record)
 {
-    size_t row = samples_add_row(&sheet->run.samples, record->second, record->step);
+    size_t row = samples_add_row(&sheet->run.recording.samples, record->second, record->step);
     for (size_t i = 0; i < record->tag_count; i++) {
         Tag *tag = &sheet->tags[i];
         if (!record->tags[i].start || tag->has_too_many)
@@ -81,7 +82,7 @@ static void add_row(Log *log, Sheet *sheet, const Record *record)
     APPEND(sheet->tables, row, (uint16_t)log->pass.tables);
     for (const char *name = record->phases; name && *(name += strspn(name, " '"));) {
         const size_t length = strcspn(name, " ");
-        APPEND(sheet->run.phases, sheet->run.phase_count,
+        APPEND(sheet->run.recording.phases, sheet->run.recording.phase_count,
                (Phase){string_clean(name, length), record->second});
         name += length;
     }
@@ -108,7 +109,7 @@ static void set_value(Log *log, Sheet *sheet, size_t column, const Field *field)
 {
     const Number *number = &field->number;
     Source *source = &sheet->sources[column];
-    const bool is_size = sheet->run.series[column].unit == UNIT_BYTES,
+    const bool is_size = sheet->run.recording.series[column].unit == UNIT_BYTES,
                bare = number->unit_bytes <= 0;
     const double scale = bare ? source->bare_scale : number->unit_bytes;
     /* Where the values bring their own unit, one with none is a stray or has been cut. */
@@ -119,7 +120,7 @@ static void set_value(Log *log, Sheet *sheet, size_t column, const Field *field)
         return;
     double value = scale > 0 ? number->value * scale : number->value;
     value = scale > 1 ? round(value) : value;
-    Samples *samples = &sheet->run.samples;
+    Samples *samples = &sheet->run.recording.samples;
     for (size_t row = 0;
          !bare && !source->has_units && source->bare_scale <= 0 && row < samples->count; row++)
         if (samples_get(samples, row, column) > 0)
@@ -132,7 +133,7 @@ static void set_value(Log *log, Sheet *sheet, size_t column, const Field *field)
 /* One row may span several records. The next begins when a series repeats, or time moves on. */
 static bool needs_row(const Sheet *sheet, const Record *record, size_t column, bool is_first)
 {
-    const Samples *samples = &sheet->run.samples;
+    const Samples *samples = &sheet->run.recording.samples;
     const size_t last = samples->count - 1;
     if (!samples->count || record->is_row)
         return is_first;
@@ -163,9 +164,9 @@ static bool row_was_cut(const Log *log, const Record *record)
     if (!record->is_row || !last || !last->may_be_cut || !log->sheet_count)
         return false;
     const Sheet *sheet = log->sheets[log->last_sheet];
-    const Series *series = run_series_named(&sheet->run, last->meaning->series);
+    const Series *series = recording_series_named(&sheet->run.recording, last->meaning->series);
     return series && !strcmp(sheet->key, record->key) &&
-           was_cut(&sheet->sources[series - sheet->run.series], last);
+           was_cut(&sheet->sources[series - sheet->run.recording.series], last);
 }
 
 void log_take(Pass *pass, const Record *record)

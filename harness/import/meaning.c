@@ -413,7 +413,7 @@ Meaning meaning_of_series(const char *name)
     return meaning;
 }
 
-void meaning_insist(Meaning *meaning)
+void meaning_force_memory(Meaning *meaning)
 {
     meaning->use = meaning->use == USE_FREE ? USE_FREE : USE_MEMORY;
     if (meaning->role == FIELD_SERIES && series_kind_of(meaning->series).role == ROLE_DECIDES)

@@ -50,7 +50,7 @@ typedef enum { LABEL_HEADING, LABEL_IN_TEXT, LABEL_OF_SIZE } LabelPlace;
 Meaning meaning_of(const char *label, size_t length, LabelPlace place);
 Meaning meaning_of_series(const char *name); /* one of soak's own, in an export */
 /* The user says that it is what to judge, whatever its label is. */
-void meaning_insist(Meaning *meaning);
+void meaning_force_memory(Meaning *meaning);
 /* Whether the last topic that the text names is a disk, and not memory. */
 bool meaning_is_of_storage(const char *text, size_t length);
 bool meaning_is_judged(const Meaning *meaning); /* or may be, if there is nothing better */

@@ -38,7 +38,7 @@ static void name_group(Pattern *pattern, size_t group, const char *name)
         meaning->role = FIELD_NUMBERED;
     } else if (!pattern->pass->tool && meaning->role != FIELD_TIME && meaning->role != FIELD_STEP &&
                meaning->role != FIELD_PID && meaning->role != FIELD_NAME) {
-        meaning_insist(meaning);
+        meaning_force_memory(meaning);
     }
 }
 

@@ -40,13 +40,13 @@ static double unit_of_machine(double total)
 static double unit_of_open_columns(const Sheet *sheet)
 {
     bool in_bytes = false;
-    for (size_t i = 0; i < sheet->run.series_count; i++) {
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
         const Source *source = &sheet->sources[i];
         if (is_open(source) && source->meaning.use == USE_MACHINE)
             return unit_of_machine(source->latest);
         in_bytes = in_bytes ||
                    (is_open(source) && (source->meaning.use != USE_FREE || source->latest > 2e9) &&
-                    must_be_bytes(&sheet->run.samples, i));
+                    must_be_bytes(&sheet->run.recording.samples, i));
     }
     return in_bytes ? 1 : 0;
 }
@@ -54,8 +54,9 @@ static double unit_of_open_columns(const Sheet *sheet)
 static bool is_in_use(const Sheet *sheet, size_t column)
 {
     const MemoryUse use = sheet->sources[column].meaning.use;
-    return sheet->run.series[column].unit == UNIT_BYTES &&
-           sheet->run.series[column].role != ROLE_COUNTS && !isnan(sheet->sources[column].latest) &&
+    return sheet->run.recording.series[column].unit == UNIT_BYTES &&
+           sheet->run.recording.series[column].role != ROLE_COUNTS &&
+           !isnan(sheet->sources[column].latest) &&
            (use == USE_MEMORY || use == USE_GARBAGE || use == USE_MAY_HAVE_CACHE);
 }
 
@@ -78,12 +79,12 @@ static Spread spread_of(const Samples *samples, size_t column, double step)
 
 static bool is_frozen(const Sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->run.series_count; i++) {
-        const Spread spread = spread_of(&sheet->run.samples, i, 1);
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
+        const Spread spread = spread_of(&sheet->run.recording.samples, i, 1);
         if (spread.most > spread.least)
             return false;
     }
-    return sheet->run.samples.count > 2;
+    return sheet->run.recording.samples.count > 2;
 }
 
 /* Sizes that were taken for KiB are whole pages, or else too large to have been MiB. */
@@ -91,8 +92,8 @@ static bool may_be_mib(const Sheet *sheet)
 {
     bool in_pages = true;
     double most = 0;
-    for (size_t i = 0; i < sheet->run.series_count; i++) {
-        const Spread spread = spread_of(&sheet->run.samples, i, KIB(4));
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
+        const Spread spread = spread_of(&sheet->run.recording.samples, i, KIB(4));
         in_pages = in_pages && spread.in_steps, most = fmax(most, spread.most);
     }
     return !in_pages && most < MIB(1024);
@@ -102,8 +103,8 @@ static bool may_be_mib(const Sheet *sheet)
 static bool is_too_coarse(const Sheet *sheet)
 {
     bool of_machine = false, is_coarse = false;
-    for (size_t i = 0; i < sheet->run.series_count; i++) {
-        const Spread spread = spread_of(&sheet->run.samples, i, MIB(1024));
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
+        const Spread spread = spread_of(&sheet->run.recording.samples, i, MIB(1024));
         of_machine = of_machine || sheet->sources[i].meaning.use == USE_MACHINE;
         is_coarse = is_coarse || (is_in_use(sheet, i) && spread.in_steps &&
                                   spread.most - spread.least <= MIB(1024));
@@ -133,11 +134,11 @@ static bool check_tool(const Pass *pass, const Sheet *sheet)
 /* A series whose unit stays open is dropped, unless no memory in use would be left. */
 bool sheet_settle_units(const Log *log, Sheet *sheet)
 {
-    Samples *samples = &sheet->run.samples;
+    Samples *samples = &sheet->run.recording.samples;
     const double unit = unit_of_open_columns(sheet);
     const Source *open = NULL;
     bool any_in_use = false, any_known = false;
-    for (size_t i = 0; i < sheet->run.series_count; i++) {
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
         Source *source = &sheet->sources[i];
         if (is_open(source) && unit != 1)
             for (size_t row = 0; row < samples->count; row++)
@@ -147,8 +148,9 @@ bool sheet_settle_units(const Log *log, Sheet *sheet)
         if (is_open(source) && (!open || (is_in_use(sheet, i) && open->meaning.use != USE_MEMORY)))
             open = source;
         any_in_use = any_in_use || (!is_open(source) && is_in_use(sheet, i));
-        any_known = any_known || (!is_open(source) && sheet->run.series[i].unit == UNIT_BYTES &&
-                                  !isnan(source->latest));
+        any_known =
+            any_known || (!is_open(source) && sheet->run.recording.series[i].unit == UNIT_BYTES &&
+                          !isnan(source->latest));
     }
     if (!open || any_in_use || (any_known && open->meaning.use != USE_MEMORY))
         return check_tool(&log->pass, sheet);
@@ -161,17 +163,18 @@ bool sheet_settle_units(const Log *log, Sheet *sheet)
 
 static bool has_readings(const Sheet *sheet, size_t column)
 {
-    return samples_next_row(&sheet->run.samples, 0, column) < sheet->run.samples.count;
+    return samples_next_row(&sheet->run.recording.samples, 0, column) <
+           sheet->run.recording.samples.count;
 }
 
 /* The first with this use and, unless that is NULL, one of these words in its name; or SIZE_MAX. */
 static size_t find_column(const Sheet *sheet, MemoryUse use, const char *words)
 {
-    for (size_t i = 0; i < sheet->run.series_count; i++)
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++)
         if (sheet->sources[i].meaning.use == use && has_readings(sheet, i) &&
-            (use == USE_COLLECTIONS || (sheet->run.series[i].unit == UNIT_BYTES &&
-                                        sheet->run.series[i].role != ROLE_COUNTS)) &&
-            (!words || meaning_mentions(sheet->run.series[i].name, words)))
+            (use == USE_COLLECTIONS || (sheet->run.recording.series[i].unit == UNIT_BYTES &&
+                                        sheet->run.recording.series[i].role != ROLE_COUNTS)) &&
+            (!words || meaning_mentions(sheet->run.recording.series[i].name, words)))
             return i;
     return SIZE_MAX;
 }
@@ -181,20 +184,20 @@ static size_t add_column(Sheet *sheet, const char *label, const char *series, Me
     Source source = {{FIELD_SERIES, .scale = 1, .use = use}, 1, .has_units = true};
     snprintf(source.meaning.label, sizeof source.meaning.label, "%s", label);
     snprintf(source.meaning.series, sizeof source.meaning.series, "%s", series);
-    size_t count = sheet->run.series_count;
-    if (!run_series_named(&sheet->run, series))
+    size_t count = sheet->run.recording.series_count;
+    if (!recording_series_named(&sheet->run.recording, series))
         APPEND(sheet->sources, count, source);
-    return run_position_of(&sheet->run, series);
+    return recording_find_or_add_series(&sheet->run.recording, series);
 }
 
 /* Free memory falls as the page cache fills, and that is no leak. */
 static void add_available(Sheet *sheet, size_t free_column)
 {
-    Samples *samples = &sheet->run.samples;
+    Samples *samples = &sheet->run.recording.samples;
     const size_t available = add_column(sheet, "free plus cache", "available_bytes", USE_FREE);
     for (size_t row = 0; row < samples->count; row++) {
         double sum = samples_get(samples, row, free_column);
-        for (size_t i = 0; i < sheet->run.series_count; i++)
+        for (size_t i = 0; i < sheet->run.recording.series_count; i++)
             sum += sheet->sources[i].meaning.use == USE_CACHE ? samples_get(samples, row, i) : 0;
         samples_set(samples, row, available, sum);
     }
@@ -202,8 +205,8 @@ static void add_available(Sheet *sheet, size_t free_column)
 
 static bool has_collected(const Sheet *sheet, size_t row)
 {
-    const Samples *samples = &sheet->run.samples;
-    for (size_t i = 0; i < sheet->run.series_count; i++)
+    const Samples *samples = &sheet->run.recording.samples;
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++)
         if (sheet->sources[i].meaning.use == USE_COLLECTIONS &&
             samples_get(samples, row, i) > samples_get(samples, row - 1, i))
             return true;
@@ -213,7 +216,7 @@ static bool has_collected(const Sheet *sheet, size_t row)
 /* A collection is counted as it starts, so what it leaves is the lowest reading before the next. */
 static void add_live_heap(Sheet *sheet, size_t heap)
 {
-    Samples *samples = &sheet->run.samples;
+    Samples *samples = &sheet->run.recording.samples;
     const size_t live =
         add_column(sheet, "its lowest after each old collection", "live_heap_bytes", USE_MEMORY);
     for (size_t row = 1, lowest = 0; row < samples->count; row++) {
@@ -251,7 +254,7 @@ static bool is_old_free(const Samples *samples, FreeColumns at)
 
 static void renew_old_free(Sheet *sheet)
 {
-    Samples *samples = &sheet->run.samples;
+    Samples *samples = &sheet->run.recording.samples;
     const FreeColumns at = {
         find_column(sheet, USE_MACHINE, NULL), find_column(sheet, USE_MEMORY, "used"),
         find_column(sheet, USE_FREE, "free"), find_column(sheet, USE_CACHE, NULL),
@@ -272,7 +275,7 @@ static void renew_old_free(Sheet *sheet)
 
 static size_t count_readings(const Sheet *sheet, size_t column)
 {
-    const Samples *samples = &sheet->run.samples;
+    const Samples *samples = &sheet->run.recording.samples;
     size_t count = 0;
     for (size_t row = 0; (row = samples_next_row(samples, row, column)) < samples->count; row++)
         count++;
@@ -296,17 +299,17 @@ static void derive_columns(Sheet *sheet)
 /* Swap and shared memory are only a part of what a machine uses. */
 static bool has_memory_in_use(const Sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->run.series_count; i++)
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++)
         if (sheet->sources[i].meaning.use == USE_MEMORY && is_in_use(sheet, i) &&
             count_readings(sheet, i) >= 2 &&
-            !meaning_mentions(sheet->run.series[i].name, "swap shared"))
+            !meaning_mentions(sheet->run.recording.series[i].name, "swap shared"))
             return true;
     return false;
 }
 
 static bool may_hold_cache(const Sheet *sheet, size_t column)
 {
-    const Samples *samples = &sheet->run.samples;
+    const Samples *samples = &sheet->run.recording.samples;
     const size_t cache = find_column(sheet, USE_CACHE, "cached");
     for (size_t row = 0; cache != SIZE_MAX && row < samples->count; row++)
         if (samples_get(samples, row, column) < samples_get(samples, row, cache))
@@ -320,7 +323,7 @@ static SeriesRole role_of(const Sheet *sheet, size_t column, bool has_use)
     const bool has_free = find_column(sheet, USE_FREE, NULL) != SIZE_MAX;
     switch (sheet->sources[column].meaning.use) {
     case USE_MEMORY:
-        return sheet->run.series[column].role;
+        return sheet->run.recording.series[column].role;
     case USE_FREE:
         return has_use || (available != SIZE_MAX && column != available) ? ROLE_SHOWN : ROLE_DRAINS;
     case USE_CACHE: /* where nothing says that it is the machine's, it is the program's own */
@@ -341,6 +344,6 @@ void sheet_settle_roles(const Log *log, Sheet *sheet)
     if (!log->pass.exact)
         derive_columns(sheet);
     const bool has_use = has_memory_in_use(sheet);
-    for (size_t i = 0; i < sheet->run.series_count; i++)
-        sheet->run.series[i].role = role_of(sheet, i, has_use);
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++)
+        sheet->run.recording.series[i].role = role_of(sheet, i, has_use);
 }

@@ -11,9 +11,9 @@ enum { MOST_MOMENTS = 8 };
 static bool is_alive(const Run *run, size_t row)
 {
     bool has_size = false, has_any = false;
-    for (size_t i = 0; i < run->series_count; i++) {
-        const double value = samples_get(&run->samples, row, i);
-        const bool is_size = run->series[i].unit == UNIT_BYTES && !isnan(value);
+    for (size_t i = 0; i < run->recording.series_count; i++) {
+        const double value = samples_get(&run->recording.samples, row, i);
+        const bool is_size = run->recording.series[i].unit == UNIT_BYTES && !isnan(value);
         if (is_size && value > 0)
             return true;
         has_size = has_size || is_size, has_any = has_any || !isnan(value);
@@ -23,7 +23,7 @@ static bool is_alive(const Run *run, size_t row)
 
 static bool is_whole_sheet(const Sheet *sheet, const Part *part)
 {
-    bool in_order = part->count == sheet->run.samples.count;
+    bool in_order = part->count == sheet->run.recording.samples.count;
     for (size_t i = 0; in_order && i < part->count; i++)
         in_order = part->rows[i] == i;
     return in_order;
@@ -33,20 +33,21 @@ static bool is_whole_sheet(const Sheet *sheet, const Part *part)
 static Run run_of_part(Sheet *sheet, const Part *part)
 {
     Run *whole = &sheet->run, run = run_empty();
-    run.variant = part->label ? string_clean(part->label, strlen(part->label)) : NULL;
-    for (size_t i = 0; i < whole->series_count; i++) {
-        run_position_of(&run, whole->series[i].name);
-        run.series[i].role = whole->series[i].role;
+    run.plan.variant = part->label ? string_clean(part->label, strlen(part->label)) : NULL;
+    for (size_t i = 0; i < whole->recording.series_count; i++) {
+        recording_find_or_add_series(&run.recording, whole->recording.series[i].name);
+        run.recording.series[i].role = whole->recording.series[i].role;
     }
     if (!is_whole_sheet(sheet, part)) {
         for (size_t i = 0; i < part->count; i++)
-            samples_add_copy(&run.samples, &whole->samples, part->rows[i]);
+            samples_add_copy(&run.recording.samples, &whole->recording.samples, part->rows[i]);
         return run;
     }
-    run.samples = whole->samples;
-    run.phases = whole->phases, run.phase_count = whole->phase_count;
-    whole->samples = (Samples){0};
-    whole->phases = NULL, whole->phase_count = 0;
+    run.recording.samples = whole->recording.samples;
+    run.recording.phases = whole->recording.phases,
+    run.recording.phase_count = whole->recording.phase_count;
+    whole->recording.samples = (Samples){0};
+    whole->recording.phases = NULL, whole->recording.phase_count = 0;
     return run;
 }
 
@@ -55,13 +56,15 @@ static void add_moments(Run *run, const Part *part, size_t lead)
 {
     const Strings *words = &part->moments->words;
     for (size_t word = 0; word < MIN_OF(words->count, (size_t)MOST_MOMENTS); word++) {
-        const SeriesRole role = run->series[lead].role;
-        char *name = string_printf("%s at %s", run->series[lead].name, words->items[word]);
-        const size_t column = run_add_series(
-            run, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES, OWNER_WORKLOAD, role});
-        for (size_t row = 0; row < run->samples.count; row++)
+        const SeriesRole role = run->recording.series[lead].role;
+        char *name =
+            string_printf("%s at %s", run->recording.series[lead].name, words->items[word]);
+        const size_t column = recording_add_series(
+            &run->recording, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES, OWNER_WORKLOAD, role});
+        for (size_t row = 0; row < run->recording.samples.count; row++)
             if (tag_at(part->moments, part->rows[row]) == word + 1)
-                samples_set(&run->samples, row, column, samples_get(&run->samples, row, lead));
+                samples_set(&run->recording.samples, row, column,
+                            samples_get(&run->recording.samples, row, lead));
         free(name);
     }
 }
@@ -70,20 +73,20 @@ static void add_run(const Log *log, Sheet *sheet, const Part *part, const char *
 {
     const Pass *pass = &log->pass;
     Run run = run_of_part(sheet, part);
-    size_t rows = run.samples.count;
+    size_t rows = run.recording.samples.count;
     while (!pass->exact && rows && !is_alive(&run, rows - 1))
         rows--;
     if (!rows) {
         run_free(&run);
         return;
     }
-    samples_truncate(&run.samples, rows);
+    samples_truncate(&run.recording.samples, rows);
     if (part->moments)
         add_moments(&run, part, sheet_lead_column(sheet));
-    run.name = string_copy(name);
-    run.runtime = pass->tool ? pass->tool->runtime : run.runtime;
+    run.plan.name = string_copy(name);
+    run.recording.runtime = pass->tool ? pass->tool->runtime : run.recording.runtime;
     run_settle_time(pass, &run);
-    pairs_take(&run.notes, "read", log_account(log, sheet, &run));
+    pairs_take(&run.recording.notes, "read", log_account(log, sheet, &run));
     APPEND(runs->items, runs->count, run);
 }
 

@@ -46,8 +46,8 @@ Part part_of(const Part *whole, const char *name)
 
 Part part_of_sheet(const Sheet *sheet)
 {
-    const size_t rows = sheet->run.samples.count;
-    Part all = {string_copy(sheet->run.variant), memory_new(rows, sizeof(size_t)), rows};
+    const size_t rows = sheet->run.recording.samples.count;
+    Part all = {string_copy(sheet->run.plan.variant), memory_new(rows, sizeof(size_t)), rows};
     for (size_t row = 0; row < rows; row++)
         all.rows[row] = row;
     return all;
@@ -55,15 +55,16 @@ Part part_of_sheet(const Sheet *sheet)
 
 size_t sheet_lead_column(const Sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->run.series_count; i++)
-        if (sheet->run.series[i].unit == UNIT_BYTES && role_is_judged(sheet->run.series[i].role))
+    for (size_t i = 0; i < sheet->run.recording.series_count; i++)
+        if (sheet->run.recording.series[i].unit == UNIT_BYTES &&
+            role_is_judged(sheet->run.recording.series[i].role))
             return i;
     return 0;
 }
 
 double sheet_level(const Sheet *sheet, size_t row, size_t column)
 {
-    const double value = samples_get(&sheet->run.samples, row, column);
+    const double value = samples_get(&sheet->run.recording.samples, row, column);
     return sheet->sources[column].meaning.use == USE_FREE ? -value : value;
 }
 
@@ -118,7 +119,7 @@ static double own_share(const Sheet *sheet, const Part *part, Key key, size_t co
     double own = 0, across = 0, before = NAN;
     size_t rows = 0, changes = 0, key_before = 0;
     for (size_t i = 0; i < part->count; i++) {
-        const double value = samples_get(&sheet->run.samples, part->rows[i], column);
+        const double value = samples_get(&sheet->run.recording.samples, part->rows[i], column);
         const size_t which = key_at(key, part, i);
         if (isnan(value))
             continue;
@@ -148,8 +149,9 @@ static double own_share(const Sheet *sheet, const Part *part, Key key, size_t co
 static double least_share(const Sheet *sheet, const Part *part, Key key)
 {
     double least = INFINITY;
-    for (size_t i = 0, tried = 0; i < sheet->run.series_count && tried < MOST_COLUMNS_TRIED; i++) {
-        if (sheet->run.series[i].unit == UNIT_BYTES && !isnan(sheet->sources[i].latest) &&
+    for (size_t i = 0, tried = 0;
+         i < sheet->run.recording.series_count && tried < MOST_COLUMNS_TRIED; i++) {
+        if (sheet->run.recording.series[i].unit == UNIT_BYTES && !isnan(sheet->sources[i].latest) &&
             sheet->sources[i].meaning.use != USE_GARBAGE) { /* that is a sawtooth */
             least = fmin(least, own_share(sheet, part, key, i));
             tried++;
@@ -231,7 +233,8 @@ static bool is_name(const char *word)
 bool sheet_is_listing(const Sheet *sheet)
 {
     for (const Tag *tag = sheet->tags + TAG_FIRST_WORD; tag < sheet->tags + MOST_TAGS; tag++)
-        if (2 * count_words(tag, is_name) > MIN_OF(sheet->run.samples.count, (size_t)500) &&
+        if (2 * count_words(tag, is_name) >
+                MIN_OF(sheet->run.recording.samples.count, (size_t)500) &&
             tag->words.count > 2)
             return true;
     return false;

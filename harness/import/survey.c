@@ -102,7 +102,7 @@ bool survey_choose(const Survey *survey, const char *column, Survey *chosen)
     if (!best)
         return false;
     Candidate copy = *best;
-    meaning_insist(&copy.meaning);
+    meaning_force_memory(&copy.meaning);
     if (!*copy.meaning.label && chosen->count)
         snprintf(copy.meaning.series, sizeof copy.meaning.series, "column_%zu_bytes",
                  copy.position);

@@ -85,24 +85,24 @@ static void number_rows(Samples *samples)
 
 void run_settle_time(const Pass *pass, Run *run)
 {
-    Samples *samples = &run->samples;
-    run->untimed = !settle_clock(samples, pass->is_by_series) && !pass->exact;
+    Samples *samples = &run->recording.samples;
+    run->recording.untimed = !settle_clock(samples, pass->is_by_series) && !pass->exact;
     if (!pass->exact)
         add_on_steps(samples);
-    if (run->untimed)
+    if (run->recording.untimed)
         number_rows(samples);
     const double start = samples->seconds[0];
     const bool steps_stand_still =
         samples->count > 1 && !pass->exact &&
         samples_same(samples->steps[0], samples->steps[samples->count - 1]);
     for (size_t row = 0; row < samples->count; row++) {
-        if (!pass->exact && !run->untimed)
+        if (!pass->exact && !run->recording.untimed)
             samples->seconds[row] = round((samples->seconds[row] - start) * 1e6) / 1e6;
         if (pass->steps_are_index || steps_stand_still)
             samples->steps[row] = NAN;
         if (!isnan(samples->steps[row]))
-            run->steps = samples->steps[row];
+            run->recording.steps = samples->steps[row];
     }
-    run->untimed = run->untimed || pass->counts_rows;
-    run->seconds = samples->seconds[samples->count - 1];
+    run->recording.untimed = run->recording.untimed || pass->counts_rows;
+    run->recording.seconds = samples->seconds[samples->count - 1];
 }

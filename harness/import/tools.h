@@ -1,7 +1,7 @@
 /* All that is known about each tool that writes logs. A new one is a row in tools.c. */
 #pragma once
 
-#include "base/record/cause.h"
+#include "base/record/runtime.h"
 #include "harness/import/meaning.h"
 
 /* What a heading, or a pattern's group, stands for where its own words do not say. */

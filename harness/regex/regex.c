@@ -5,12 +5,18 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "os/clock.h"
 
 struct Regex {
     pcre2_code *code;
     pcre2_match_data *match;
+    pcre2_match_context *quick; /* it gives up after QUICK_STEPS */
     const char *text;
+    double slow_seconds;
 };
+
+/* Of backtracking. A fair pattern needs far fewer for a line. */
+enum { QUICK_STEPS = 2000 };
 
 Regex *regex_compile(const char *pattern, Error *error)
 {
@@ -27,7 +33,9 @@ Regex *regex_compile(const char *pattern, Error *error)
     }
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE); /* where that fails, it is only slower */
     Regex *regex = memory_new(1, sizeof *regex);
-    *regex = (Regex){code, pcre2_match_data_create_from_pattern(code, NULL)};
+    *regex = (Regex){code, pcre2_match_data_create_from_pattern(code, NULL),
+                     pcre2_match_context_create(NULL)};
+    pcre2_set_match_limit(regex->quick, QUICK_STEPS);
     return regex;
 }
 
@@ -36,6 +44,7 @@ void regex_free(Regex *regex)
     if (!regex)
         return;
     pcre2_match_data_free(regex->match);
+    pcre2_match_context_free(regex->quick);
     pcre2_code_free(regex->code);
     free(regex);
 }
@@ -58,15 +67,31 @@ const char *regex_group_name(const Regex *regex, size_t group)
     return NULL;
 }
 
+static bool search(Regex *regex, PCRE2_SPTR text, size_t length, size_t from)
+{
+    const int result = pcre2_match(regex->code, text, length, from, 0, regex->match, regex->quick);
+    if (result != PCRE2_ERROR_MATCHLIMIT)
+        return result > 0;
+    const double started = os_work_seconds();
+    const bool found = pcre2_match(regex->code, text, length, from, 0, regex->match, NULL) > 0;
+    regex->slow_seconds = os_work_seconds() - started;
+    return found;
+}
+
 bool regex_find(Regex *regex, const char *text, size_t *at)
 {
     const size_t length = strlen(text);
-    if (*at >= length ||
-        pcre2_match(regex->code, (PCRE2_SPTR)text, length, *at, 0, regex->match, NULL) < 1)
+    regex->slow_seconds = 0;
+    if (*at >= length || !search(regex, (PCRE2_SPTR)text, length, *at))
         return false;
     regex->text = text;
     *at = MAX_OF(pcre2_get_ovector_pointer(regex->match)[1], *at + 1);
     return true;
+}
+
+double regex_slow_seconds(const Regex *regex)
+{
+    return regex->slow_seconds;
 }
 
 bool regex_matches(Regex *regex, const char *text)

@@ -11,6 +11,17 @@ size_t tree_index(const Tree *tree, OsPid pid)
     return i;
 }
 
+bool tree_is_stopped(const Tree *tree)
+{
+    bool has_any = false;
+    for (const Member *member = tree->members; member < tree->members + tree->count; member++) {
+        if (tree_is_workload(tree, member) && !member->process.stopped)
+            return false;
+        has_any = has_any || tree_is_workload(tree, member);
+    }
+    return has_any;
+}
+
 double tree_crowding(const Tree *tree)
 {
     static const double FEW = 40, MOST_CROWDING = 5;

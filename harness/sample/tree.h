@@ -30,6 +30,8 @@ bool tree_refresh(Tree *tree);
 size_t tree_index(const Tree *tree, OsPid pid); /* the count, if it is no member */
 bool tree_has(const Tree *tree, OsPid pid);
 
+bool tree_is_stopped(const Tree *tree); /* all of its workload, if there is any */
+
 /* What to multiply a cost by, from 1 up. Reads of a large tree are many, so each kind gets less
  * time. */
 double tree_crowding(const Tree *tree);

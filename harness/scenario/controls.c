@@ -53,6 +53,8 @@ Capture controls_capture_of(const char *group_name)
 {
     if (!group_name || string_equal(group_name, "time")) /* a live run has soak's own clock */
         return CAPTURE_NONE;
+    if (string_equal(group_name, "phase"))
+        return CAPTURE_PHASE;
     if (string_equal(group_name, "unit"))
         return CAPTURE_UNIT;
     return string_equal(group_name, "step") ? CAPTURE_STEP : CAPTURE_SERIES;
@@ -64,10 +66,10 @@ static bool check_groups(const Regex *regex, Error *error)
     for (size_t group = 1; group <= regex_group_count(regex); group++) {
         const char *name = regex_group_name(regex, group);
         const Capture capture = controls_capture_of(name);
-        if (capture == CAPTURE_SERIES && !series_may_be_told(name))
+        if (capture == CAPTURE_SERIES && !series_may_be_reported(name))
             return error_input(error, "soak measures %s itself. Name the group printed_%s%s.", name,
                                name, series_kind_of(name).unit == UNIT_BYTES ? "_bytes" : "");
-        gives_any = gives_any || capture == CAPTURE_SERIES || capture == CAPTURE_STEP;
+        gives_any = gives_any || (capture != CAPTURE_NONE && capture != CAPTURE_UNIT);
     }
     return gives_any ||
            error_input(error, "name the group that has the number: 'heap (?<heap_bytes>\\d+)'");

@@ -55,5 +55,5 @@ bool controls_read_output(const Controls *controls);
 void controls_require_series(const Controls *controls, Settings *settings);
 
 /* What a named group of a pattern gives. */
-typedef enum { CAPTURE_NONE, CAPTURE_SERIES, CAPTURE_STEP, CAPTURE_UNIT } Capture;
+typedef enum { CAPTURE_NONE, CAPTURE_SERIES, CAPTURE_STEP, CAPTURE_PHASE, CAPTURE_UNIT } Capture;
 Capture controls_capture_of(const char *group_name); /* which may be NULL */

@@ -67,16 +67,16 @@ static void add_list(Text *out, const char *field, Strings list)
     strings_free(&list);
 }
 
-static void add_control(Text *out, const Control *control, const Plan *plan, bool *redacted)
+static void add_control(Text *out, const Control *control, const Task *task, bool *redacted)
 {
-    const Pairs *written = &plan->controls.written;
+    const Pairs *written = &task->controls.written;
     Strings values = {0};
     for (const Pair *pair = written->items; pair < written->items + written->count; pair++) {
         if (!string_equal(pair->key, control->field))
             continue;
         char *value = string_copy(pair->value);
         if (control->kind == CONTROL_LINE || control->kind == CONTROL_SIGN)
-            secrets_redact(&plan->secrets, &value);
+            secrets_redact(&task->secrets, &value);
         *redacted = *redacted || !string_equal(value, pair->value);
         strings_take(&values, value);
     }
@@ -129,11 +129,11 @@ static char *way_back_from(const char *folder)
     return text_take(&path);
 }
 
-static void add_command(Text *out, const Plan *plan, const char *path, bool *redacted)
+static void add_command(Text *out, const Task *task, const char *path, bool *redacted)
 {
-    Strings words = secrets_redact_words(&plan->secrets, &plan->words);
+    Strings words = secrets_redact_words(&task->secrets, &task->words);
     for (size_t i = 0; i < words.count; i++)
-        *redacted = *redacted || !string_equal(words.items[i], plan->words.items[i]);
+        *redacted = *redacted || !string_equal(words.items[i], task->words.items[i]);
     add_list(out, "command", words);
     char *folder = os_path_folder(path), *way_back = way_back_from(folder);
     add_field(out, "directory", string_equal(way_back, ".") ? NULL : way_back);
@@ -141,18 +141,19 @@ static void add_command(Text *out, const Plan *plan, const char *path, bool *red
     free(folder);
 }
 
-bool scenario_save(const Plan *plan, const Run *run, const char *path, bool *redacted, Error *error)
+bool scenario_save(const Task *task, const Run *run, const char *path, bool *redacted, Error *error)
 {
     Text out = {0};
     *redacted = false;
     text_add(&out, "return soak.scenario {\n");
-    add_command(&out, plan, path, redacted);
-    if (run->ended == ENDED_INTERRUPTED && !(plan->controls.duration > 0)) /* or it never ends */
-        text_printf(&out, "  duration = \"%.0fs\",\n", ceil(run->seconds));
+    add_command(&out, task, path, redacted);
+    if (run->recording.ended == ENDED_INTERRUPTED &&
+        !(task->controls.duration > 0)) /* or it never ends */
+        text_printf(&out, "  duration = \"%.0fs\",\n", ceil(run->recording.seconds));
     for (const Control *control = CONTROLS; control->field; control++)
-        add_control(&out, control, plan, redacted);
-    add_settings(&out, &run->settings);
-    add_field(&out, "expect", VERDICT_NAMES[run->expect]);
+        add_control(&out, control, task, redacted);
+    add_settings(&out, &run->plan.settings);
+    add_field(&out, "expect", VERDICT_NAMES[run->plan.expect]);
     text_add(&out, "}\n");
     const bool ok = scenario_check_new_file(path, error) &&
                     (os_file_replace(path, &out) ||

@@ -1,9 +1,9 @@
-/* Scenarios, as the worker describes them, and the plans that their variants make. */
+/* Scenarios, as the worker describes them, and the tasks that their variants make. */
 #pragma once
 
 #include <jansson.h>
 
-#include "harness/scenario/plan.h"
+#include "harness/scenario/task.h"
 
 /* What a scenario, a variant, or a `cuda` or `quick` table sets. Each overrides the one before. */
 typedef struct {
@@ -70,6 +70,6 @@ typedef struct {
     const Pairs *options;
 } ScenarioChoices;
 
-/* variant.c. Leaves the plan for the caller to free, even on failure. */
-bool scenario_plan(const Scenario *scenario, const Variant *variant, const ScenarioChoices *choices,
-                   Plan *plan, Error *error);
+/* variant.c. Leaves the task for the caller to free, even on failure. */
+bool scenario_task(const Scenario *scenario, const Variant *variant, const ScenarioChoices *choices,
+                   Task *task, Error *error);

@@ -1,4 +1,4 @@
-/* From one variant of a scenario to a plan. */
+/* From one variant of a scenario to a task. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -33,48 +33,49 @@ static bool set_option(Pairs *options, const ScenarioOption *option, const char 
     return true;
 }
 
-static bool apply_layer(Plan *plan, double *epochs, const ScenarioLayer *layer, Error *error)
+static bool apply_layer(Task *task, double *epochs, const ScenarioLayer *layer, Error *error)
 {
-    Run *run = &plan->run;
-    pairs_set_all(&run->options, &layer->options);
-    pairs_set_all(&plan->environment, &layer->environment);
-    run->expect = layer->expect ? layer->expect : run->expect;
-    run->expect_ended = layer->expect_ended ? layer->expect_ended : run->expect_ended;
+    Run *run = &task->run;
+    pairs_set_all(&run->plan.options, &layer->options);
+    pairs_set_all(&task->environment, &layer->environment);
+    run->plan.expect = layer->expect ? layer->expect : run->plan.expect;
+    run->plan.expect_ended = layer->expect_ended ? layer->expect_ended : run->plan.expect_ended;
     *epochs = isnan(layer->epochs) ? *epochs : layer->epochs;
-    controls_override(&plan->controls, &layer->controls);
-    strings_add_all(&plan->required, &layer->required);
+    controls_override(&task->controls, &layer->controls);
+    strings_add_all(&task->required, &layer->required);
     if (layer->directory) {
-        free(plan->directory);
-        plan->directory = os_path_within(plan->home, layer->directory);
+        free(task->directory);
+        task->directory = os_path_within(task->home, layer->directory);
     }
     if (layer->prepare_line || layer->prepare_words.count) {
-        string_replace(&plan->prepare.line, layer->prepare_line);
-        strings_free(&plan->prepare.words);
-        strings_add_all(&plan->prepare.words, &layer->prepare_words);
+        string_replace(&task->prepare.line, layer->prepare_line);
+        strings_free(&task->prepare.words);
+        strings_add_all(&task->prepare.words, &layer->prepare_words);
     }
-    settings_override(&run->settings, &layer->settings);
+    settings_override(&run->plan.settings, &layer->settings);
     return !layer->fault.kind || error_input(error, "%s", layer->fault.message);
 }
 
-static void plan_variables(Plan *plan, bool quick)
+static void task_variables(Task *task, bool quick)
 {
-    pairs_set(&plan->environment, "SOAK_VARIANT", plan->run.variant);
-    pairs_set(&plan->environment, "SOAK_QUICK", quick ? "1" : "");
-    for (size_t i = 0; i < plan->run.options.count; i++) {
-        char *name = string_printf("SOAK_OPTION_%s", plan->run.options.items[i].key);
+    pairs_set(&task->environment, "SOAK_VARIANT", task->run.plan.variant);
+    pairs_set(&task->environment, "SOAK_QUICK", quick ? "1" : "");
+    for (size_t i = 0; i < task->run.plan.options.count; i++) {
+        char *name = string_printf("SOAK_OPTION_%s", task->run.plan.options.items[i].key);
         for (char *c = name; *c; c++)
             *c = (char)toupper((unsigned char)*c);
-        pairs_set(&plan->environment, name, plan->run.options.items[i].value);
+        pairs_set(&task->environment, name, task->run.plan.options.items[i].value);
         free(name);
     }
 }
 
-static void plan_command(Plan *plan, const Scenario *scenario, const Variant *variant)
+static void task_command(Task *task, const Scenario *scenario, const Variant *variant)
 {
-    strings_add_all(&plan->words, variant->command.count ? &variant->command : &scenario->command);
-    strings_add_all(&plan->words, &variant->arguments);
-    if (!plan->directory)
-        plan->directory = string_copy(plan->home);
+    strings_add_all(&task->words, variant->command.count ? &variant->command : &scenario->command);
+    strings_add_all(&task->words, &variant->arguments);
+    task->run.plan.workload = WORKLOAD_SCENARIO;
+    if (!task->directory)
+        task->directory = string_copy(task->home);
 }
 
 /* Two scenarios in different folders may have one name, and a variant's may be any text. */
@@ -98,40 +99,40 @@ static char *work_folder_of(const Scenario *scenario, const Variant *variant)
     return folder;
 }
 
-static void plan_work(Plan *plan, const Scenario *scenario, const Variant *variant)
+static void task_work(Task *task, const Scenario *scenario, const Variant *variant)
 {
-    plan->work = work_folder_of(scenario, variant);
-    for (size_t i = 0; i < plan->words.count; i++)
-        string_substitute(&plan->words.items[i], WORK_MARK, plan->work);
-    for (size_t i = 0; i < plan->prepare.words.count; i++)
-        string_substitute(&plan->prepare.words.items[i], WORK_MARK, plan->work);
-    for (size_t i = 0; i < plan->environment.count; i++)
-        string_substitute(&plan->environment.items[i].value, WORK_MARK, plan->work);
-    pairs_set(&plan->environment, "SOAK_WORK", plan->work);
+    task->work = work_folder_of(scenario, variant);
+    for (size_t i = 0; i < task->words.count; i++)
+        string_substitute(&task->words.items[i], WORK_MARK, task->work);
+    for (size_t i = 0; i < task->prepare.words.count; i++)
+        string_substitute(&task->prepare.words.items[i], WORK_MARK, task->work);
+    for (size_t i = 0; i < task->environment.count; i++)
+        string_substitute(&task->environment.items[i].value, WORK_MARK, task->work);
+    pairs_set(&task->environment, "SOAK_WORK", task->work);
 }
 
-static void plan_worker(Plan *plan, const Scenario *scenario, const ScenarioChoices *choices)
+static void task_worker(Task *task, const Scenario *scenario, const ScenarioChoices *choices)
 {
-    Run *run = &plan->run;
+    Run *run = &task->run;
     char *worker = os_install_path("soak-worker"), *seed = string_printf("%.0f", choices->seed);
     const char *const words[] = {worker,
                                  "run",
                                  choices->device,
                                  seed,
                                  scenario->path,
-                                 run->variant,
-                                 pairs_get(&run->options, "epochs")};
+                                 run->plan.variant,
+                                 pairs_get(&run->plan.options, "epochs")};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        strings_add(&plan->words, words[i]);
-    for (size_t i = 0; i < run->options.count; i++)
-        strings_take(&plan->words, string_printf("%s=%s", run->options.items[i].key,
-                                                 run->options.items[i].value));
+        strings_add(&task->words, words[i]);
+    for (size_t i = 0; i < run->plan.options.count; i++)
+        strings_take(&task->words, string_printf("%s=%s", run->plan.options.items[i].key,
+                                                 run->plan.options.items[i].value));
     /* Otherwise OpenBLAS starts a thread, with 136 MiB of commit, for every core. */
-    pairs_set(&plan->environment, "OPENBLAS_NUM_THREADS", "1");
-    pairs_set(&run->environment, "seed", seed);
-    plan->has_setup = true;
-    plan->tears_down = scenario->has_teardown;
-    plan->without_gpu = string_equal(choices->device, "cpu");
+    pairs_set(&task->environment, "OPENBLAS_NUM_THREADS", "1");
+    pairs_set(&run->recording.environment, "seed", seed);
+    run->plan.workload = WORKLOAD_ENGINE;
+    run->plan.has_teardown = scenario->has_teardown;
+    task->without_gpu = string_equal(choices->device, "cpu");
     free(worker);
     free(seed);
 }
@@ -149,14 +150,14 @@ static bool settle_options(Pairs *options, const Scenario *scenario, const Pairs
     return true;
 }
 
-bool scenario_plan(const Scenario *scenario, const Variant *variant, const ScenarioChoices *choices,
-                   Plan *plan, Error *error)
+bool scenario_task(const Scenario *scenario, const Variant *variant, const ScenarioChoices *choices,
+                   Task *task, Error *error)
 {
-    *plan = (Plan){
+    *task = (Task){
         .run = run_empty(), .output_to_stderr = true, .home = os_path_folder(scenario->path)};
-    Run *run = &plan->run;
-    run->name = string_copy(scenario->name);
-    run->variant = string_copy(variant->name);
+    Run *run = &task->run;
+    run->plan.name = string_copy(scenario->name);
+    run->plan.variant = string_copy(variant->name);
     const bool is_command = scenario->command.count || variant->command.count;
     double epochs = is_command ? 0 : DEFAULT_EPOCHS;
     const ScenarioLayer *const layers[] = {&scenario->own, &variant->layer,
@@ -165,23 +166,23 @@ bool scenario_plan(const Scenario *scenario, const Variant *variant, const Scena
                                            choices->quick ? &scenario->quick : NULL};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(layers); i++)
-        ok = !layers[i] || apply_layer(plan, &epochs, layers[i], error);
-    if (!ok || !settle_options(&run->options, scenario, choices->options, error))
+        ok = !layers[i] || apply_layer(task, &epochs, layers[i], error);
+    if (!ok || !settle_options(&run->plan.options, scenario, choices->options, error))
         return error_prefix(error, "%s: ", scenario->reference);
 
     char *count = string_printf("%.0f", choices->epochs > 0 ? choices->epochs : epochs);
     if (!is_command || !string_equal(count, "0"))
-        pairs_set(&run->options, "epochs", count);
+        pairs_set(&run->plan.options, "epochs", count);
     free(count);
     if (!is_command || !string_equal(choices->device, "cpu"))
-        pairs_set(&run->environment, "device", choices->device);
-    plan_variables(plan, choices->quick);
+        pairs_set(&run->recording.environment, "device", choices->device);
+    task_variables(task, choices->quick);
     if (is_command)
-        plan_command(plan, scenario, variant);
+        task_command(task, scenario, variant);
     else
-        plan_worker(plan, scenario, choices);
-    plan->load_directory = string_copy(plan->directory ? plan->directory : plan->home);
-    if (plan->prepare.line || plan->prepare.words.count)
-        plan_work(plan, scenario, variant);
+        task_worker(task, scenario, choices);
+    task->load_directory = string_copy(task->directory ? task->directory : task->home);
+    if (task->prepare.line || task->prepare.words.count)
+        task_work(task, scenario, variant);
     return true;
 }

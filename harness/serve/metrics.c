@@ -52,7 +52,7 @@ static bool add_running(Store *store, int64_t id, Runs *running, Error *error)
     Run run;
     if (!store_load_run(store, id, &run, error))
         return false;
-    const bool ok = latest_load_samples(store, id, RECENT_SAMPLES, &run.samples, error);
+    const bool ok = latest_load_samples(store, id, RECENT_SAMPLES, &run.recording.samples, error);
     APPEND(running->items, running->count, run);
     return ok;
 }

@@ -1,12 +1,13 @@
-/* Which of a ledger's accounts grow. */
+/* Which of a process's stacks grow. */
 #pragma once
 
-#include "base/record/run.h"
-#include "harness/sites/ledger.h"
+#include "base/record/site.h"
+#include "harness/analysis/trend/trend.h"
+#include "harness/sites/history.h"
 
 typedef struct {
-    const Ledger *ledger;
-    const Account *account;
+    const SiteHistory *history;
+    const StackSeries *series;
     Site site; /* with no frames yet */
 } Candidate;
 
@@ -15,8 +16,11 @@ typedef struct {
     size_t count;
 } Candidates;
 
-/* Adds them. The run gives the settings and, if it has been judged, what is known to grow. */
-void growth_find(const Ledger *ledger, const Run *run, Candidates *candidates);
+typedef struct {
+    TrendLimits limits;    /* those of private memory */
+    GrowingSeries growing; /* what is known to grow; nothing, before the run is judged */
+} GrowthQuestion;
 
-/* The series whose growth a site of this kind would explain, or NULL if that does not grow. */
-const Series *growth_explained_by(const Run *run, SiteKind kind);
+/* Adds them to the candidates. */
+void growth_find(const SiteHistory *history, const GrowthQuestion *question,
+                 Candidates *candidates);

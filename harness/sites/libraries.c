@@ -27,6 +27,7 @@ void libraries_note_module(Libraries *libraries, const Frame *frame, const char 
 void libraries_free(Libraries *libraries)
 {
     pairs_free(&libraries->paths);
+    *libraries = (Libraries){0};
 }
 
 /* The file that the frame's code was loaded from, or NULL. */
@@ -71,11 +72,11 @@ static void add_version(Pairs *environment, Pairs *added, OsPackage package)
     free(key);
 }
 
-void libraries_add_versions(const Libraries *libraries, Run *run)
+void libraries_add_versions(const Libraries *libraries, const Sites *sites, Recording *recording)
 {
-    Packages packages = {.loaded = run->started + libraries->loaded_second};
+    Packages packages = {.loaded = recording->started + libraries->loaded_second};
     Pairs asked = {0}, added = {0};
-    for (const Site *site = run->sites; site < run->sites + run->site_count; site++) {
+    for (const Site *site = sites->items; site < sites->items + sites->count; site++) {
         for (const Frame *frame = site->frames; frame < site->frames + site->frame_count; frame++) {
             const char *source = source_of(libraries, frame);
             if (!source || pairs_get(&asked, source))
@@ -83,7 +84,7 @@ void libraries_add_versions(const Libraries *libraries, Run *run)
             pairs_set(&asked, source, "");
             OsPackage package = {0};
             if (find(&packages, frame->language, source, &package))
-                add_version(&run->environment, &added, package);
+                add_version(&recording->environment, &added, package);
             free(package.name);
             free(package.version);
         }

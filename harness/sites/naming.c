@@ -56,23 +56,24 @@ static void keep_common_frames(Site *site)
 
 static Site named(const Candidate *candidate, Symbols *symbols, Libraries *libraries)
 {
-    const TableStack *stack = candidate->account->example;
+    const TableStack *stack = candidate->series->example;
     Site site = candidate->site;
     Origin *origins = NULL;
     NameRoom room;
     for (size_t i = 0; i < stack->depth; i++) {
-        add_frames(&site, &origins, ledger_read_frame(candidate->ledger, stack->frames[i], &room),
-                   symbols, libraries);
+        add_frames(&site, &origins,
+                   site_history_read_frame(candidate->history, stack->frames[i], &room), symbols,
+                   libraries);
         /* `new` is C++'s name for malloc, so the site is its caller. */
         if (site.frame_count == 1 && site.frames[0].function &&
             string_starts(site.frames[0].function, "operator new"))
             site_drop_frames(&site, 0, 1);
     }
-    libraries->loaded_second = fmax(libraries->loaded_second, candidate->ledger->seconds[0]);
-    site.what =
-        clean_copy(ledger_read_frame(candidate->ledger, (TableFrame){stack->what}, &room).function);
+    libraries->loaded_second = fmax(libraries->loaded_second, candidate->history->seconds[0]);
+    site.what = clean_copy(
+        site_history_read_frame(candidate->history, (TableFrame){stack->what}, &room).function);
     fold(&site, origins);
-    if (candidate->account->is_line)
+    if (candidate->series->is_line)
         keep_common_frames(&site);
     free(origins);
     return site;
@@ -108,9 +109,9 @@ static bool are_alike(SiteKind a, SiteKind b)
     return a == b || (a <= SITE_OBJECTS && b <= SITE_OBJECTS);
 }
 
-static void add_site(Run *run, Site site)
+static void add_site(Sites *sites, Site site)
 {
-    for (Site *known = run->sites; known < run->sites + run->site_count; known++) {
+    for (Site *known = sites->items; known < sites->items + sites->count; known++) {
         if (are_alike(known->kind, site.kind) && show_the_same(known, &site)) {
             known->per_second += site.per_second;
             known->per_step += site.per_step;
@@ -120,7 +121,7 @@ static void add_site(Run *run, Site site)
             return;
         }
     }
-    APPEND(run->sites, run->site_count, site);
+    APPEND(sites->items, sites->count, site);
 }
 
 /* Only a little of a thread's stack is ever touched. */
@@ -141,15 +142,16 @@ static int fastest_candidate_first(const void *a, const void *b)
     return fastest_first(&((const Candidate *)a)->site, &((const Candidate *)b)->site);
 }
 
-void naming_make_sites(Candidates *candidates, Run *run, Libraries *libraries)
+Sites naming_make_sites(Candidates *candidates, Libraries *libraries)
 {
-    run_free_sites(run);
+    Sites sites = {0};
     if (!candidates->count)
-        return;
+        return sites;
     qsort(candidates->items, candidates->count, sizeof *candidates->items, fastest_candidate_first);
     Symbols *symbols = symbols_open();
     for (size_t i = 0; i < candidates->count && i < MOST_CANDIDATES; i++)
-        add_site(run, named(&candidates->items[i], symbols, libraries));
+        add_site(&sites, named(&candidates->items[i], symbols, libraries));
     symbols_close(symbols);
-    qsort(run->sites, run->site_count, sizeof *run->sites, fastest_first);
+    qsort(sites.items, sites.count, sizeof *sites.items, fastest_first);
+    return sites;
 }

@@ -8,16 +8,17 @@
 #include "harness/sites/growth.h"
 #include "os/os.h"
 
-enum { MOST_LEDGERS = 256, READ_SPACING = 50 };
+enum { MOST_HISTORIES = 256, READ_SPACING = 50 };
 
-void sites_close(Sites *sites)
+void sites_close(SiteTracker *tracker)
 {
-    for (size_t i = 0; i < sites->count; i++)
-        ledger_close(sites->ledgers[i]);
-    free(sites->ledgers);
-    free(sites->folder);
-    free(sites->news.trouble);
-    *sites = (Sites){0};
+    for (size_t i = 0; i < tracker->count; i++)
+        site_history_close(tracker->histories[i]);
+    free(tracker->histories);
+    free(tracker->folder);
+    libraries_free(&tracker->libraries);
+    free(tracker->news.trouble);
+    *tracker = (SiteTracker){0};
 }
 
 static void take_news(ProbeNews *news, const TableHeader *header, OsPid pid)
@@ -34,102 +35,106 @@ static void take_news(ProbeNews *news, const TableHeader *header, OsPid pid)
     }
 }
 
-/* Windows may keep the name of a removed file for as long as its ledger has it open, and its news
+/* Windows may keep the name of a removed file for as long as its history has it open, and its news
  * would be taken again. So it first gets a name that is not listed. */
-static bool remove_table(const Sites *sites, const char *path)
+static bool remove_table(const SiteTracker *tracker, const char *path)
 {
     char *hidden =
-        string_printf("%s/.%llu", sites->folder, (unsigned long long)os_file_facts(path).id);
+        string_printf("%s/.%llu", tracker->folder, (unsigned long long)os_file_facts(path).id);
     const bool is_hidden = rename(path, hidden) == 0;
     const bool is_removed = remove(is_hidden ? hidden : path) == 0;
     free(hidden);
     return is_hidden || is_removed;
 }
 
-void sites_sweep(Sites *sites)
+void sites_sweep(SiteTracker *tracker)
 {
-    TableFiles files = tables_list(sites->folder);
+    TableFiles files = tables_list(tracker->folder);
     for (const TableFile *file = files.items; file < files.items + files.count; file++) {
         OsProcess process;
         TableHeader header;
         if (os_process_find(file->pid, &process) && !process.zombie)
             continue;
         const bool readable = table_read_header_at(file->path, &header);
-        if (remove_table(sites, file->path) && readable)
-            take_news(&sites->news, &header, file->pid);
+        if (remove_table(tracker, file->path) && readable)
+            take_news(&tracker->news, &header, file->pid);
     }
     tables_free(&files);
 }
 
-/* The ledger of this file, which is a new one if its process has called exec. */
-static Ledger *ledger_for(Sites *sites, const TableFile *file)
+/* The history of this file, which is a new one if its process has called exec. */
+static SiteHistory *history_for(SiteTracker *tracker, const TableFile *file)
 {
     const OsFileFacts facts = os_file_facts(file->path);
     if (facts.kind != OS_FILE)
         return NULL;
-    for (size_t i = 0; i < sites->count; i++)
-        if (sites->ledgers[i]->file_id == facts.id)
-            return sites->ledgers[i];
-    Ledger *ledger = sites->count < MOST_LEDGERS ? ledger_open(file->path, file->pid) : NULL;
-    if (ledger)
-        APPEND(sites->ledgers, sites->count, ledger);
-    sites->news.has_dropped = sites->news.has_dropped || sites->count == MOST_LEDGERS;
-    return ledger;
+    for (size_t i = 0; i < tracker->count; i++)
+        if (tracker->histories[i]->file_id == facts.id)
+            return tracker->histories[i];
+    SiteHistory *history =
+        tracker->count < MOST_HISTORIES ? site_history_open(file->path, file->pid) : NULL;
+    if (history)
+        APPEND(tracker->histories, tracker->count, history);
+    tracker->news.has_dropped = tracker->news.has_dropped || tracker->count == MOST_HISTORIES;
+    return history;
 }
 
-static void find_collectors(const Sites *sites)
+static void find_collectors(const SiteTracker *tracker)
 {
-    for (size_t i = 0; i < sites->count; i++) {
-        const Ledger *heap = sites->ledgers[i];
-        for (size_t j = 0; heap->header.is_collected && heap->pid && j < sites->count; j++)
-            if (sites->ledgers[j]->pid == heap->pid && !sites->ledgers[j]->header.is_collected)
-                sites->ledgers[j]->beside_collector = true;
+    for (size_t i = 0; i < tracker->count; i++) {
+        const SiteHistory *heap = tracker->histories[i];
+        for (size_t j = 0; heap->header.is_collected && heap->pid && j < tracker->count; j++)
+            if (tracker->histories[j]->pid == heap->pid &&
+                !tracker->histories[j]->header.is_collected)
+                tracker->histories[j]->beside_collector = true;
     }
 }
 
-static bool any_grows(const Ledger *ledger, const Run *run)
+static bool any_grows(const SiteTracker *tracker, const SiteHistory *history)
 {
     Candidates candidates = {0};
-    growth_find(ledger, run, &candidates);
+    growth_find(history, &(GrowthQuestion){tracker->limits}, &candidates);
     free(candidates.items);
     return candidates.count > 0;
 }
 
-/* A ledger that was not seen is of a program that has ended. It is looked at once, and its pid
+/* A history that was not seen is of a program that has ended. It is looked at once, and its pid
  * cleared. */
-static void retire_ledgers(Sites *sites, double second, const Run *run)
+static void retire_histories(SiteTracker *tracker, double second)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < sites->count; i++) {
-        Ledger *ledger = sites->ledgers[i];
-        const bool just_ended = ledger->pid && ledger->seen_at < second;
+    for (size_t i = 0; i < tracker->count; i++) {
+        SiteHistory *history = tracker->histories[i];
+        const bool just_ended = history->pid && history->seen_at < second;
         const bool was_brief =
-            !ledger->rows || ledger->seconds[ledger->rows - 1] - ledger->seconds[0] < second / 2;
-        if (just_ended && was_brief && (2 * kept > MOST_LEDGERS || !any_grows(ledger, run))) {
-            ledger_close(ledger);
+            !history->rows ||
+            history->seconds[history->rows - 1] - history->seconds[0] < second / 2;
+        if (just_ended && was_brief &&
+            (2 * kept > MOST_HISTORIES || !any_grows(tracker, history))) {
+            site_history_close(history);
             continue;
         }
-        ledger->pid = just_ended ? 0 : ledger->pid;
-        sites->ledgers[kept++] = ledger;
+        history->pid = just_ended ? 0 : history->pid;
+        tracker->histories[kept++] = history;
     }
-    sites->count = kept;
+    tracker->count = kept;
 }
 
-void sites_read(Sites *sites, const Roster *roster, double second, double step, const Run *run)
+void sites_read(SiteTracker *tracker, const Roster *roster, double second, double step)
 {
-    if (!sites->folder || second <= sites->next_read)
+    if (!tracker->folder || second <= tracker->next_read)
         return;
     const double started = os_work_seconds();
-    TableFiles files = tables_list(sites->folder);
+    TableFiles files = tables_list(tracker->folder);
     for (size_t i = 0; i < files.count; i++) {
-        Ledger *ledger =
-            roster_has(roster, files.items[i].pid) ? ledger_for(sites, &files.items[i]) : NULL;
-        if (ledger)
-            ledger_update(ledger, second, step);
+        SiteHistory *history =
+            roster_has(roster, files.items[i].pid) ? history_for(tracker, &files.items[i]) : NULL;
+        if (history)
+            site_history_update(history, second, step);
     }
     tables_free(&files);
-    find_collectors(sites);
-    retire_ledgers(sites, second, run);
+    find_collectors(tracker);
+    retire_histories(tracker, second);
     const double spacing = READ_SPACING / fmax(patience(1), 1);
-    sites->next_read = second + spacing * (os_work_seconds() - started);
+    tracker->next_read = second + spacing * (os_work_seconds() - started);
 }

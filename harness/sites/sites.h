@@ -3,7 +3,8 @@
 
 #include "base/record/run.h"
 #include "harness/sample/tree.h"
-#include "harness/sites/ledger.h"
+#include "harness/sites/growth.h"
+#include "harness/sites/libraries.h"
 
 /* What the tables' headers have told, of all the processes so far. */
 typedef struct {
@@ -17,18 +18,23 @@ typedef struct {
 typedef struct {
     char *folder;   /* of the tables */
     bool lists_all; /* --sites; without it, only memory that piles up between forced collections */
-    Ledger **ledgers; /* of the living processes, and of dead ones in which something grew */
+    TrendLimits limits;      /* those of private memory */
+    SiteHistory **histories; /* of the living processes, and of dead ones in which something grew */
     size_t count;
     double next_read;
-    ProbeNews news; /* of the tables that are gone */
-} Sites;
+    ProbeNews news;      /* of the tables that are gone */
+    Libraries libraries; /* of the sites that were last found */
+} SiteTracker;
 
-void sites_close(Sites *sites);
-/* Adds a row to the ledger of each of these processes. */
-void sites_read(Sites *sites, const Roster *roster, double second, double step, const Run *run);
+void sites_close(SiteTracker *tracker);
+/* Adds a row to the history of each of these processes. */
+void sites_read(SiteTracker *tracker, const Roster *roster, double second, double step);
 /* Removes the tables of processes that have ended. */
-void sites_sweep(Sites *sites);
+void sites_sweep(SiteTracker *tracker);
 
-/* conclude.c. Replaces the run's sites. If it has a verdict, it also gets the probes' notices.
- * If it has ended, it gets the versions of their libraries. */
-void sites_conclude(const Sites *sites, Run *run);
+/* conclude.c */
+
+/* The sites that grow, as a SiteSource gives them. */
+Sites sites_find(void *tracker, const GrowingSeries *growing);
+/* Once the run is analysed: records what the probes had to say, and their libraries' versions. */
+void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Recording *recording);

@@ -23,8 +23,8 @@ void identity_stamp(Run *run)
     char *out = run->uuid;
     for (size_t i = 0; i < sizeof bytes; i++)
         out += snprintf(out, 4, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x", bytes[i]);
-    run->started = floor(1000 * os_unix_seconds()) / 1000;
-    pairs_set(&run->environment, "soak", SOAK_VERSION);
+    run->recording.started = floor(1000 * os_unix_seconds()) / 1000;
+    pairs_set(&run->recording.environment, "soak", SOAK_VERSION);
 }
 
 char *identity_recorder(void)
@@ -39,11 +39,11 @@ char *identity_recorder(void)
 
 void identity_claim(Run *run)
 {
-    run->recorder = identity_recorder();
-    os_machine_describe(&run->environment);
+    run->recording.recorder = identity_recorder();
+    os_machine_describe(&run->recording.environment);
     char *distribution = os_distribution();
     if (distribution)
-        pairs_take(&run->environment, VERSION_OF_DISTRIBUTION, distribution);
+        pairs_take(&run->recording.environment, VERSION_OF_DISTRIBUTION, distribution);
 }
 
 /* What follows the pid space in the name of a recorder that is in sight. Otherwise NULL. */
@@ -51,17 +51,19 @@ static const char *process_of(const Run *run)
 {
     char *space = os_machine_pid_space();
     const size_t length = strlen(space);
-    const bool in_sight =
-        run->recorder && string_starts(run->recorder, space) && run->recorder[length] == ' ';
+    const bool in_sight = run->recording.recorder &&
+                          string_starts(run->recording.recorder, space) &&
+                          run->recording.recorder[length] == ' ';
     free(space);
-    return in_sight ? run->recorder + length : NULL;
+    return in_sight ? run->recording.recorder + length : NULL;
 }
 
 bool identity_is_abandoned(const Run *run)
 {
     const char *named = process_of(run);
     if (!named)
-        return os_unix_seconds() > run->started + run->seconds + LONGEST_SILENCE_SECONDS;
+        return os_unix_seconds() >
+               run->recording.started + run->recording.seconds + LONGEST_SILENCE_SECONDS;
     char *rest;
     OsProcess process;
     return !os_process_find((OsPid)strtol(named, &rest, 10), &process) || process.zombie ||
@@ -71,7 +73,7 @@ bool identity_is_abandoned(const Run *run)
 bool identity_is_of_another_live_soak(const Run *run)
 {
     char *self = identity_recorder();
-    const bool is_another = process_of(run) && !string_equal(run->recorder, self);
+    const bool is_another = process_of(run) && !string_equal(run->recording.recorder, self);
     free(self);
     return is_another && !identity_is_abandoned(run);
 }

@@ -99,10 +99,10 @@ static bool settle(Store *store, Latest *latest, Error *error)
         Run run;
         if (!load_record(store, id, &run, error))
             return false;
-        if (run.ended == ENDED_RUNNING)
+        if (run.recording.ended == ENDED_RUNNING)
             APPEND(latest->running.items, latest->running.count, id);
-        if (run.ended == ENDED_RUNNING ||
-            (offer_by_id(store, latest, id) && run.ended == ENDED_LOST))
+        if (run.recording.ended == ENDED_RUNNING ||
+            (offer_by_id(store, latest, id) && run.recording.ended == ENDED_LOST))
             latest->unsettled.items[kept++] = id;
         run_free(&run);
     }

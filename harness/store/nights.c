@@ -17,7 +17,7 @@ bool store_list_nights(Store *store, const Run *run, StoredNights *nights, Error
         sql_query(store,
                   "SELECT id, " BRANCH ", " MACHINE " FROM runs WHERE name = ? AND variant IS ? "
                   "ORDER BY " SQL_WHEN ", id",
-                  "tt", run->name, run->variant);
+                  "tt", run->plan.name, run->plan.variant);
     while (sql_row(store, row)) {
         const char *system = sql_text(row, 2);
         APPEND(

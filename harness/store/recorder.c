@@ -51,7 +51,7 @@ void recorder_done(Recorder *recorder, bool changed)
 
 void recorder_add(Recorder *recorder, double second, double step, const double *values)
 {
-    const size_t count = recorder->run->series_count;
+    const size_t count = recorder->run->recording.series_count;
     Samples *pending = &recorder->pending, *outline = &recorder->outline;
     const size_t row = samples_add_row(pending, second, step);
     for (size_t column = 0; column < count; column++)
@@ -73,7 +73,7 @@ void recorder_add(Recorder *recorder, double second, double step, const double *
 Run recorder_snapshot(Recorder *recorder)
 {
     Run copy = run_copy(recorder_edit(recorder));
-    append_rows(&copy.samples, &recorder->outline, INFINITY);
+    append_rows(&copy.recording.samples, &recorder->outline, INFINITY);
     recorder_done(recorder, false);
     return copy;
 }
@@ -97,7 +97,7 @@ static bool write_copy(Recorder *recorder, Run *copy, bool whole, Error *error)
     if (!store_end(recorder->store, ok, error))
         return false;
     recorder->saved += (int64_t)recorder->unsaved.count;
-    recorder->saved_series = copy->series_count;
+    recorder->saved_series = copy->recording.series_count;
     samples_truncate(&recorder->unsaved, 0);
     return true;
 }
@@ -106,7 +106,8 @@ bool recorder_save(Recorder *recorder, Error *error)
 {
     os_lock(recorder->store_lock);
     Run copy = run_copy(recorder_edit(recorder));
-    const bool whole = !copy.id || recorder->changed || recorder->saved_series != copy.series_count;
+    const bool whole =
+        !copy.id || recorder->changed || recorder->saved_series != copy.recording.series_count;
     recorder->changed = false;
     collect_pending(recorder);
     recorder_done(recorder, false);

@@ -4,18 +4,18 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "harness/store/format1.h"
 #include "harness/store/schema.h"
 #include "harness/store/sites.h"
 #include "harness/store/sql.h"
+#include "harness/store/upgrade.h"
 
 static const struct {
     const char *kind;
     size_t offset;
 } FACTS[] = {
-    {"tag", offsetof(Run, tags)},        {"note", offsetof(Run, notes)},
-    {"option", offsetof(Run, options)},  {"environment", offsetof(Run, environment)},
-    {"lineage", offsetof(Run, lineage)}, {"setting", offsetof(Run, settings.written)},
+    {"tag", offsetof(Run, plan.tags)},       {"note", offsetof(Run, recording.notes)},
+    {"option", offsetof(Run, plan.options)}, {"environment", offsetof(Run, recording.environment)},
+    {"lineage", offsetof(Run, lineage)},     {"setting", offsetof(Run, plan.settings.written)},
 };
 
 static Pairs *facts_of(Run *run, size_t kind)
@@ -42,31 +42,36 @@ static void load_facts(Store *store, Run *run)
         for (size_t kind = 0; kind < COUNT_OF(FACTS); kind++)
             if (string_equal(FACTS[kind].kind, sql_text(row, 0)))
                 pairs_set(facts_of(run, kind), sql_text(row, 1), sql_text(row, 2));
-    Pairs written = run->settings.written;
-    run->settings.written = (Pairs){0};
-    settings_override(&run->settings, &(Settings){.written = written});
+    Pairs written = run->plan.settings.written;
+    run->plan.settings.written = (Pairs){0};
+    settings_override(&run->plan.settings, &(Settings){.written = written});
     pairs_free(&written);
 }
 
-static void save_notices(Store *store, const Run *run)
+static void save_events(Store *store, const Run *run)
 {
+    const Events *events = &run->recording.events;
     sql_run(store, "DELETE FROM notices WHERE run = ?", "i", run->id);
-    for (size_t i = 0; i < run->notice_count; i++)
-        sql_run(store, "INSERT INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)", "iitdtdd", run->id,
-                (int64_t)i, NOTICE_NAMES[run->notices[i].kind], run->notices[i].number,
-                run->notices[i].text, run->notices[i].seconds, run->notices[i].share);
+    for (const Event *event = events->items; event < events->items + events->count; event++)
+        sql_run(store, "INSERT INTO notices VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "iitdtddd", run->id,
+                (int64_t)(event - events->items), EVENT_NAMES[event->kind], event->number,
+                event->text, event->second, event->share, event->end_second);
 }
 
-static void load_notices(Store *store, Run *run)
+static void load_events(Store *store, Run *run, int64_t format)
 {
-    const char *sql =
-        "SELECT kind, number, text, seconds, share FROM notices WHERE run = ? ORDER BY position";
-    sqlite3_stmt *row = sql_query(store, sql, "i", run->id);
+    enum { KIND = 2, NUMBER, TEXT, SECOND, SHARE, END_SECOND };
+    sqlite3_stmt *row =
+        sql_query(store, "SELECT * FROM notices WHERE run = ? ORDER BY position", "i", run->id);
     while (sql_row(store, row)) {
-        const NoticeKind kind = name_index(NOTICE_NAMES, NOTICE_COUNT, sql_text(row, 0));
-        if (kind)
-            run_add_notice(run, (Notice){kind, sql_number(row, 1), (char *)sql_text(row, 2),
-                                         sql_number(row, 3), sql_number(row, 4)});
+        const Event event = {name_index(EVENT_NAMES, EVENT_KINDS, sql_text(row, KIND)),
+                             .number = sql_number(row, NUMBER),
+                             .text = (char *)sql_text(row, TEXT),
+                             .second = sql_number(row, SECOND),
+                             .end_second = sql_number(row, END_SECOND),
+                             .share = sql_number(row, SHARE)};
+        if (!(format == 2 && upgrade_notice(run, sql_text(row, KIND), event)) && event.kind)
+            events_add(&run->recording.events, event);
     }
 }
 
@@ -75,9 +80,9 @@ static void save_phases(Store *store, const Run *run)
 {
     const int64_t saved =
         sql_run(store, "SELECT max(position) + 1 FROM phases WHERE run = ?", "i", run->id);
-    for (size_t i = (size_t)saved; i < run->phase_count; i++)
+    for (size_t i = (size_t)saved; i < run->recording.phase_count; i++)
         sql_run(store, "INSERT INTO phases VALUES (?, ?, ?, ?)", "iitd", run->id, (int64_t)i,
-                run->phases[i].name, run->phases[i].second);
+                run->recording.phases[i].name, run->recording.phases[i].second);
 }
 
 static void load_phases(Store *store, Run *run)
@@ -85,16 +90,15 @@ static void load_phases(Store *store, Run *run)
     sqlite3_stmt *row = sql_query(
         store, "SELECT name, second FROM phases WHERE run = ? ORDER BY position", "i", run->id);
     while (sql_row(store, row))
-        APPEND(run->phases, run->phase_count,
-               (Phase){string_copy(sql_text(row, 0)), sql_number(row, 1)});
+        recording_add_phase(&run->recording, sql_text(row, 0), sql_number(row, 1));
 }
 
 static void save_series(Store *store, const Run *run)
 {
     sql_run(store, "DELETE FROM figures WHERE run = ?", "i", run->id);
-    for (size_t i = 0; i < run->series_count; i++) {
-        const Series *series = &run->series[i];
-        const Finding *finding = &series->finding;
+    for (size_t i = 0; i < run->recording.series_count; i++) {
+        const Series *series = &run->recording.series[i];
+        const Finding *finding = run_finding(run, series);
         sql_run(store, "REPLACE INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 "iittdtttittttd", run->id, (int64_t)i, series->name, series->process, series->limit,
                 VERDICT_NAMES[finding->verdict], SHAPE_NAMES[finding->shape],
@@ -108,7 +112,7 @@ static void save_series(Store *store, const Run *run)
     }
 }
 
-static Series read_series(sqlite3_stmt *row)
+static void read_series(sqlite3_stmt *row, Run *run)
 {
     enum {
         NAME = 2,
@@ -134,12 +138,15 @@ static Series read_series(sqlite3_stmt *row)
     Series series = series_new(&kind);
     series.process = string_copy(sql_text(row, PROCESS));
     series.limit = sql_number(row, MAXIMUM);
-    series.finding.verdict = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, VERDICT));
-    series.finding.shape = name_index(SHAPE_NAMES, SHAPE_COUNT, sql_text(row, SHAPE));
-    series.finding.reason = name_index(REASON_NAMES, REASON_COUNT, sql_text(row, REASON));
-    series.finding.rule = name_index(VERDICT_RULE_NAMES, VERDICT_RULES, sql_text(row, RULE));
     series.restarts = sql_number(row, RESTARTS);
-    return series;
+    APPEND(run->recording.series, run->recording.series_count, series);
+
+    Finding finding = NO_FINDING;
+    finding.verdict = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, VERDICT));
+    finding.shape = name_index(SHAPE_NAMES, SHAPE_COUNT, sql_text(row, SHAPE));
+    finding.reason = name_index(REASON_NAMES, REASON_COUNT, sql_text(row, REASON));
+    finding.rule = upgrade_rule_named(sql_text(row, RULE));
+    APPEND(run->analysis.findings, run->analysis.finding_count, finding);
 }
 
 /* A long history has millions of these, so most names are told apart without a call. */
@@ -156,13 +163,14 @@ static void load_series(Store *store, Run *run)
     sqlite3_stmt *row =
         sql_query(store, "SELECT * FROM series WHERE run = ? ORDER BY position", "i", run->id);
     while (sql_row(store, row))
-        APPEND(run->series, run->series_count, read_series(row));
+        read_series(row, run);
+    recording_describe_counters(&run->recording);
     row = sql_query(store, "SELECT position, name, value FROM figures WHERE run = ?", "i", run->id);
     while (sql_row(store, row)) {
         const size_t position = (size_t)sqlite3_column_int64(row, 0);
         const Figure *figure = figure_named(sql_text(row, 1));
-        if (figure && position < run->series_count)
-            finding_set(&run->series[position].finding, figure, sql_number(row, 2));
+        if (figure && position < run->recording.series_count)
+            finding_set(&run->analysis.findings[position], figure, sql_number(row, 2));
     }
 }
 
@@ -175,9 +183,43 @@ static void add_run(Store *store, Run *run)
     sql_run(store,
             "INSERT INTO runs (uuid, batch, name, variant, command, started, ceiling, "
             "untimed, recorder, ended) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running')",
-            "titttddit", run->uuid, store->batch, run->name, run->variant, run->command,
-            run->started, run->ceiling, (int64_t)run->untimed, run->recorder);
+            "titttddit", run->uuid, store->batch, run->plan.name, run->plan.variant,
+            run->plan.command, run->recording.started, run->plan.ceiling,
+            (int64_t)run->recording.untimed, run->recording.recorder);
     run->id = store->failure ? 0 : sqlite3_last_insert_rowid(store->db);
+}
+
+static void save_plan(Store *store, int64_t id, const Plan *plan)
+{
+    sql_run(store,
+            "UPDATE runs SET expect = ?, expect_ended = ?, expects_steps = ?, workload = ?, "
+            "duration = ?, awaits_ready = ?, has_load = ?, has_teardown = ?, asks_heap = ?, "
+            "asks_sites = ?, format = ? WHERE id = ?",
+            "ttitdiiiiiii", VERDICT_NAMES[plan->expect], ENDED_NAMES[plan->expect_ended],
+            (int64_t)plan->expects_steps, WORKLOAD_NAMES[plan->workload], plan->duration,
+            (int64_t)plan->awaits_ready, (int64_t)plan->has_load, (int64_t)plan->has_teardown,
+            (int64_t)plan->heap, (int64_t)plan->sites, (int64_t)LATEST_FORMAT, id);
+}
+
+static void save_recording(Store *store, int64_t id, const Recording *recording)
+{
+    const Failure failure = recording->failure;
+    sql_run(store,
+            "UPDATE runs SET seconds = ?, cpu_seconds = ?, steps = ?, announced_steps = ?, "
+            "ended = ?, exit_code = ?, signal = ?, failure = ?, failure_code = ?, "
+            "failure_signal = ?, runtime = ?, output = ? WHERE id = ?",
+            "ddddtddtddtti", recording->seconds, recording->cpu_seconds, recording->steps,
+            recording->announced_steps, ENDED_NAMES[recording->ended], recording->exit.code,
+            recording->exit.signal, FAILURE_NAMES[failure.kind], failure.exit.code,
+            failure.exit.signal, RUNTIMES[recording->runtime].name, recording->output, id);
+}
+
+static void save_analysis(Store *store, int64_t id, const Analysis *analysis)
+{
+    sql_run(store,
+            "UPDATE runs SET verdict = ?, cause = ?, shortfall = ?, life_fates = ? WHERE id = ?",
+            "tttti", VERDICT_NAMES[analysis->verdict], CAUSE_NAMES[analysis->cause],
+            SHORTFALL_NAMES[analysis->shortfall], analysis->life_fates, id);
 }
 
 bool store_save_run(Store *store, Run *run, Error *error)
@@ -191,21 +233,13 @@ bool store_save_run(Store *store, Run *run, Error *error)
         if (!store_mark_pending(store, &delivery, error))
             return false;
     }
-    sql_run(store,
-            "UPDATE runs SET seconds = ?, cpu_seconds = ?, steps = ?, ended = ?, exit_code = ?, "
-            "signal = ?, verdict = ?, expect = ?, expect_ended = ?, output = ?, format = ?, "
-            "failure = ?, failure_code = ?, failure_signal = ?, runtime = ?, cause = ?, "
-            "expects_steps = ? WHERE id = ?",
-            "dddtddttttitddttii", run->seconds, run->cpu_seconds, run->steps,
-            ENDED_NAMES[run->ended], run->exit.code, run->exit.signal, VERDICT_NAMES[run->verdict],
-            VERDICT_NAMES[run->expect], ENDED_NAMES[run->expect_ended], run->output,
-            (int64_t)LATEST_FORMAT, FAILURE_NAMES[run->failure.kind], run->failure.exit.code,
-            run->failure.exit.signal, RUNTIME_NAMES[run->runtime], CAUSE_NAMES[run->cause],
-            (int64_t)run->expects_steps, run->id);
+    save_plan(store, run->id, &run->plan);
+    save_recording(store, run->id, &run->recording);
+    save_analysis(store, run->id, &run->analysis);
     save_facts(store, run);
     save_phases(store, run);
     save_series(store, run);
-    save_notices(store, run);
+    save_events(store, run);
     store_save_sites(store, run);
     return sql_check(store, error);
 }
@@ -217,30 +251,40 @@ static int64_t read_run(sqlite3_stmt *row, Run *run)
     run->id = sqlite3_column_int64(row, column++);
     snprintf(run->uuid, sizeof run->uuid, "%s", sql_text(row, column++));
     column++; /* the batch */
-    run->name = string_copy(sql_text(row, column++));
-    run->variant = string_copy(sql_text(row, column++));
-    run->command = string_copy(sql_text(row, column++));
-    run->started = sql_number(row, column++);
-    run->seconds = sql_number(row, column++);
-    run->cpu_seconds = sql_number(row, column++);
-    run->steps = sql_number(row, column++);
-    run->ceiling = sql_number(row, column++);
-    run->untimed = sqlite3_column_int(row, column++);
-    run->ended = name_index(ENDED_NAMES, ENDED_COUNT, sql_text(row, column++));
-    run->exit.code = sql_number(row, column++);
-    run->exit.signal = sql_number(row, column++);
-    run->verdict = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, column++));
-    run->expect = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, column++));
-    run->expect_ended = name_index(ENDED_NAMES, ENDED_COUNT, sql_text(row, column++));
-    run->recorder = string_copy(sql_text(row, column++));
-    run->output = string_copy(sql_text(row, column++));
+    run->plan.name = string_copy(sql_text(row, column++));
+    run->plan.variant = string_copy(sql_text(row, column++));
+    run->plan.command = string_copy(sql_text(row, column++));
+    run->recording.started = sql_number(row, column++);
+    run->recording.seconds = sql_number(row, column++);
+    run->recording.cpu_seconds = sql_number(row, column++);
+    run->recording.steps = sql_number(row, column++);
+    run->plan.ceiling = sql_number(row, column++);
+    run->recording.untimed = sqlite3_column_int(row, column++);
+    run->recording.ended = name_index(ENDED_NAMES, ENDED_COUNT, sql_text(row, column++));
+    run->recording.exit.code = sql_number(row, column++);
+    run->recording.exit.signal = sql_number(row, column++);
+    run->analysis.verdict = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, column++));
+    run->plan.expect = name_index(VERDICT_NAMES, VERDICT_COUNT, sql_text(row, column++));
+    run->plan.expect_ended = name_index(ENDED_NAMES, ENDED_COUNT, sql_text(row, column++));
+    run->recording.recorder = string_copy(sql_text(row, column++));
+    run->recording.output = string_copy(sql_text(row, column++));
     const double format = sql_number(row, column++);
-    run->failure.kind = name_index(FAILURE_NAMES, FAILURE_COUNT, sql_text(row, column++));
-    run->failure.exit.code = sql_number(row, column++);
-    run->failure.exit.signal = sql_number(row, column++);
-    run->runtime = name_index(RUNTIME_NAMES, RUNTIME_COUNT, sql_text(row, column++));
-    run->cause = name_index(CAUSE_NAMES, CAUSE_COUNT, sql_text(row, column++));
-    run->expects_steps = sql_number(row, column) > 0;
+    run->recording.failure.kind = name_index(FAILURE_NAMES, FAILURE_COUNT, sql_text(row, column++));
+    run->recording.failure.exit.code = sql_number(row, column++);
+    run->recording.failure.exit.signal = sql_number(row, column++);
+    run->recording.runtime = runtime_named(sql_text(row, column++));
+    run->analysis.cause = name_index(CAUSE_NAMES, CAUSE_COUNT, sql_text(row, column++));
+    run->plan.expects_steps = sql_number(row, column++) > 0;
+    run->plan.workload = name_index(WORKLOAD_NAMES, WORKLOAD_KINDS, sql_text(row, column++));
+    run->plan.duration = fmax(sql_number(row, column++), 0);
+    run->plan.awaits_ready = sql_number(row, column++) > 0;
+    run->plan.has_load = sql_number(row, column++) > 0;
+    run->plan.has_teardown = sql_number(row, column++) > 0;
+    run->plan.heap = sql_number(row, column++) > 0;
+    run->plan.sites = sql_number(row, column++) > 0;
+    run->recording.announced_steps = sql_number(row, column++);
+    run->analysis.shortfall = name_index(SHORTFALL_NAMES, SHORTFALL_COUNT, sql_text(row, column++));
+    run->analysis.life_fates = string_copy(sql_text(row, column));
     return format > 1 ? (int64_t)format : 1;
 }
 
@@ -257,9 +301,11 @@ bool store_load_run(Store *store, int64_t id, Run *run, Error *error)
     load_series(store, run);
     store_load_sites(store, run);
     if (format == 1)
-        format1_upgrade(run);
+        upgrade_notes(run);
     else if (format > 1)
-        load_notices(store, run);
+        load_events(store, run, format);
+    if (format == 2)
+        upgrade_restore_notes(&run->recording);
     sqlite3_exec(store->db, "RELEASE load", NULL, NULL, NULL);
     if (sql_check(store, error) &&
         (run->id || error_input(error, "run %lld is no longer in %s.", (long long)id, store->path)))

@@ -49,7 +49,7 @@ bool store_save_samples(Store *store, const Run *run, const Samples *samples, in
          bank++)
         save_bank(store, run->id, samples, first_tick, bank);
     sql_run(store, "UPDATE runs SET seconds = ?, cpu_seconds = ?, steps = ? WHERE id = ?", "dddi",
-            run->seconds, run->cpu_seconds, run->steps, run->id);
+            run->recording.seconds, run->recording.cpu_seconds, run->recording.steps, run->id);
     return sql_check(store, error);
 }
 

@@ -9,8 +9,8 @@ enum { APPLICATION_ID = 0x736F616B }; /* "soak" */
 
 #define OF_RUN "run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE"
 
-/* Entry N takes a database from version N to N + 1. A released entry never changes. An entry
- * only adds tables and columns, so that an older file can be read as it is. */
+/* Entry N takes a database from version N to N + 1. A released entry never changes. To what
+ * holds runs, an entry only adds tables and columns, so that an older file can be read as it is. */
 static const char *const MIGRATIONS[] = {
     "CREATE TABLE runs ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, uuid TEXT NOT NULL UNIQUE, batch INTEGER NOT NULL,"
@@ -69,6 +69,20 @@ static const char *const MIGRATIONS[] = {
     "ALTER TABLE sites ADD what TEXT;"
     "ALTER TABLE frames ADD language TEXT;"
     "ALTER TABLE frames ADD folded INTEGER;",
+
+    "ALTER TABLE runs ADD workload TEXT;"
+    "ALTER TABLE runs ADD duration REAL;"
+    "ALTER TABLE runs ADD awaits_ready INTEGER;"
+    "ALTER TABLE runs ADD has_load INTEGER;"
+    "ALTER TABLE runs ADD has_teardown INTEGER;"
+    "ALTER TABLE runs ADD asks_heap INTEGER;"
+    "ALTER TABLE runs ADD asks_sites INTEGER;"
+    "ALTER TABLE runs ADD announced_steps REAL;"
+    "ALTER TABLE runs ADD shortfall TEXT;"
+    "ALTER TABLE runs ADD life_fates TEXT;"
+    "ALTER TABLE notices ADD end_seconds REAL;"
+    "UPDATE OR REPLACE deliveries SET destination = 'influx' || substr(destination, 8)"
+    "  WHERE destination LIKE 'influx3=%';",
 };
 _Static_assert(COUNT_OF(MIGRATIONS) == LATEST_FORMAT, "each format has one entry");
 

@@ -8,8 +8,8 @@ void store_save_sites(Store *store, const Run *run)
 {
     sql_run(store, "DELETE FROM sites WHERE run = ?", "i", run->id);
     sql_run(store, "DELETE FROM frames WHERE run = ?", "i", run->id);
-    for (size_t i = 0; i < run->site_count; i++) {
-        const Site *site = &run->sites[i];
+    for (size_t i = 0; i < run->analysis.sites.count; i++) {
+        const Site *site = &run->analysis.sites.items[i];
         sql_run(store, "INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iidddditdt",
                 run->id, (int64_t)i, site->per_second, site->per_step, site->live_bytes,
                 site->share, (int64_t)site->lead, SITE_KIND_NAMES[site->kind], site->count,
@@ -29,7 +29,7 @@ void store_load_sites(Store *store, Run *run)
     sqlite3_stmt *row =
         sql_query(store, "SELECT * FROM sites WHERE run = ? ORDER BY position", "i", run->id);
     while (sql_row(store, row))
-        APPEND(run->sites, run->site_count,
+        APPEND(run->analysis.sites.items, run->analysis.sites.count,
                (Site){sql_number(row, 2), sql_number(row, 3), sql_number(row, 4),
                       sql_number(row, 5), .lead = (size_t)sqlite3_column_int64(row, 6),
                       name_index(SITE_KIND_NAMES, SITE_KINDS, sql_text(row, 7)), sql_number(row, 8),
@@ -37,8 +37,9 @@ void store_load_sites(Store *store, Run *run)
     row = sql_query(store, "SELECT * FROM frames WHERE run = ? ORDER BY site, depth", "i", run->id);
     while (sql_row(store, row)) {
         const size_t position = (size_t)sqlite3_column_int64(row, 1);
-        if (position < run->site_count)
-            APPEND(run->sites[position].frames, run->sites[position].frame_count,
+        if (position < run->analysis.sites.count)
+            APPEND(run->analysis.sites.items[position].frames,
+                   run->analysis.sites.items[position].frame_count,
                    (Frame){string_copy(sql_text(row, 3)), string_copy(sql_text(row, 4)),
                            string_copy(sql_text(row, 5)), sqlite3_column_int64(row, 6),
                            (uint64_t)sqlite3_column_int64(row, 7),

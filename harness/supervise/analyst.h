@@ -2,16 +2,16 @@
  * growth that is beyond doubt. However long it takes, no sample and no limit waits for it. */
 #pragma once
 
-#include "harness/scenario/plan.h"
+#include "harness/scenario/task.h"
 #include "harness/sites/sites.h"
 #include "harness/store/recorder.h"
 #include "harness/supervise/board.h"
 
 typedef struct {
     Board *board;
-    const Plan *plan;
+    const Task *task;
     Recorder *recorder;
-    Sites sites;
+    SiteTracker sites;
 } Analyst;
 
 /* The thread's body, for as long as the run is watched. */

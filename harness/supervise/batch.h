@@ -1,8 +1,8 @@
-/* Runs plans, a few at a time. The caller's thread starts their sessions, hears signals and prints.
+/* Runs tasks, a few at a time. The caller's thread starts their sessions, hears signals and prints.
  */
 #pragma once
 
-#include "harness/scenario/plan.h"
+#include "harness/scenario/task.h"
 #include "harness/store/store.h"
 #include "os/signals.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     void *context;
 } Batch;
 
-/* Moves each run that was started into `runs`, in the order of the plans. A failure to start one
+/* Moves each run that was started into `runs`, in the order of the tasks. A failure to start one
  * or to store one does not stop the others. `signal` is the one that interrupted soak, if any. */
-bool batch_run(const Batch *batch, Plans *plans, Store *store, Runs *runs, OsSignal *signal,
+bool batch_run(const Batch *batch, Tasks *tasks, Store *store, Runs *runs, OsSignal *signal,
                Error *error);

@@ -20,6 +20,7 @@ void board_close(Board *board)
     os_lock_free(board->lock);
     roster_free(&board->roster);
     roster_free(&board->found);
+    events_free(&board->events);
     free(board->inbox);
 }
 
@@ -45,23 +46,39 @@ void board_set_stage(Board *board, Stage stage)
     os_bell_ring(board->bells[BELL_ANALYST]);
 }
 
-void board_post(Board *board, Event event)
+void board_post(Board *board, Trigger trigger)
 {
     os_lock(board->lock);
-    APPEND(board->inbox, board->inbox_count, event);
+    APPEND(board->inbox, board->inbox_count, trigger);
     os_unlock(board->lock);
     os_bell_ring(board->bells[BELL_WATCH]);
 }
 
-size_t board_take_events(Board *board, Event **events)
+size_t board_take_triggers(Board *board, Trigger **triggers)
 {
     os_lock(board->lock);
     const size_t count = board->inbox_count;
-    *events = board->inbox;
+    *triggers = board->inbox;
     board->inbox = NULL;
     board->inbox_count = 0;
     os_unlock(board->lock);
     return count;
+}
+
+void board_add_event(Board *board, Event event)
+{
+    os_lock(board->lock);
+    events_add(&board->events, event);
+    os_unlock(board->lock);
+}
+
+Events board_take_events(Board *board)
+{
+    os_lock(board->lock);
+    const Events events = board->events;
+    board->events = (Events){0};
+    os_unlock(board->lock);
+    return events;
 }
 
 void board_want_sample(Board *board, PaceAdvice advice)

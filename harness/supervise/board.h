@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/record/event.h"
 #include "harness/sample/tree.h"
 #include "harness/supervise/lifecycle.h"
 #include "harness/supervise/pace.h"
@@ -30,8 +31,9 @@ typedef struct {
     PaceAdvice wanted; /* of the meter, by the watch */
     Roster roster;
     uint64_t roster_version;
-    Roster found; /* for the watch: processes that it could not find from those that it has */
-    Event *inbox; /* for the watch */
+    Roster found;   /* for the watch: processes that it could not find from those that it has */
+    Events events;  /* for the meter to record, since the watch must not wait for the recording */
+    Trigger *inbox; /* for the watch */
     size_t inbox_count;
 } Board;
 
@@ -42,10 +44,12 @@ double board_age(const Board *board);
 Status board_status(Board *board);
 void board_set_stage(Board *board, Stage stage);
 
-void board_post(Board *board, Event event);
-/* Empties the inbox. The caller frees the events. */
-size_t board_take_events(Board *board, Event **events);
+void board_post(Board *board, Trigger trigger);
+/* Empties the inbox. The caller frees the triggers. */
+size_t board_take_triggers(Board *board, Trigger **triggers);
 
+void board_add_event(Board *board, Event event);
+Events board_take_events(Board *board); /* the caller frees them */
 void board_want_sample(Board *board, PaceAdvice advice);
 
 void board_set_roster(Board *board, Roster roster); /* takes it over */

@@ -11,31 +11,31 @@ static const double SCARCE_SHARE = 0.04, BLAMED_SHARE = 0.1;
 
 Bounds bounds_of(Run *run, const OsContainer *container, bool started_by_soak, double gpu_bytes)
 {
-    Bounds bounds = {run->ceiling, os_machine_memory(), started_by_soak};
+    Bounds bounds = {run->plan.ceiling, os_machine_memory(), started_by_soak};
     const double container_bytes = os_container_memory_limit(container);
     if (isnan(bounds.ceiling) && started_by_soak)
         bounds.ceiling = SAFE_SHARE * fmin(container_bytes, os_machine_room());
 
     const double limits[LIMIT_COUNT] = {
         [LIMIT_NONE] = NAN,
-        [LIMIT_MEMORY] = fmin(run->ceiling, fmin(container_bytes, bounds.machine_bytes)),
+        [LIMIT_MEMORY] = fmin(run->plan.ceiling, fmin(container_bytes, bounds.machine_bytes)),
         [LIMIT_COMMIT] =
-            fmin(os_machine_commit_limit(), os_trims_processes() ? run->ceiling : (double)NAN),
+            fmin(os_machine_commit_limit(), os_trims_processes() ? run->plan.ceiling : (double)NAN),
         [LIMIT_DESCRIPTORS] = NAN, /* each process has its own, so it changes with the tree */
         [LIMIT_MAPPINGS] = os_machine_mapping_limit(),
         [LIMIT_GPU] = gpu_bytes,
     };
     for (SeriesId id = 0; id < SERIES_COUNT; id++)
-        run_series(run, id)->limit = limits[BUILT_IN_SERIES[id].limit];
+        recording_series(&run->recording, id)->limit = limits[BUILT_IN_SERIES[id].limit];
     return bounds;
 }
 
-EventKind bounds_judge(const Bounds *bounds, double bytes)
+TriggerKind bounds_judge(const Bounds *bounds, double bytes)
 {
     if (bytes > OVERSHOOT * bounds->ceiling + OVERSHOOT_BYTES)
-        return EVENT_FAR_OVER_CEILING;
+        return TRIGGER_FAR_OVER_CEILING;
     const bool endangers_machine =
         bounds->started_by_soak && bytes > BLAMED_SHARE * bounds->machine_bytes &&
         os_machine_available_memory() < SCARCE_SHARE * bounds->machine_bytes;
-    return bytes >= bounds->ceiling || endangers_machine ? EVENT_AT_CEILING : EVENT_TICK;
+    return bytes >= bounds->ceiling || endangers_machine ? TRIGGER_AT_CEILING : TRIGGER_TICK;
 }

@@ -13,5 +13,5 @@ typedef struct {
 
 /* Also gives each series of the run the limit that its kind has. */
 Bounds bounds_of(Run *run, const OsContainer *container, bool started_by_soak, double gpu_bytes);
-/* What a workload of this size calls for: EVENT_TICK if nothing. */
-EventKind bounds_judge(const Bounds *bounds, double bytes);
+/* What a workload of this size calls for: TRIGGER_TICK if nothing. */
+TriggerKind bounds_judge(const Bounds *bounds, double bytes);

@@ -4,18 +4,19 @@
 
 static const double LATE_SHARE = 0.7;
 
-void details_add_groups(Details *details, const Groups *groups, const Secrets *secrets, Run *run,
-                        double *values, size_t most)
+void details_add_groups(Details *details, const Groups *groups, const Secrets *secrets,
+                        Recording *recording, double *values, size_t most)
 {
     for (size_t i = 0; groups->count > 1 && i < groups->count; i++) {
-        if (!details->positions[i] && run->series_count < most) {
+        if (!details->positions[i] && recording->series_count < most) {
             char *group = string_copy(groups->items[i].name);
             secrets_redact(secrets, &group);
             char *name = string_printf("private of %s", group); /* no workload's key has a space */
-            details->positions[i] = run_add_series(
-                run, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES, OWNER_GROUP, ROLE_EXPLAINS});
-            run->series[details->positions[i]].process = group;
-            run->series[details->positions[i]].restarts = 0;
+            details->positions[i] =
+                recording_add_series(recording, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES,
+                                                              OWNER_GROUP, ROLE_EXPLAINS});
+            recording->series[details->positions[i]].process = group;
+            recording->series[details->positions[i]].restarts = 0;
             free(name);
         }
         if (details->positions[i])
@@ -23,16 +24,17 @@ void details_add_groups(Details *details, const Groups *groups, const Secrets *s
     }
 }
 
-static bool tell(Run *run, Notice notice, const char *name, const Secrets *secrets)
+/* Brings a running total up to date, and tells whether it had changed. */
+static bool update(Events *events, Event event, const char *name, const Secrets *secrets)
 {
-    const Notice *told = run_notice(run, notice.kind);
-    notice.text = string_copy(name);
-    secrets_redact(secrets, &notice.text);
-    const bool is_news = name && !(told && samples_same(told->number, notice.number) &&
-                                   string_equal(told->text, notice.text));
+    const Event *known = events_next(events, event.kind, NULL);
+    event.text = string_copy(name);
+    secrets_redact(secrets, &event.text);
+    const bool is_news = name && !(known && samples_same(known->number, event.number) &&
+                                   string_equal(known->text, event.text));
     if (is_news)
-        run_add_notice(run, notice);
-    free(notice.text);
+        events_update(events, event);
+    free(event.text);
     return is_news;
 }
 
@@ -44,31 +46,52 @@ static bool is_stray_growing(const Sampler *sampler, CensusGain most)
            census->latest.second > LATE_SHARE * sampler->now;
 }
 
-bool details_update(const Details *details, const Sampler *sampler, const Secrets *secrets,
-                    Run *run)
+static bool update_gains(const Sampler *sampler, const Secrets *secrets, Events *events)
 {
-    static const NoticeKind NOTICES[CENSUS_KINDS] = {[CENSUS_DESCRIPTORS] = NOTICE_MORE_DESCRIPTORS,
-                                                     [CENSUS_THREADS] = NOTICE_MORE_THREADS,
-                                                     [CENSUS_MAPPINGS] = NOTICE_MORE_MAPPINGS,
-                                                     [CENSUS_STRAY] = NOTICE_STRAY_MEMORY};
+    static const EventKind KINDS[CENSUS_KINDS] = {[CENSUS_DESCRIPTORS] = EVENT_MORE_DESCRIPTORS,
+                                                  [CENSUS_THREADS] = EVENT_MORE_THREADS,
+                                                  [CENSUS_MAPPINGS] = EVENT_MORE_MAPPINGS,
+                                                  [CENSUS_STRAY] = EVENT_STRAY_MEMORY};
     bool changed = false;
     for (CensusKind kind = 0; kind < CENSUS_KINDS; kind++) {
-        CensusGain most = census_gain(&sampler->censuses[kind]);
-        if (kind == CENSUS_STRAY && !is_stray_growing(sampler, most))
-            most.gain = 0, most.name = run_notice(run, NOTICE_STRAY_MEMORY) ? "" : NULL;
-        changed = tell(run, (Notice){NOTICES[kind], most.gain, NULL, most.since, most.share},
-                       most.name, secrets) ||
-                  changed;
+        const CensusGain most = census_gain(&sampler->censuses[kind]);
+        const Event gain = {KINDS[kind], .count = most.gain, .second = most.since,
+                            .share = most.share};
+        if (kind != CENSUS_STRAY || is_stray_growing(sampler, most)) {
+            changed |= update(events, gain, most.name, secrets);
+        } else if (events_next(events, EVENT_STRAY_MEMORY, NULL)) {
+            events_remove(events, EVENT_STRAY_MEMORY);
+            changed = true;
+        }
     }
-    const Group *recycled = groups_find_recycled(&sampler->groups);
+    return changed;
+}
+
+static bool update_groups(const Groups *groups, const Secrets *secrets, Events *events)
+{
+    const Group *recycled = groups_find_recycled(groups), *crashing = groups_find_crashing(groups);
+    bool changed = false;
     if (recycled)
-        changed = tell(run,
-                       (Notice){NOTICE_RECYCLED, recycled->grown_per_second / recycled->grew,
-                                .share = recycled->grew / recycled->ended},
-                       recycled->name, secrets) ||
-                  changed;
+        changed |= update(events,
+                          (Event){EVENT_RECYCLED,
+                                  .per_second = recycled->grown_per_second / recycled->grew,
+                                  .share = recycled->grew / recycled->ended},
+                          recycled->name, secrets);
+    if (crashing)
+        changed |= update(events,
+                          (Event){EVENT_WORKERS_CRASHED, .count = crashing->crashed,
+                                  .share = crashing->crashed / crashing->ended},
+                          crashing->name, secrets);
+    return changed;
+}
+
+bool details_update(const Details *details, const Sampler *sampler, const Secrets *secrets,
+                    Recording *recording)
+{
+    bool changed = update_gains(sampler, secrets, &recording->events);
+    changed |= update_groups(&sampler->groups, secrets, &recording->events);
     for (size_t i = 0; i < sampler->groups.count; i++) {
-        Series *series = &run->series[details->positions[i]];
+        Series *series = &recording->series[details->positions[i]];
         if (details->positions[i] && series->restarts < sampler->groups.items[i].restarts) {
             series->restarts = sampler->groups.items[i].restarts;
             changed = true;

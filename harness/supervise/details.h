@@ -2,7 +2,7 @@
  * counts are made of. Names are redacted on the way. */
 #pragma once
 
-#include "base/record/run.h"
+#include "base/record/recording.h"
 #include "base/secrets.h"
 #include "harness/sample/sampler.h"
 
@@ -13,8 +13,8 @@ typedef struct {
 
 /* `values` is by position, and has room for `most` series. A tree of one group needs no series for
  * it. */
-void details_add_groups(Details *details, const Groups *groups, const Secrets *secrets, Run *run,
-                        double *values, size_t most);
+void details_add_groups(Details *details, const Groups *groups, const Secrets *secrets,
+                        Recording *recording, double *values, size_t most);
 /* Tells whether that changed the run. */
 bool details_update(const Details *details, const Sampler *sampler, const Secrets *secrets,
-                    Run *run);
+                    Recording *recording);

@@ -23,14 +23,14 @@ Display display_open(Console *console, bool terminal_is_shared)
 
 static void describe(Text *line, Session *session, bool with_bar, bool brief)
 {
-    const Run *run = &session->plan->run; /* only what never changes is read */
+    const Run *run = &session->task->run; /* only what never changes is read */
     const Status status = board_status(&session->board);
     const double age = board_age(&session->board), rate = status.steps / age;
     const double by_time =
-        session->plan->controls.duration > 0 ? age / session->plan->controls.duration : (double)NAN;
+        session->task->controls.duration > 0 ? age / session->task->controls.duration : (double)NAN;
     const double done = fmin(fmax(status.steps / status.total_steps, by_time), 1);
     const bool bounded =
-        session->plan->controls.duration > 0 || (status.total_steps > 0 && rate > 0);
+        session->task->controls.duration > 0 || (status.total_steps > 0 && rate > 0);
     words_title(line, run);
     if (bounded && with_bar) {
         text_add(line, " [");

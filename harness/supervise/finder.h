@@ -4,7 +4,7 @@
 
 #include "harness/regex/regex.h"
 #include "harness/sample/tree.h"
-#include "harness/scenario/plan.h"
+#include "harness/scenario/task.h"
 #include "os/machine.h"
 
 /* Starts as {0}. */

@@ -8,11 +8,11 @@
 static const double SETTLING_SECONDS = 0.3;
 /* For a less likely successor: a worker that outlives its parent, or a cgroup's new program. */
 static const double LONG_SETTLING_SECONDS = 3;
-/* Searching takes a hundredth of the time at most, and a twentieth while a seat is waiting. */
+/* Searching takes a hundredth of the time at most, and a twentieth while a slot is waiting. */
 static const double SEARCH_SECONDS = 0.25, SEARCH_SPACING = 100;
 static const double EAGER_SEARCH_SECONDS = 0.05, EAGER_SEARCH_SPACING = 20;
 
-/* A process that could have a seat, and has none. */
+/* A process that could have a slot, and has none. */
 struct Newcomer {
     OsProcess process;
     double seen_at;
@@ -24,26 +24,26 @@ static bool is_same(const OsProcess *a, const OsProcess *b)
     return a->pid == b->pid && a->started == b->started;
 }
 
-static bool is_empty(const Seat *seat)
+static bool is_empty(const ServiceSlot *slot)
 {
-    return !isnan(seat->left_at);
+    return !isnan(slot->left_at);
 }
 
-static Seat seat_for(const OsProcess *process)
+static ServiceSlot slot_for(const OsProcess *process)
 {
-    return (Seat){*process,
-                  finder_program_of(process->pid),
-                  os_process_title(process->pid),
-                  os_process_watch(process->pid),
-                  NAN,
-                  UNKNOWN_EXIT};
+    return (ServiceSlot){*process,
+                         finder_program_of(process->pid),
+                         os_process_title(process->pid),
+                         os_process_watch(process->pid),
+                         NAN,
+                         UNKNOWN_EXIT};
 }
 
-static void seat_free(Seat *seat)
+static void slot_free(ServiceSlot *slot)
 {
-    free(seat->program);
-    free(seat->title);
-    os_close(&seat->end);
+    free(slot->program);
+    free(slot->title);
+    os_close(&slot->end);
 }
 
 static double resident_bytes_under(OsPid pid)
@@ -57,13 +57,13 @@ static double resident_bytes_under(OsPid pid)
 static void put_largest_first(Follower *follower)
 {
     double most = 0;
-    for (size_t i = 0; i < follower->seat_count; i++) {
-        const Seat seat = follower->seats[i];
-        const double bytes = resident_bytes_under(seat.process.pid);
+    for (size_t i = 0; i < follower->slot_count; i++) {
+        const ServiceSlot slot = follower->slots[i];
+        const double bytes = resident_bytes_under(slot.process.pid);
         if (bytes > most) {
             most = bytes;
-            follower->seats[i] = follower->seats[0];
-            follower->seats[0] = seat;
+            follower->slots[i] = follower->slots[0];
+            follower->slots[0] = slot;
         }
     }
 }
@@ -84,7 +84,7 @@ bool follower_open(Follower *follower, const Attachment *attachment, Roster *fou
         return false;
     for (size_t i = 0; i < found->count; i++)
         if (!follower_searches(follower) || is_top(found->items[i], found))
-            APPEND(follower->seats, follower->seat_count, seat_for(&found->items[i]));
+            APPEND(follower->slots, follower->slot_count, slot_for(&found->items[i]));
     if (follower_searches(follower))
         put_largest_first(follower);
     return true;
@@ -93,11 +93,11 @@ bool follower_open(Follower *follower, const Attachment *attachment, Roster *fou
 void follower_close(Follower *follower)
 {
     finder_close(&follower->finder);
-    for (size_t i = 0; i < follower->seat_count; i++)
-        seat_free(&follower->seats[i]);
-    free(follower->seats);
+    for (size_t i = 0; i < follower->slot_count; i++)
+        slot_free(&follower->slots[i]);
+    free(follower->slots);
     free(follower->newcomers);
-    free(follower->outages.gaps.items);
+    events_free(&follower->outages.gaps);
     *follower = (Follower){0};
 }
 
@@ -108,44 +108,44 @@ bool follower_searches(const Follower *follower)
 
 bool follower_is_active(const Follower *follower)
 {
-    return follower_searches(follower) || follower->seat_count > 1;
+    return follower_searches(follower) || follower->slot_count > 1;
 }
 
 double follower_down_since(const Follower *follower)
 {
     double since = NAN;
-    for (size_t i = 0; follower_searches(follower) && i < follower->seat_count; i++) {
-        const Seat *seat = &follower->seats[i];
-        if (!string_equal(seat->program, follower->seats[0].program))
+    for (size_t i = 0; follower_searches(follower) && i < follower->slot_count; i++) {
+        const ServiceSlot *slot = &follower->slots[i];
+        if (!string_equal(slot->program, follower->slots[0].program))
             continue;
-        if (!is_empty(seat))
+        if (!is_empty(slot))
             return NAN;
-        since = fmax(since, seat->left_at);
+        since = fmax(since, slot->left_at);
     }
     return since;
 }
 
 void follower_check(Follower *follower, double now)
 {
-    for (size_t i = 0; follower_is_active(follower) && i < follower->seat_count; i++) {
-        Seat *seat = &follower->seats[i];
+    for (size_t i = 0; follower_is_active(follower) && i < follower->slot_count; i++) {
+        ServiceSlot *slot = &follower->slots[i];
         OsProcess process;
-        if (is_empty(seat) || (os_process_find(seat->process.pid, &process) &&
-                               is_same(&process, &seat->process) && !process.zombie))
+        if (is_empty(slot) || (os_process_find(slot->process.pid, &process) &&
+                               is_same(&process, &slot->process) && !process.zombie))
             continue;
-        seat->left_at = now;
-        seat->exit = os_process_exit(seat->process.pid, seat->end);
-        os_close(&seat->end);
+        slot->left_at = now;
+        slot->exit = os_process_exit(slot->process.pid, slot->end);
+        os_close(&slot->end);
         outages_depart(&follower->outages, now);
         follower->has_news = true;
         follower->next_search = now;
     }
 }
 
-static bool is_seated(const Follower *follower, const OsProcess *process)
+static bool has_slot(const Follower *follower, const OsProcess *process)
 {
-    for (size_t i = 0; i < follower->seat_count; i++)
-        if (is_same(&follower->seats[i].process, process))
+    for (size_t i = 0; i < follower->slot_count; i++)
+        if (is_same(&follower->slots[i].process, process))
             return true;
     return false;
 }
@@ -159,16 +159,17 @@ static Newcomer newcomer_for(const Follower *follower, const OsProcess *process,
     return (Newcomer){*process, now, tree_has(tree, process->pid)};
 }
 
-/* A process may have become another program since it was seated, as a start-up script does. */
+/* A process may have become another program since it got its slot, as a start-up script does. */
 static Strings update_programs(Follower *follower)
 {
     Strings programs = {0};
-    for (Seat *seat = follower->seats; seat < follower->seats + follower->seat_count; seat++) {
-        char *program = is_empty(seat) ? NULL : finder_program_of(seat->process.pid);
+    for (ServiceSlot *slot = follower->slots; slot < follower->slots + follower->slot_count;
+         slot++) {
+        char *program = is_empty(slot) ? NULL : finder_program_of(slot->process.pid);
         if (program && *program)
-            string_replace(&seat->program, program);
+            string_replace(&slot->program, program);
         free(program);
-        strings_add(&programs, seat->program);
+        strings_add(&programs, slot->program);
     }
     return programs;
 }
@@ -181,7 +182,7 @@ static Roster search(Follower *follower, const Tree *tree, double now)
     Newcomer *newcomers = NULL;
     size_t count = 0;
     for (const OsProcess *process = found.items; process < found.items + found.count; process++)
-        if (!is_seated(follower, process) && is_top(*process, &found))
+        if (!has_slot(follower, process) && is_top(*process, &found))
             APPEND(newcomers, count, newcomer_for(follower, process, tree, now));
     free(follower->newcomers);
     follower->newcomers = newcomers;
@@ -189,41 +190,41 @@ static Roster search(Follower *follower, const Tree *tree, double now)
     return found;
 }
 
-static Seat *empty_seat_of(const Follower *follower, OsPid pid)
+static ServiceSlot *empty_slot_of(const Follower *follower, OsPid pid)
 {
     char *program = finder_program_of(pid);
-    Seat *found = NULL;
-    for (size_t i = follower->seat_count; i-- > 0;)
-        if (is_empty(&follower->seats[i]) && string_equal(follower->seats[i].program, program))
-            found = &follower->seats[i];
+    ServiceSlot *found = NULL;
+    for (size_t i = follower->slot_count; i-- > 0;)
+        if (is_empty(&follower->slots[i]) && string_equal(follower->slots[i].program, program))
+            found = &follower->slots[i];
     free(program);
     return found;
 }
 
 /* The one that it may take by now, or NULL. */
-static Seat *seat_due_to(const Follower *follower, const Newcomer *newcomer, double now)
+static ServiceSlot *slot_due_to(const Follower *follower, const Newcomer *newcomer, double now)
 {
-    Seat *seat = empty_seat_of(follower, newcomer->process.pid);
+    ServiceSlot *slot = empty_slot_of(follower, newcomer->process.pid);
     const double age = now - newcomer->seen_at, down_since = follower_down_since(follower);
-    if (seat)
-        return age >= (newcomer->is_orphan ? LONG_SETTLING_SECONDS : SETTLING_SECONDS) ? seat
+    if (slot)
+        return age >= (newcomer->is_orphan ? LONG_SETTLING_SECONDS : SETTLING_SECONDS) ? slot
                                                                                        : NULL;
     if (!follower->finder.cgroup || !(fmin(age, now - down_since) >= LONG_SETTLING_SECONDS) ||
         isnan(down_since))
         return NULL;
     const bool is_leftover = newcomer->is_orphan || newcomer->seen_at < down_since;
-    return is_leftover && finder_is_tool(newcomer->process.pid) ? NULL : follower->seats;
+    return is_leftover && finder_is_tool(newcomer->process.pid) ? NULL : follower->slots;
 }
 
-static void seat_newcomers(Follower *follower, double now)
+static void slot_newcomers(Follower *follower, double now)
 {
     for (size_t i = 0; i < follower->newcomer_count; i++) {
         const Newcomer *newcomer = &follower->newcomers[i];
-        Seat *seat = seat_due_to(follower, newcomer, now);
-        if (!seat)
+        ServiceSlot *slot = slot_due_to(follower, newcomer, now);
+        if (!slot)
             continue;
-        seat_free(seat);
-        *seat = seat_for(&newcomer->process);
+        slot_free(slot);
+        *slot = slot_for(&newcomer->process);
         outages_return(&follower->outages, newcomer->seen_at, now);
         follower->has_news = true;
     }
@@ -248,7 +249,7 @@ bool follower_update(Follower *follower, Tree *tree, double now)
         return false;
     const double started = os_work_seconds();
     Roster found = search(follower, tree, now);
-    seat_newcomers(follower, now);
+    slot_newcomers(follower, now);
     const bool grew = enlarge(follower, &found, tree, now);
     roster_free(&found);
     const double cost = os_work_seconds() - started;
@@ -258,31 +259,47 @@ bool follower_update(Follower *follower, Tree *tree, double now)
     return grew;
 }
 
-bool follower_record(Follower *follower, Run *run, double second)
+bool follower_record(Follower *follower, Recording *recording, double second)
 {
     Outages *outages = &follower->outages;
     outages->sampled_at = second;
     if (!follower->has_news)
         return false;
-    if (outages->restarts > follower->recorded_restarts && run->phase_count < RUN_MOST_PHASES)
-        APPEND(run->phases, run->phase_count, (Phase){string_copy("restart"), second});
+    if (outages->restarts > follower->recorded_restarts && recording->phase_count < MOST_PHASES)
+        recording_add_phase(recording, "restart", second);
     follower->recorded_restarts = outages->restarts;
-    run_set_gaps(run, &outages->gaps, outages->restarts);
+    events_remove(&recording->events, EVENT_OUTAGE); /* the last may have widened */
+    for (size_t i = 0; i < outages->gaps.count; i++)
+        events_add(&recording->events, outages->gaps.items[i]);
     follower->has_news = false;
     return true;
 }
 
-/* Of the empty seats, one whose process failed, else the first to be left; or NULL. */
-static const Seat *worst_departure(const Follower *follower)
+/* Of the empty slots whose process failed, the first to be left; or NULL. */
+static const ServiceSlot *first_failure(const Follower *follower)
 {
-    const Seat *worst = NULL;
-    for (const Seat *seat = follower->seats; seat < follower->seats + follower->seat_count;
-         seat++) {
-        const int lead = worst ? exit_is_failure(seat->exit) - exit_is_failure(worst->exit) : 1;
-        if (is_empty(seat) && (lead > 0 || (lead == 0 && seat->left_at < worst->left_at)))
-            worst = seat;
+    const ServiceSlot *first = NULL;
+    for (const ServiceSlot *slot = follower->slots; slot < follower->slots + follower->slot_count;
+         slot++)
+        if (is_empty(slot) && exit_is_failure(slot->exit) &&
+            (!first || slot->left_at < first->left_at))
+            first = slot;
+    return first;
+}
+
+/* Those that the rest was sampled without. */
+static void record_departures(const Follower *follower, const Secrets *secrets, Events *events)
+{
+    for (const ServiceSlot *slot = follower->slots; slot < follower->slots + follower->slot_count;
+         slot++) {
+        if (!(slot->left_at <= follower->outages.sampled_at))
+            continue;
+        char *title = string_copy(slot->title);
+        secrets_redact(secrets, &title);
+        events_add(events, (Event){EVENT_PROCESS_LEFT, .pid = slot->process.pid, .text = title,
+                                   .second = slot->left_at});
+        free(title);
     }
-    return worst;
 }
 
 /* The run may have ended before a successor had time to settle. */
@@ -292,48 +309,41 @@ static bool is_coming_back(Follower *follower, const Tree *tree, double now)
     roster_free(&found);
     for (size_t i = 0; i < follower->newcomer_count; i++)
         if (!follower->newcomers[i].is_orphan &&
-            empty_seat_of(follower, follower->newcomers[i].process.pid) == follower->seats)
+            empty_slot_of(follower, follower->newcomers[i].process.pid) == follower->slots)
             return true;
     return false;
 }
 
-static void conclude_down(Follower *follower, const Tree *tree, Run *run)
+static void conclude_down(Follower *follower, const Tree *tree, Recording *recording)
 {
     const double since = follower_down_since(follower);
-    const bool returns = is_coming_back(follower, tree, run->seconds);
+    const bool returns = is_coming_back(follower, tree, recording->seconds);
     if (returns)
-        outages_return(&follower->outages, run->seconds, run->seconds);
+        outages_return(&follower->outages, recording->seconds, recording->seconds);
     follower->has_news = true;
-    follower_record(follower, run, run->seconds);
+    follower_record(follower, recording, recording->seconds);
     if (returns)
         return;
-    run_add_notice(run, (Notice){NOTICE_DOWN, NAN, .seconds = since});
-    if (ended_as_planned(run->ended)) {
-        run->ended = ENDED_FAILED;
-        run->failure = (Failure){FAILURE_GONE, follower->seats[0].exit};
+    events_add(&recording->events, (Event){EVENT_DOWN, .second = since});
+    if (ended_as_planned(recording->ended)) {
+        recording->ended = ENDED_FAILED;
+        recording->failure = (Failure){FAILURE_GONE, follower->slots[0].exit};
     }
 }
 
-void follower_conclude(Follower *follower, const Tree *tree, const Secrets *secrets, Run *run)
+void follower_conclude(Follower *follower, const Tree *tree, const Secrets *secrets,
+                       Recording *recording)
 {
     if (!follower_searches(follower)) /* the last of them may have ended since the last look */
-        follower_check(follower, run->seconds);
-    const Seat *left = worst_departure(follower);
+        follower_check(follower, recording->seconds);
     if (!isnan(follower_down_since(follower))) {
-        conclude_down(follower, tree, run);
+        conclude_down(follower, tree, recording);
         return;
     }
-    if (!left)
-        return;
-    if (left->left_at <= follower->outages.sampled_at) {
-        char *title = string_copy(left->title);
-        secrets_redact(secrets, &title);
-        run_add_notice(run, (Notice){NOTICE_LEFT, left->process.pid, title, left->left_at});
-        free(title);
-    }
-    if (!follower_searches(follower) && exit_is_failure(left->exit) &&
-        ended_as_planned(run->ended)) {
-        run->ended = ENDED_FAILED;
-        run->failure = (Failure){FAILURE_MEMBER, left->exit};
+    record_departures(follower, secrets, &recording->events);
+    const ServiceSlot *failed = first_failure(follower);
+    if (failed && !follower_searches(follower) && ended_as_planned(recording->ended)) {
+        recording->ended = ENDED_FAILED;
+        recording->failure = (Failure){FAILURE_MEMBER, failed->exit};
     }
 }

@@ -1,8 +1,8 @@
 /* Keeps up with what soak is attached to, as its processes end and are replaced. It signals none.
  *
- * Each process that is found at the start, and has no parent among the others, has a seat. When it
- * ends, the seat waits for another process of the same program: that is a restart. The program
- * whose processes hold most memory leads, and the service is down while all its seats are empty.
+ * Each process that is found at the start, and has no parent among the others, has a slot. When it
+ * ends, the slot waits for another process of the same program: that is a restart. The program
+ * whose processes hold most memory leads, and the service is down while all its slots are empty.
  * Times are the run's age in seconds. */
 #pragma once
 
@@ -15,15 +15,15 @@ typedef struct {
     OsHandle end;
     double left_at; /* NAN while it is taken */
     Exit exit;      /* of the process that left it */
-} Seat;
+} ServiceSlot;
 
 typedef struct Newcomer Newcomer;
 
 /* Starts as {0}, which follows nothing. */
 typedef struct {
     Finder finder;
-    Seat *seats; /* the first leads */
-    size_t seat_count;
+    ServiceSlot *slots; /* the first leads */
+    size_t slot_count;
     Newcomer *newcomers;
     size_t newcomer_count;
     Outages outages;
@@ -43,12 +43,13 @@ bool follower_searches(const Follower *follower);
 /* Since when; NAN while it is up. */
 double follower_down_since(const Follower *follower);
 
-/* Notes which processes have left their seats. It is cheap. */
+/* Notes which processes have left their slots. It is cheap. */
 void follower_check(Follower *follower, double now);
 /* Also searches, if that is due, and adds to the tree. Tells whether it added any. */
 bool follower_update(Follower *follower, Tree *tree, double now);
 
 /* Just before a sample of this time is added to the run. Tells whether it changed the run. */
-bool follower_record(Follower *follower, Run *run, double second);
+bool follower_record(Follower *follower, Recording *recording, double second);
 /* Once the run has its ending, which this may make a failure. */
-void follower_conclude(Follower *follower, const Tree *tree, const Secrets *secrets, Run *run);
+void follower_conclude(Follower *follower, const Tree *tree, const Secrets *secrets,
+                       Recording *recording);

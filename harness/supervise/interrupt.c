@@ -20,17 +20,17 @@ static void interrupt(const Interrupts *interrupts, Session *session, OsCaught c
 {
     const bool broken_pipe = caught.signal == OS_SIGNAL_BROKEN_PIPE;
     const bool again = interrupts->signal && !broken_pipe;
-    const bool is_told = !broken_pipe && !caught.ignored && !plan_attaches(session->plan);
+    const bool is_told = !broken_pipe && !caught.ignored && !task_attaches(session->task);
     /* A terminal tells its whole foreground of a key, and only its session's leader of a hang-up.
      */
     if (is_told && (!caught.from_terminal || caught.signal == OS_SIGNAL_HANG_UP))
         os_job_pass_on(session->watch.workload, caught.signal);
-    EventKind kind = EVENT_INTERRUPTED;
+    TriggerKind kind = TRIGGER_INTERRUPTED;
     if (again && caught.from_terminal)
-        kind = EVENT_INTERRUPTED_AGAIN;
+        kind = TRIGGER_INTERRUPTED_AGAIN;
     else if (is_told && !again && !interrupts->presses)
-        kind = EVENT_SIGNAL_PASSED_ON;
-    board_post(&session->board, (Event){kind});
+        kind = TRIGGER_SIGNAL_PASSED_ON;
+    board_post(&session->board, (Trigger){kind});
     output_hurry(&session->output);
 }
 
@@ -38,7 +38,7 @@ static void interrupt(const Interrupts *interrupts, Session *session, OsCaught c
  * command and carry on, as a shell does on Ctrl-C and a JVM on Ctrl-\. */
 static bool is_for_the_workload(Interrupts *interrupts, Session *session, OsSignal signal)
 {
-    if (!session->plan->in_foreground || interrupts->signal ||
+    if (!session->task->in_foreground || interrupts->signal ||
         os_job_hangs_at_interrupt(session->watch.workload))
         return false;
     if (signal != OS_SIGNAL_INTERRUPT)

@@ -66,11 +66,11 @@ static void fail(Lifecycle *life, Failure failure, double now)
     terminate(life, now);
 }
 
-static void on_workload_gone(Lifecycle *life, Event event, double now)
+static void on_workload_gone(Lifecycle *life, Trigger trigger, double now)
 {
-    const Exit last = event.exit;
+    const Exit last = trigger.exit;
     const bool was_daemon =
-        event.kind == EVENT_DAEMON_GONE || now - life->exited_at >= DAEMON_SECONDS;
+        trigger.kind == TRIGGER_DAEMON_GONE || now - life->exited_at >= DAEMON_SECONDS;
     const bool was_attached = !life->workload_runs;
     life->workload_runs = false;
     if (!stop_for(life, ENDED_COMPLETED))
@@ -83,36 +83,37 @@ static void on_workload_gone(Lifecycle *life, Event event, double now)
     }
 }
 
-static void on_process_event(Lifecycle *life, Event event, double now)
+static void on_process_trigger(Lifecycle *life, Trigger trigger, double now)
 {
     const bool watching = life->stage == STAGE_WATCHING;
     const bool load_left_alone =
         watching || (life->stage == STAGE_WAITING && life->reason == ENDED_COMPLETED);
-    switch (event.kind) {
-    case EVENT_COMMAND_EXITED: /* what it leaves behind when it succeeds is watched on */
-        life->exit = event.exit;
+    switch (trigger.kind) {
+    case TRIGGER_COMMAND_EXITED: /* what it leaves behind when it succeeds is watched on */
+        life->exit = trigger.exit;
         life->exited_at = now;
-        if (watching && exit_is_failure(event.exit))
+        if (watching && exit_is_failure(trigger.exit))
             fail(life, (Failure){FAILURE_NONE, UNKNOWN_EXIT}, now);
         break;
-    case EVENT_ORPHAN_CRASHED:
+    case TRIGGER_ORPHAN_CRASHED:
         if (watching && isnan(life->exited_at))
-            life->orphan_crash = event.exit;
+            life->orphan_crash = trigger.exit;
         else if (watching)
-            fail(life, (Failure){FAILURE_DAEMON, event.exit}, now);
+            fail(life, (Failure){FAILURE_DAEMON, trigger.exit}, now);
         break;
-    case EVENT_DAEMON_KILLED: /* its workers may serve on; while the command runs, it may be tidying
-                               */
+    case TRIGGER_DAEMON_KILLED: /* its workers may serve on; while the command runs, it may be
+                                 * tidying
+                                 */
         if (watching && !isnan(life->exited_at))
-            life->orphan_crash = event.exit;
+            life->orphan_crash = trigger.exit;
         break;
-    case EVENT_WORKLOAD_GONE:
-    case EVENT_DAEMON_GONE:
-        on_workload_gone(life, event, now);
+    case TRIGGER_WORKLOAD_GONE:
+    case TRIGGER_DAEMON_GONE:
+        on_workload_gone(life, trigger, now);
         break;
-    case EVENT_LOAD_EXITED:
-        if (load_left_alone && exit_is_failure(event.exit))
-            fail(life, (Failure){FAILURE_LOAD, event.exit}, now);
+    case TRIGGER_LOAD_EXITED:
+        if (load_left_alone && exit_is_failure(trigger.exit))
+            fail(life, (Failure){FAILURE_LOAD, trigger.exit}, now);
         break;
     default:
         life->load_runs = false;
@@ -122,52 +123,56 @@ static void on_process_event(Lifecycle *life, Event event, double now)
     }
 }
 
-static void on_event(Lifecycle *life, Event event, double now)
+static void on_trigger(Lifecycle *life, Trigger trigger, double now)
 {
-    switch (event.kind) {
-    case EVENT_TICK:
+    switch (trigger.kind) {
+    case TRIGGER_TICK:
         break;
-    case EVENT_SAMPLED:
+    case TRIGGER_SAMPLED:
         if (life->stage == STAGE_LAST_SAMPLE)
             terminate(life, now);
         break;
-    case EVENT_READY:
+    case TRIGGER_READY:
         life->ready_due = INFINITY;
         life->load_runs = life->load_waits;
         break;
-    case EVENT_GUARD_LOST:
+    case TRIGGER_SETUP_OVER:
+        life->due += life->stage == STAGE_WATCHING ? life->teardown_seconds : 0;
+        life->teardown_seconds = 0;
+        break;
+    case TRIGGER_GUARD_LOST:
         if (stop_for(life, ENDED_LOST))
             life->failure.kind = FAILURE_GUARD;
         terminate(life, now);
         break;
-    case EVENT_AT_CEILING:
-    case EVENT_FAR_OVER_CEILING:
+    case TRIGGER_AT_CEILING:
+    case TRIGGER_FAR_OVER_CEILING:
         if (stop_for(life, ENDED_MEMORY_LIMIT))
             enter(life, STAGE_LAST_SAMPLE, now + CEILING_SAMPLE_SECONDS);
-        else if (event.kind == EVENT_FAR_OVER_CEILING)
+        else if (trigger.kind == TRIGGER_FAR_OVER_CEILING)
             kill_at_once(life);
         break;
-    case EVENT_GROWTH_CERTAIN:
+    case TRIGGER_GROWTH_CERTAIN:
         if (stop_for(life, ENDED_VERDICT))
             terminate(life, now);
         break;
-    case EVENT_DECIDED:
+    case TRIGGER_DECIDED:
         life->due = life->stage == STAGE_WATCHING ? now : life->due;
         break;
-    case EVENT_SIGNAL_PASSED_ON:
+    case TRIGGER_SIGNAL_PASSED_ON:
         if (stop_for(life, ENDED_INTERRUPTED))
             enter(life, STAGE_WAITING, now + patience(GRACE_SECONDS));
         break;
-    case EVENT_INTERRUPTED:
+    case TRIGGER_INTERRUPTED:
         stop_for(life, ENDED_INTERRUPTED);
         terminate(life, now);
         break;
-    case EVENT_INTERRUPTED_AGAIN:
+    case TRIGGER_INTERRUPTED_AGAIN:
         stop_for(life, ENDED_INTERRUPTED);
         kill_at_once(life);
         break;
     default:
-        on_process_event(life, event, now);
+        on_process_trigger(life, trigger, now);
         break;
     }
 }
@@ -182,9 +187,9 @@ static void on_due(Lifecycle *life, double now)
         terminate(life, now);
 }
 
-void lifecycle_step(Lifecycle *life, Event event, double now)
+void lifecycle_step(Lifecycle *life, Trigger trigger, double now)
 {
-    on_event(life, event, now);
+    on_trigger(life, trigger, now);
     if (now >= life->ready_due && life->stage == STAGE_WATCHING)
         fail(life, (Failure){FAILURE_READY, UNKNOWN_EXIT}, now);
     if (now >= life->due)

@@ -18,31 +18,32 @@ typedef enum {
 } Stage;
 
 typedef enum {
-    EVENT_TICK,    /* only time has passed */
-    EVENT_SAMPLED, /* a sample with every reading in it is recorded */
+    TRIGGER_TICK,    /* only time has passed */
+    TRIGGER_SAMPLED, /* a sample with every reading in it is recorded */
     /* These seven have an exit. */
-    EVENT_COMMAND_EXITED,
-    EVENT_ORPHAN_CRASHED,
-    EVENT_DAEMON_KILLED,
-    EVENT_WORKLOAD_GONE, /* its last process has ended */
-    EVENT_DAEMON_GONE,   /* the same, where that process had detached itself */
-    EVENT_LOAD_EXITED,
-    EVENT_LOAD_GONE,
-    EVENT_GUARD_LOST,
-    EVENT_READY, /* and its load, if it has one, has started */
-    EVENT_AT_CEILING,
-    EVENT_FAR_OVER_CEILING,
-    EVENT_GROWTH_CERTAIN,
-    EVENT_DECIDED,          /* its time is up, and it need not be extended */
-    EVENT_SIGNAL_PASSED_ON, /* so the workload may act on it first */
-    EVENT_INTERRUPTED,
-    EVENT_INTERRUPTED_AGAIN,
-} EventKind;
+    TRIGGER_COMMAND_EXITED,
+    TRIGGER_ORPHAN_CRASHED,
+    TRIGGER_DAEMON_KILLED,
+    TRIGGER_WORKLOAD_GONE, /* its last process has ended */
+    TRIGGER_DAEMON_GONE,   /* the same, where that process had detached itself */
+    TRIGGER_LOAD_EXITED,
+    TRIGGER_LOAD_GONE,
+    TRIGGER_GUARD_LOST,
+    TRIGGER_READY,      /* and its load, if it has one, has started */
+    TRIGGER_SETUP_OVER, /* a scenario's epochs have begun */
+    TRIGGER_AT_CEILING,
+    TRIGGER_FAR_OVER_CEILING,
+    TRIGGER_GROWTH_CERTAIN,
+    TRIGGER_DECIDED,          /* its time is up, and it need not be extended */
+    TRIGGER_SIGNAL_PASSED_ON, /* so the workload may act on it first */
+    TRIGGER_INTERRUPTED,
+    TRIGGER_INTERRUPTED_AGAIN,
+} TriggerKind;
 
 typedef struct {
-    EventKind kind;
+    TriggerKind kind;
     Exit exit;
-} Event;
+} Trigger;
 
 typedef struct {
     Stage stage;
@@ -55,8 +56,9 @@ typedef struct {
     Exit orphan_crash;             /* of one whose death did not end the run */
     bool service_ended;            /* an attached process or a daemon ended by itself */
     bool load_outlasted;
-    double ready_due; /* INFINITY unless it has yet to get ready */
-    bool load_waits;  /* for that */
+    double teardown_seconds; /* that a scenario gets past the deadline, once its setup is over */
+    double ready_due;        /* INFINITY unless it has yet to get ready */
+    bool load_waits;         /* for that */
 } Lifecycle;
 
 /* `deadline` may be INFINITY. */
@@ -64,4 +66,4 @@ Lifecycle lifecycle_start(double deadline, bool attached, bool has_load);
 /* Straight after the start. It fails unless it is ready by then, and its load starts only when it
  * is. */
 void lifecycle_await_ready(Lifecycle *life, double due);
-void lifecycle_step(Lifecycle *life, Event event, double now);
+void lifecycle_step(Lifecycle *life, Trigger trigger, double now);

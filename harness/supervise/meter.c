@@ -5,9 +5,17 @@
 enum { LINES_A_TURN = 1000, LAST_TURNS = 100000 };
 /* Each phase gets a sample of its own: so many in a burst, and then so many a second. */
 static const double PHASE_BURST = 200, PHASES_A_SECOND = 100;
+/* A debugger or a profiler stops a program for less. */
+static const double SHORTEST_STOP_SECONDS = 1;
 static const double UPKEEP_SECONDS = 0.7, FOLLOW_SECONDS = 0.1;
 /* A descriptor limit is stored again only when it has moved by this share. */
 static const double LIMIT_SLACK = 0.05;
+
+/* Until recorder_done. */
+static Recording *edit(const Meter *meter)
+{
+    return &recorder_edit(meter->recorder)->recording;
+}
 
 static double step_of(Meter *meter)
 {
@@ -19,11 +27,34 @@ static void read_printed(Meter *meter)
     PrintedReading *readings;
     const size_t count = output_take_readings(meter->output, &readings);
     for (size_t i = 0; i < count; i++) {
-        progress_report(&meter->progress, recorder_edit(meter->recorder), readings[i].name,
-                        readings[i].value);
+        progress_report(&meter->progress, edit(meter), readings[i].name, readings[i].value);
         recorder_done(meter->recorder, false);
     }
     free(readings);
+}
+
+/* Begins or lengthens an EVENT_STOPPED while no process of the workload may run. */
+static bool record_stop(Meter *meter, Events *events, double second)
+{
+    const bool was_stopped = meter->is_stopped;
+    meter->is_stopped = tree_is_stopped(&meter->sampler.tree);
+    if (!meter->is_stopped)
+        return false;
+    if (!was_stopped) {
+        meter->stopped_since = second;
+        return false;
+    }
+    if (second - meter->stopped_since < SHORTEST_STOP_SECONDS)
+        return false;
+    for (Event *event = events->items; event < events->items + events->count; event++) {
+        if (event->kind == EVENT_STOPPED && event->second == meter->stopped_since) {
+            event->end_second = second;
+            return true;
+        }
+    }
+    events_add(events,
+               (Event){EVENT_STOPPED, .second = meter->stopped_since, .end_second = second});
+    return true;
 }
 
 /* Adds a sample, with what the workload has reported since the last. */
@@ -32,38 +63,42 @@ static void record(Meter *meter, double second, const Sample *sample)
     double *fresh = meter->progress.fresh;
     const double step = step_of(meter);
     read_printed(meter);
-    Run *run = recorder_edit(meter->recorder);
+    Recording *recording = edit(meter);
     for (SeriesId id = 0; id < SERIES_COUNT; id++) {
         if (isnan(sample->values[id]))
             continue;
         meter->latest.values[id] = sample->values[id];
         if (BUILT_IN_SERIES[id].owner == OWNER_WORKLOAD)
-            progress_offer(&meter->progress, run, BUILT_IN_SERIES[id].name,
+            progress_offer(&meter->progress, recording, BUILT_IN_SERIES[id].name,
                            fmax(sample->values[id], 0));
         else
             fresh[id] = sample->values[id];
     }
     if (!isnan(sample->values[SERIES_RSS]))
-        details_add_groups(&meter->details, &meter->sampler.groups, meter->progress.secrets, run,
-                           fresh, PROGRESS_MOST_SERIES);
+        details_add_groups(&meter->details, &meter->sampler.groups, meter->progress.secrets,
+                           recording, fresh, PROGRESS_MOST_SERIES);
     for (size_t i = 0; i < sample->gauges.count; i++)
-        progress_offer(&meter->progress, run, sample->gauges.items[i].name,
+        progress_offer(&meter->progress, recording, sample->gauges.items[i].name,
                        sample->gauges.items[i].value);
-    const bool marked =
-        !isnan(sample->values[SERIES_RSS]) && follower_record(&meter->follower, run, second);
-    run->seconds = second;
-    run->steps = step;
-    run->cpu_seconds = meter->sampler.cpu_seconds;
+    bool marked = false;
+    if (!isnan(sample->values[SERIES_RSS])) {
+        marked = follower_record(&meter->follower, recording, second);
+        marked |= record_stop(meter, &recording->events, second);
+    }
+    recording->seconds = second;
+    recording->steps = step;
+    recording->cpu_seconds = meter->sampler.cpu_seconds;
     recorder_add(meter->recorder, second, step, fresh);
-    for (size_t i = 0; i < run->series_count; i++)
+    for (size_t i = 0; i < recording->series_count; i++)
         fresh[i] = NAN;
+    const double announced_steps = recording->announced_steps;
     recorder_done(meter->recorder, marked);
 
     Board *board = meter->board;
     os_lock(board->lock);
     board->status.sampled_at = second;
     board->status.steps = step;
-    board->status.total_steps = meter->progress.total_steps;
+    board->status.total_steps = announced_steps;
     board->status.private_bytes = meter->latest.values[footprint_own_series()];
     os_unlock(board->lock);
     os_bell_ring(board->bells[BELL_ANALYST]);
@@ -85,27 +120,24 @@ static void update_run_details(Meter *meter, double descriptor_limit)
     const bool device_stands_in =
         meter->sampler.uses_gpu && isnan(meter->latest.values[SERIES_GPU]);
     const SeriesRole role = device_stands_in ? ROLE_DECIDES : ROLE_EXPLAINS;
-    Run *run = recorder_edit(meter->recorder);
-    Series *device = run_series(run, SERIES_GPU_DEVICE), *descriptors = run_series(run, SERIES_FDS);
-    const bool expects_steps = run->expects_steps || meter->progress.total_steps > 0;
-    bool changed = device->role != role || run->runtime != meter->sampler.runtime ||
-                   run->expects_steps != expects_steps;
-    run->runtime = meter->sampler.runtime;
-    run->expects_steps = expects_steps;
+    Recording *recording = edit(meter);
+    Series *device = recording_series(recording, SERIES_GPU_DEVICE),
+           *descriptors = recording_series(recording, SERIES_FDS);
+    bool changed = device->role != role || recording->runtime != meter->sampler.runtime ||
+                   !samples_same(recording->announced_steps, meter->saved_announced_steps);
+    recording->runtime = meter->sampler.runtime;
+    meter->saved_announced_steps = recording->announced_steps;
     device->role = role;
-    /* It has the file cache in it. A workload's own series of that name decides, as it always did.
-     */
-    run_series(run, SERIES_CGROUP)->role =
-        meter->progress.is_own[SERIES_CGROUP] ? ROLE_DECIDES : ROLE_EXPLAINS;
     if (descriptor_limit > 0 &&
         !(fabs(descriptor_limit - descriptors->limit) < LIMIT_SLACK * descriptor_limit)) {
         descriptors->limit = descriptor_limit;
         changed = true;
     }
     for (SeriesId id = 0; id < SERIES_COUNT; id++)
-        changed = update_blame(meter, run_series(run, id)) || changed;
+        changed = update_blame(meter, recording_series(recording, id)) || changed;
     changed =
-        details_update(&meter->details, &meter->sampler, meter->progress.secrets, run) || changed;
+        details_update(&meter->details, &meter->sampler, meter->progress.secrets, recording) ||
+        changed;
     recorder_done(meter->recorder, changed);
 }
 
@@ -125,7 +157,7 @@ static void follow(Meter *meter, double now)
         board_want_sample(meter->board, PACE_SAMPLE);
     }
     if (now - follower_down_since(follower) > meter->seconds_to_return)
-        board_post(meter->board, (Event){EVENT_WORKLOAD_GONE, UNKNOWN_EXIT});
+        board_post(meter->board, (Trigger){TRIGGER_WORKLOAD_GONE, UNKNOWN_EXIT});
 }
 
 /* What a service leaves behind is not the service, nor is what is left of it in mid-sample. */
@@ -157,15 +189,15 @@ static void take_sample(Meter *meter, Stage stage, bool urgent)
     const bool is_torn = stage == STAGE_WATCHING && board->status.stage >= STAGE_TERMINATING;
     os_unlock(board->lock);
 
-    const EventKind excess = bounds_judge(meter->bounds, sample.bounded_bytes);
-    if (measured && stage <= STAGE_LAST_SAMPLE && (!is_torn || excess != EVENT_TICK))
+    const TriggerKind excess = bounds_judge(meter->bounds, sample.bounded_bytes);
+    if (measured && stage <= STAGE_LAST_SAMPLE && (!is_torn || excess != TRIGGER_TICK))
         record(meter, second, &sample);
-    if (excess != EVENT_TICK)
-        board_post(board, (Event){excess});
-    if (excess != EVENT_TICK || stage == STAGE_LAST_SAMPLE)
-        board_post(board, (Event){EVENT_SAMPLED});
+    if (excess != TRIGGER_TICK)
+        board_post(board, (Trigger){excess});
+    if (excess != TRIGGER_TICK || stage == STAGE_LAST_SAMPLE)
+        board_post(board, (Trigger){TRIGGER_SAMPLED});
     if (!measured && !meter->bounds->started_by_soak && !follower_searches(&meter->follower))
-        board_post(board, (Event){EVENT_WORKLOAD_GONE, UNKNOWN_EXIT});
+        board_post(board, (Trigger){TRIGGER_WORKLOAD_GONE, UNKNOWN_EXIT});
     if (measured && stage == STAGE_WATCHING && second >= meter->next_upkeep) {
         update_run_details(meter,
                            sample.values[SERIES_FDS] + sampler_spare_descriptors(&meter->sampler));
@@ -184,21 +216,18 @@ static bool may_sample_phase(Meter *meter)
 }
 
 /* A full read can pause the program, so only the phases that bear on the verdict get one. */
-static void on_phase(Meter *meter, char *name)
+static void on_phase(Meter *meter, const char *name)
 {
     const bool is_reserved =
         string_equal(name, PHASE_BASELINE) || string_equal(name, PHASE_FINISHING) ||
         string_equal(name, PHASE_RELEASED) || string_equal(name, PHASE_OUT_OF_MEMORY);
     if (may_sample_phase(meter) && board_status(meter->board).stage == STAGE_WATCHING)
         take_sample(meter, STAGE_WATCHING, is_reserved);
-    progress_acknowledge(&meter->progress);
-    Run *run = recorder_edit(meter->recorder);
-    const bool has_room =
-        run->phase_count < RUN_MOST_PHASES || (is_reserved && !run_last_phase(run, name));
+    Recording *recording = edit(meter);
+    const bool has_room = recording->phase_count < MOST_PHASES ||
+                          (is_reserved && !recording_last_phase(recording, name));
     if (has_room)
-        APPEND(run->phases, run->phase_count, (Phase){name, run->seconds});
-    else
-        free(name);
+        recording_add_phase(recording, name, recording->seconds);
     recorder_done(meter->recorder, has_room);
 }
 
@@ -209,15 +238,48 @@ static bool read_progress(Meter *meter)
         const char *line = progress_next_line(&meter->progress);
         if (!line)
             return false;
-        const ProgressNews news =
-            progress_parse(&meter->progress, recorder_edit(meter->recorder), line);
+        const ProgressNews news = progress_parse(&meter->progress, edit(meter), line);
         recorder_done(meter->recorder, news.notes_changed);
+        if (news.setup_is_over)
+            board_post(meter->board, (Trigger){TRIGGER_SETUP_OVER});
         if (news.phase) {
             on_phase(meter, news.phase);
+            progress_acknowledge(&meter->progress);
+            free(news.phase);
             break;
         }
     }
     return true;
+}
+
+static void read_printed_phases(Meter *meter)
+{
+    Strings phases = output_take_phases(meter->output);
+    for (size_t i = 0; i < phases.count; i++) {
+        secrets_redact(meter->progress.secrets, &phases.items[i]);
+        on_phase(meter, phases.items[i]);
+    }
+    strings_free(&phases);
+}
+
+/* Records what the other threads have seen. */
+static void collect_events(Meter *meter)
+{
+    Events events = board_take_events(meter->board);
+    char *pattern;
+    while ((pattern = output_take_dropped_pattern(meter->output))) {
+        secrets_redact(meter->progress.secrets, &pattern);
+        events_add(&events, (Event){EVENT_PATTERN_DROPPED, .text = pattern,
+                                    .second = board_age(meter->board)});
+        free(pattern);
+    }
+    if (events.count) {
+        Recording *recording = edit(meter);
+        for (size_t i = 0; i < events.count; i++)
+            events_add(&recording->events, events.items[i]);
+        recorder_done(meter->recorder, true);
+    }
+    events_free(&events);
 }
 
 void meter_sample_now(Meter *meter)
@@ -267,6 +329,8 @@ void meter_run(void *context)
             os_bell_silence(waits[0].handle);
         if (waits[1].ready || lines_wait)
             lines_wait = read_progress(meter);
+        read_printed_phases(meter);
+        collect_events(meter);
     }
     for (int turn = 0; turn < LAST_TURNS && read_progress(meter); turn++)
         continue;
@@ -274,6 +338,8 @@ void meter_run(void *context)
 
 void meter_finish(Meter *meter, double second, bool by_itself)
 {
+    read_printed_phases(meter);
+    collect_events(meter);
     read_printed(meter);
     bool unrecorded = false;
     for (size_t i = 0; i < PROGRESS_MOST_SERIES; i++)
@@ -283,9 +349,9 @@ void meter_finish(Meter *meter, double second, bool by_itself)
         record(meter, second, &nothing);
     update_run_details(meter, NAN);
     const double step = step_of(meter);
-    Run *run = recorder_edit(meter->recorder);
-    run->seconds = second;
-    run->steps = step;
+    Recording *recording = edit(meter);
+    recording->seconds = second;
+    recording->steps = step;
     recorder_done(meter->recorder, true);
 }
 

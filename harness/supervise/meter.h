@@ -25,6 +25,9 @@ typedef struct {
     Details details;
     Roster roster;
     uint64_t roster_version;
+    double saved_announced_steps;
+    bool is_stopped; /* in the latest sample, and then since when */
+    double stopped_since;
     double next_upkeep, next_follow;
     double phases_paid_until; /* see may_sample_phase */
 } Meter;

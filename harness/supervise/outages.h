@@ -2,11 +2,11 @@
  * age in seconds. */
 #pragma once
 
-#include "base/record/lives.h"
+#include "base/record/event.h"
 
 /* Starts as {0}. */
 typedef struct {
-    Gaps gaps;
+    Events gaps; /* each an EVENT_OUTAGE */
     double restarts;
     bool awaits_return;
     double sampled_at;

@@ -33,6 +33,7 @@ bool output_open(Output *output, const OutputRoute *route, OsHandle ends[TAIL_ST
                  Error *error)
 {
     const bool is_read = route->controls && controls_read_output(route->controls);
+    output->on_phase = route->on_phase;
     if (is_read)
         printed_open(&output->tail.printed, route->controls);
     for (size_t i = 0; i < TAIL_STREAMS; i++) {
@@ -50,6 +51,7 @@ bool output_open(Output *output, const OutputRoute *route, OsHandle ends[TAIL_ST
                     : !os_pipe_open(&stream->pipe))
             return error_system(error, "cannot capture the output: %s", strerror(errno));
         ends[i] = stream->pipe.writer;
+        stream->drops_colours = is_read && !os_is_terminal(stream->target) && !colours_are_forced();
     }
     return os_bell_open(&output->bell, error);
 }
@@ -61,17 +63,27 @@ static bool is_backed_up(const Stream *stream)
 
 static bool take_in(Output *output, Stream *stream, bool finishing)
 {
-    const int64_t length = os_read(stream->pipe.reader, stream->pending, sizeof stream->pending);
-    if (length == OS_CLOSED || (length == OS_NOT_NOW && finishing))
+    char *fresh = stream->pending + LONGEST_COLOUR;
+    const int64_t length = os_read(stream->pipe.reader, fresh, READ_BYTES);
+    if (length == OS_CLOSED || (length == OS_NOT_NOW && finishing)) {
         os_close(&stream->pipe.reader);
+        stream->written = 0;
+        stream->length = colours_flush(&stream->colours, stream->pending);
+        return stream->length > 0;
+    }
     if (length <= 0)
         return false;
-    stream->written = 0;
-    stream->length = (size_t)length;
     os_lock(output->lock);
-    tail_add(&output->tail, (size_t)(stream - output->streams), stream->pending, stream->length);
+    tail_add(&output->tail, (size_t)(stream - output->streams), fresh, (size_t)length);
     output->tail_changed = true;
+    const bool has_phase = output->tail.printed.phases.count > 0;
     os_unlock(output->lock);
+    if (has_phase && output->on_phase)
+        os_bell_ring(*output->on_phase);
+    stream->written = stream->drops_colours ? 0 : LONGEST_COLOUR;
+    stream->length = stream->drops_colours
+                         ? colours_drop(&stream->colours, fresh, (size_t)length, stream->pending)
+                         : LONGEST_COLOUR + (size_t)length;
     return true;
 }
 
@@ -180,6 +192,24 @@ size_t output_take_readings(Output *output, PrintedReading **readings)
     printed->reading_count = 0;
     os_unlock(output->lock);
     return count;
+}
+
+Strings output_take_phases(Output *output)
+{
+    os_lock(output->lock);
+    const Strings phases = output->tail.printed.phases;
+    output->tail.printed.phases = (Strings){0};
+    os_unlock(output->lock);
+    return phases;
+}
+
+char *output_take_dropped_pattern(Output *output)
+{
+    Strings *dropped = &output->tail.printed.dropped;
+    os_lock(output->lock);
+    char *pattern = dropped->count ? dropped->items[--dropped->count] : NULL;
+    os_unlock(output->lock);
+    return pattern;
 }
 
 char *output_take_last_lines(Output *output)

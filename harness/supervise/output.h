@@ -2,28 +2,34 @@
  * workload, as it would unwatched, and this thread, but no other. */
 #pragma once
 
+#include "harness/supervise/colours.h"
 #include "harness/supervise/console.h"
 #include "harness/supervise/tail.h"
 #include "os/thread.h"
+
+enum { READ_BYTES = 16384 };
 
 typedef struct {
     OsHandle targets[TAIL_STREAMS]; /* where its standard output and error should end up */
     bool share_terminal;            /* hand a target that is a terminal over, untouched */
     const Controls *controls;       /* for their patterns; or NULL */
+    OsHandle *on_phase;             /* a bell, to ring when a pattern finds one; or NULL */
 } OutputRoute;
 
 typedef struct {
     OsPipe pipe; /* the reader is OS_NO_HANDLE if the stream does not pass here, or has ended */
     OsHandle target;
-    char pending[16384]; /* read, and not yet taken by the target */
+    char pending[READ_BYTES + LONGEST_COLOUR]; /* read, and not yet taken by the target */
     size_t written, length;
+    bool drops_colours; /* only soak made it a terminal */
+    Colours colours;
 } Stream;
 
 typedef struct {
     Console *console;
     Stream streams[TAIL_STREAMS];
     OsThread *thread;
-    OsHandle bell;
+    OsHandle bell, *on_phase;
     atomic_bool finishing, hurried;
     /* To be read once it has finished. */
     bool gave_up;      /* on its reader */
@@ -51,5 +57,8 @@ double output_step(Output *output); /* the latest that the pattern found, or NAN
 bool output_is_ready(Output *output);
 /* Those that were printed since the last call. The caller frees them. */
 size_t output_take_readings(Output *output, PrintedReading **readings);
+Strings output_take_phases(Output *output);
+/* The next pattern that was too slow, or NULL. The caller frees it. */
+char *output_take_dropped_pattern(Output *output);
 /* NULL unless they have changed since the last call. The caller frees them. */
 char *output_take_last_lines(Output *output);

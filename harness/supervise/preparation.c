@@ -18,62 +18,63 @@ static void end_unstarted(Run *run, Ended ended)
 {
     identity_stamp(run);
     identity_claim(run);
-    run->ended = ended;
-    run->seconds = 0;
+    run->recording.ended = ended;
+    run->recording.seconds = 0;
 }
 
-static bool find_required(Plan *plan)
+static bool find_required(Task *task)
 {
     Text missing = {0};
-    for (size_t i = 0; i < plan->required.count; i++)
-        if (!os_program_exists(plan->required.items[i], plan->directory,
-                               pairs_get(&plan->environment, "PATH")))
-            text_printf(&missing, "%s%s", missing.length ? ", " : "", plan->required.items[i]);
+    for (size_t i = 0; i < task->required.count; i++)
+        if (!os_program_exists(task->required.items[i], task->directory,
+                               pairs_get(&task->environment, "PATH")))
+            text_printf(&missing, "%s%s", missing.length ? ", " : "", task->required.items[i]);
     if (missing.length) {
-        end_unstarted(&plan->run, ENDED_SKIPPED);
-        run_add_notice(&plan->run, (Notice){NOTICE_MISSING, NAN, missing.data});
+        end_unstarted(&task->run, ENDED_SKIPPED);
+        events_add(&task->run.recording.events,
+                   (Event){EVENT_MISSING_PROGRAM, .text = missing.data});
     }
     text_free(&missing);
-    return !plan->run.ended;
+    return !task->run.recording.ended;
 }
 
 static bool start_command(Preparation *preparation, Error *error)
 {
-    const Plan *plan = preparation->plan;
+    const Task *task = preparation->task;
     const OutputRoute route = {{os_standard(OS_ERRORS), os_standard(OS_ERRORS)}};
-    OsLaunch launch = {.words = (const char *const *)plan->prepare.words.items,
-                       .shell_line = plan->prepare.line,
-                       .directory = plan->home,
-                       .environment = &plan->environment,
+    OsLaunch launch = {.words = (const char *const *)task->prepare.words.items,
+                       .shell_line = task->prepare.line,
+                       .directory = task->home,
+                       .environment = &task->environment,
                        .streams = {OS_NO_HANDLE},
                        .apart = true};
-    if (!os_folder_make(plan->work))
+    if (!os_folder_make(task->work))
         return error_system(error, "cannot make %s: %s. Set SOAK_CACHE to a writable folder.",
-                            plan->work, strerror(errno));
+                            task->work, strerror(errno));
     return output_open(&preparation->output, &route, launch.streams + OS_OUTPUT, error) &&
            (preparation->job = os_job_start(&launch, error)) &&
            output_start(&preparation->output, error);
 }
 
-static void fail(Plan *plan, Failure failure, char *output)
+static void fail(Task *task, Failure failure, char *output)
 {
-    end_unstarted(&plan->run, ENDED_FAILED);
-    plan->run.failure = failure;
+    end_unstarted(&task->run, ENDED_FAILED);
+    task->run.recording.failure = failure;
     if (output)
-        secrets_redact_output(&plan->secrets, &output);
-    plan->run.output = output;
+        secrets_redact_output(&task->secrets, &output);
+    task->run.recording.output = output;
 }
 
-Preparation *preparation_start(Plan *plan, Console *console)
+Preparation *preparation_start(Task *task, Console *console)
 {
     Preparation *preparation = memory_new(1, sizeof *preparation);
     *preparation =
-        (Preparation){plan, .due = os_seconds() + patience(LONGEST_SECONDS), .exit = UNKNOWN_EXIT};
+        (Preparation){task, .due = os_seconds() + patience(LONGEST_SECONDS), .exit = UNKNOWN_EXIT};
     output_init(&preparation->output, console);
     Error error;
-    if (find_required(plan) && plan->work && !start_command(preparation, &error)) {
+    if (find_required(task) && task->work && !start_command(preparation, &error)) {
         console_say(console, "%s", error.message);
-        fail(plan, (Failure){FAILURE_PREPARE, {OS_EXIT_NOT_STARTED, NAN}},
+        fail(task, (Failure){FAILURE_PREPARE, {OS_EXIT_NOT_STARTED, NAN}},
              string_copy(error.message));
     }
     return preparation;
@@ -99,17 +100,17 @@ bool preparation_is_over(Preparation *preparation)
 
 void preparation_finish(Preparation *preparation)
 {
-    Plan *plan = preparation->plan;
-    const bool ran = preparation->job && !plan->run.ended;
+    Task *task = preparation->task;
+    const bool ran = preparation->job && !task->run.recording.ended;
     os_job_close(preparation->job);
     output_hurry(&preparation->output);
     output_finish(&preparation->output);
     if (ran && !preparation->interrupted && preparation->exit.code != 0)
-        fail(plan, (Failure){FAILURE_PREPARE, preparation->exit},
+        fail(task, (Failure){FAILURE_PREPARE, preparation->exit},
              output_take_last_lines(&preparation->output));
-    if (!plan->run.ended && !plan_attaches(plan) && !preparation->interrupted &&
-        starter_port_is_taken(&plan->controls.ready))
-        fail(plan, (Failure){FAILURE_PORT, UNKNOWN_EXIT}, NULL);
+    if (!task->run.recording.ended && !task_attaches(task) && !preparation->interrupted &&
+        starter_port_is_taken(&task->controls.ready))
+        fail(task, (Failure){FAILURE_PORT, UNKNOWN_EXIT}, NULL);
     output_close(&preparation->output);
     free(preparation);
 }

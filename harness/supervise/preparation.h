@@ -1,13 +1,13 @@
-/* What comes before a session: finding the programs that its plan requires, running the plan's
+/* What comes before a session: finding the programs that its task requires, running the task's
  * `prepare` command, unmeasured, and seeing that its port is free. */
 #pragma once
 
-#include "harness/scenario/plan.h"
+#include "harness/scenario/task.h"
 #include "harness/supervise/output.h"
 #include "os/job.h"
 
 typedef struct {
-    Plan *plan;
+    Task *task;
     OsJob *job; /* NULL if there is nothing to wait for */
     Output output;
     double due;
@@ -15,8 +15,8 @@ typedef struct {
     Exit exit;
 } Preparation;
 
-/* Where the plan cannot go ahead, one of these two gives its run an ending. */
-Preparation *preparation_start(Plan *plan, Console *console);
+/* Where the task cannot go ahead, one of these two gives its run an ending. */
+Preparation *preparation_start(Task *task, Console *console);
 void preparation_finish(Preparation *preparation); /* ends it, and frees it */
 
 void preparation_interrupt(Preparation *preparation);

@@ -9,7 +9,7 @@ enum { LONGEST_NAME = 100 };
 
 void progress_init(Progress *progress, const Secrets *secrets)
 {
-    *progress = (Progress){secrets, OS_NO_HANDLE, OS_NO_HANDLE, .step = NAN, .total_steps = NAN};
+    *progress = (Progress){secrets, OS_NO_HANDLE, OS_NO_HANDLE, .step = NAN};
     for (size_t i = 0; i < PROGRESS_MOST_SERIES; i++)
         progress->fresh[i] = NAN;
 }
@@ -37,46 +37,62 @@ void progress_close(Progress *progress)
     os_close(&progress->acks);
 }
 
-static size_t own_count(const Run *run)
+static size_t own_count(const Recording *recording)
 {
     size_t count = 0;
-    for (size_t i = 0; i < run->series_count; i++)
-        count += run->series[i].id == SERIES_OTHER && run->series[i].owner != OWNER_GROUP;
+    for (size_t i = 0; i < recording->series_count; i++)
+        count +=
+            recording->series[i].id == SERIES_OTHER && recording->series[i].owner != OWNER_GROUP;
     return count;
 }
 
-/* The position of one of the workload's own series, or PROGRESS_MOST_SERIES if it cannot be one. */
-static size_t position_of(Run *run, const char *name)
+/* The first series that finds no room is reported, and so is the first that would have decided. */
+static void record_dropped(Events *events, const char *name)
 {
-    const bool has_room = run_series_named(run, name) || (own_count(run) < PROGRESS_MOST_OWN &&
-                                                          run->series_count < PROGRESS_MOST_SERIES);
-    return *name && strlen(name) <= LONGEST_NAME && series_may_be_told(name) && has_room
-               ? run_position_of(run, name)
-               : PROGRESS_MOST_SERIES;
+    const bool decides = series_kind_of(name).role == ROLE_DECIDES;
+    const Event *known = events_next(events, EVENT_SERIES_DROPPED, NULL);
+    if (!known || (decides && !(known->count > 0)))
+        events_update(events,
+                      (Event){EVENT_SERIES_DROPPED, .count = decides, .text = (char *)name});
 }
 
-void progress_offer(Progress *progress, Run *run, const char *name, double value)
+/* The position of one of the workload's own series, or PROGRESS_MOST_SERIES if it cannot be one. */
+static size_t position_of(Recording *recording, const char *name)
+{
+    if (!*name || !series_may_be_reported(name))
+        return PROGRESS_MOST_SERIES;
+    const bool has_room = own_count(recording) < PROGRESS_MOST_OWN &&
+                          recording->series_count < PROGRESS_MOST_SERIES &&
+                          strlen(name) <= LONGEST_NAME;
+    if (has_room || recording_series_named(recording, name))
+        return recording_find_or_add_series(recording, name);
+    record_dropped(&recording->events, name);
+    return PROGRESS_MOST_SERIES;
+}
+
+void progress_offer(Progress *progress, Recording *recording, const char *name, double value)
 {
     char *clean = string_clean(name, strlen(name));
-    const size_t position = isfinite(value) ? position_of(run, clean) : PROGRESS_MOST_SERIES;
+    const size_t position = isfinite(value) ? position_of(recording, clean) : PROGRESS_MOST_SERIES;
     if (position < PROGRESS_MOST_SERIES && !progress->is_own[position]) {
         progress->fresh[position] = value;
-        run->series[position].owner = OWNER_PROBE;
+        recording->series[position].owner = OWNER_PROBE;
     }
     free(clean);
 }
 
-void progress_report(Progress *progress, Run *run, const char *name, double value)
+void progress_report(Progress *progress, Recording *recording, const char *name, double value)
 {
-    const size_t position = position_of(run, name);
+    const size_t position = position_of(recording, name);
     if (position < PROGRESS_MOST_SERIES) {
         progress->fresh[position] = value;
         progress->is_own[position] = true;
-        run->series[position].owner = OWNER_WORKLOAD;
+        recording->series[position].owner = OWNER_WORKLOAD;
     }
 }
 
-static void take_number(Progress *progress, Run *run, const char *key, const char *value)
+static void take_number(Progress *progress, Recording *recording, const char *key,
+                        const char *value)
 {
     char *end;
     const double number = strtod(value, &end);
@@ -85,27 +101,28 @@ static void take_number(Progress *progress, Run *run, const char *key, const cha
     if (strcmp(key, "step") == 0)
         progress->step = number;
     else if (strcmp(key, "steps") == 0)
-        progress->total_steps = number;
+        recording->announced_steps = number;
     else
-        progress_report(progress, run, key, number);
+        progress_report(progress, recording, key, number);
 }
 
 /* Tells whether it changed anything. */
-static bool take_note(const Progress *progress, Run *run, const char *key, const char *text)
+static bool take_note(const Progress *progress, Recording *recording, const char *key,
+                      const char *text)
 {
     Pairs note = {0};
     pairs_set(&note, key, text);
     secrets_redact_pairs(progress->secrets, &note);
-    const char *old = pairs_get(&run->notes, key);
+    const char *old = pairs_get(&recording->notes, key);
     const bool changed = *key && !string_equal(old, note.items[0].value) &&
-                         (old || run->notes.count < PROGRESS_MOST_NOTES);
+                         (old || recording->notes.count < PROGRESS_MOST_NOTES);
     if (changed)
-        pairs_set_all(&run->notes, &note);
+        pairs_set_all(&recording->notes, &note);
     pairs_free(&note);
     return changed;
 }
 
-ProgressNews progress_parse(Progress *progress, Run *run, const char *line)
+ProgressNews progress_parse(Progress *progress, Recording *recording, const char *line)
 {
     ProgressNews news = {0};
     char *copy = string_clean(line, strlen(line));
@@ -114,18 +131,18 @@ ProgressNews progress_parse(Progress *progress, Run *run, const char *line)
         char *equals = word + strcspn(word, "= \t");
         if (*equals == '=' && string_starts(word, "note.")) {
             *equals = '\0';
-            news.notes_changed = take_note(progress, run, word + strlen("note."), equals + 1);
+            news.notes_changed = take_note(progress, recording, word + strlen("note."), equals + 1);
             break;
         }
         rest = word;
         strsep(&rest, " \t");
         if (strcmp(word, "stage=epochs") == 0)
-            progress->reached_epochs = true;
+            progress->reached_epochs = news.setup_is_over = true;
         if (*equals != '=')
             continue;
         *equals = '\0';
         if (strcmp(word, "phase") != 0)
-            take_number(progress, run, word, equals + 1);
+            take_number(progress, recording, word, equals + 1);
         else if (equals[1])
             string_replace(&news.phase, equals + 1);
     }

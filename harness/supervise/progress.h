@@ -1,7 +1,7 @@
 /* The progress protocol: what a workload says about itself. docs/watching.md describes it. */
 #pragma once
 
-#include "base/record/run.h"
+#include "base/record/recording.h"
 #include "base/secrets.h"
 #include "harness/sample/groups.h"
 #include "os/scratch.h"
@@ -14,7 +14,7 @@ typedef struct {
     OsHandle lines, acks;
     char buffer[2 * OS_LONGEST_LINE];
     size_t start, length; /* what is left in it */
-    double step, total_steps;
+    double step;
     bool reached_epochs;                /* soak-worker says so when a scenario's setup is over */
     double fresh[PROGRESS_MOST_SERIES]; /* by position: what was reported since the last sample */
     bool is_own[PROGRESS_MOST_SERIES];  /* the workload reports it, so a probe does not */
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     char *phase; /* the caller frees it; or NULL */
-    bool notes_changed;
+    bool notes_changed, setup_is_over;
 } ProgressNews;
 
 void progress_init(Progress *progress, const Secrets *secrets);
@@ -32,9 +32,9 @@ void progress_close(Progress *progress);
 
 /* NULL if no whole line is waiting. It is good until the next call. */
 const char *progress_next_line(Progress *progress);
-ProgressNews progress_parse(Progress *progress, Run *run, const char *line);
+ProgressNews progress_parse(Progress *progress, Recording *recording, const char *line);
 /* Takes in a reading of the workload's own. */
-void progress_report(Progress *progress, Run *run, const char *name, double value);
+void progress_report(Progress *progress, Recording *recording, const char *name, double value);
 /* Takes in a probe's reading. */
-void progress_offer(Progress *progress, Run *run, const char *name, double value);
+void progress_offer(Progress *progress, Recording *recording, const char *name, double value);
 void progress_acknowledge(const Progress *progress);

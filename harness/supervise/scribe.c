@@ -12,8 +12,8 @@ void scribe_copy_output(const Scribe *scribe)
         return;
     secrets_redact_output(scribe->secrets, &lines);
     Run *run = recorder_edit(scribe->recorder);
-    free(run->output);
-    run->output = lines;
+    free(run->recording.output);
+    run->recording.output = lines;
     recorder_done(scribe->recorder, true);
 }
 

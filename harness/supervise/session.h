@@ -23,7 +23,7 @@ typedef struct {
     OsLock *store_lock;
     Console console;
     OsHandle bell; /* rung when a session has ended, and again when it is concluded */
-} Surroundings;
+} BatchContext;
 
 typedef enum {
     THREAD_WATCH,
@@ -35,8 +35,8 @@ typedef enum {
 } SessionThread;
 
 typedef struct {
-    Plan *plan;
-    Surroundings *around;
+    Task *task;
+    BatchContext *shared;
     Recorder *recorder;
     OsPid pid;   /* of the command, or of the attached process that leads */
     char *found; /* the processes that a search found at the start, for people; or NULL */
@@ -55,8 +55,8 @@ typedef struct {
     atomic_bool concluded;
 } Session;
 
-/* The recorder is open on the plan's run, and outlives the session. NULL on failure. */
-Session *session_open(Plan *plan, Recorder *recorder, Surroundings *around, Error *error);
+/* The recorder is open on the task's run, and outlives the session. NULL on failure. */
+Session *session_open(Task *task, Recorder *recorder, BatchContext *shared, Error *error);
 void session_close(Session *session);
 
 /* Whether its processes are gone, and its `watch` may be read. */

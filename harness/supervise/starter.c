@@ -60,8 +60,8 @@ bool starter_port_is_taken(const ReadySign *sign)
 bool starter_start_load(Starter *starter, Error *error)
 {
     const OsLaunch launch = {
-        .shell_line = starter->plan->controls.load,
-        .directory = starter->plan->load_directory,
+        .shell_line = starter->task->controls.load,
+        .directory = starter->task->load_directory,
         .environment = &starter->environment,
         .scratch = starter->scratch,
         .streams = {OS_NO_HANDLE, os_standard(OS_ERRORS), os_standard(OS_ERRORS)},
@@ -72,23 +72,23 @@ bool starter_start_load(Starter *starter, Error *error)
 /* With a reason, it is not ready yet. */
 static void record(const Starter *starter, const Error *why_not)
 {
-    Run *run = recorder_edit(starter->recorder);
-    Notice notice = {NOTICE_READY, NAN, .seconds = NAN};
+    Recording *recording = &recorder_edit(starter->recorder)->recording;
+    events_remove(&recording->events, EVENT_NOT_READY);
     if (why_not) {
-        notice.text = string_copy(why_not->message);
-        secrets_redact(&starter->plan->secrets, &notice.text);
+        char *reason = string_copy(why_not->message);
+        secrets_redact(&starter->task->secrets, &reason);
+        events_add(&recording->events, (Event){EVENT_NOT_READY, .text = reason});
+        free(reason);
     } else {
-        notice.seconds = board_age(starter->board);
-        APPEND(run->phases, run->phase_count, (Phase){string_copy("ready"), run->seconds});
+        events_add(&recording->events, (Event){EVENT_READY, .second = board_age(starter->board)});
+        recording_add_phase(recording, "ready", recording->seconds);
     }
-    run_add_notice(run, notice);
     recorder_done(starter->recorder, true);
-    free(notice.text);
 }
 
 static bool await_sign(const Starter *starter, Error *why_not)
 {
-    const ReadySign *sign = &starter->plan->controls.ready;
+    const ReadySign *sign = &starter->task->controls.ready;
     Board *board = starter->board;
     error_set(why_not, ERROR_INPUT, "%s", sign->url ? "it gave no answer" : "no line matched");
     while (board_status(board).stage == STAGE_WATCHING) {
@@ -109,8 +109,9 @@ void starter_run(void *context)
     }
     record(starter, NULL);
     const bool started = starter_start_load(starter, &why_not);
-    board_post(starter->board, started ? (Event){EVENT_READY}
-                                       : (Event){EVENT_LOAD_EXITED, {OS_EXIT_NOT_STARTED, NAN}});
+    board_post(starter->board, started
+                                   ? (Trigger){TRIGGER_READY}
+                                   : (Trigger){TRIGGER_LOAD_EXITED, {OS_EXIT_NOT_STARTED, NAN}});
 }
 
 void starter_close(Starter *starter)

@@ -2,7 +2,7 @@
  * network. */
 #pragma once
 
-#include "harness/scenario/plan.h"
+#include "harness/scenario/task.h"
 #include "harness/store/recorder.h"
 #include "harness/supervise/board.h"
 #include "harness/supervise/output.h"
@@ -10,17 +10,17 @@
 
 typedef struct {
     Board *board;
-    const Plan *plan;
+    const Task *task;
     Recorder *recorder;
     Output *output;
     Pairs environment;   /* the load's */
     const char *scratch; /* see OsLaunch */
-    OsJob *load;         /* the watch may read it once it has heard EVENT_READY */
+    OsJob *load;         /* the watch may read it once it has heard TRIGGER_READY */
 } Starter;
 
 /* Before the workload starts. A port that answers already is another program's. */
 bool starter_port_is_taken(const ReadySign *sign);
 bool starter_start_load(Starter *starter, Error *error); /* does nothing if there is none */
-/* The thread's body, for a plan with a sign of being ready. */
+/* The thread's body, for a task with a sign of being ready. */
 void starter_run(void *starter);
 void starter_close(Starter *starter);

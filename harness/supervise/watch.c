@@ -8,11 +8,12 @@
 /* Looking for new processes takes a hundredth of the time at most. */
 static const double REFRESH_SECONDS = 0.05, REFRESH_SPACING = 100;
 static const double SLOW_CHECK_SECONDS = 0.7, METER_PATIENCE_SECONDS = 0.03;
+static const double SHORTEST_SUSPENSION_SECONDS = 2;
 
-static void step(Watch *watch, EventKind kind, Exit exit)
+static void step(Watch *watch, TriggerKind kind, Exit exit)
 {
     const Stage before = watch->life.stage;
-    lifecycle_step(&watch->life, (Event){kind, exit}, board_age(watch->board));
+    lifecycle_step(&watch->life, (Trigger){kind, exit}, board_age(watch->board));
     const Stage stage = watch->life.stage;
     if (stage == before)
         return;
@@ -59,7 +60,7 @@ static void glance(Watch *watch, double now)
     os_unlock(board->lock);
 
     if (watch->life.stage != STAGE_WATCHING)
-        advice = bounds_judge(watch->bounds, estimate) == EVENT_FAR_OVER_CEILING
+        advice = bounds_judge(watch->bounds, estimate) == TRIGGER_FAR_OVER_CEILING
                      ? PACE_SAMPLE_URGENTLY
                      : PACE_WAIT;
     watch->doubted_since =
@@ -73,7 +74,7 @@ static void glance(Watch *watch, double now)
 
 static void on_job_lost(Watch *watch, const OsJob *job)
 {
-    step(watch, EVENT_GUARD_LOST, UNKNOWN_EXIT);
+    step(watch, TRIGGER_GUARD_LOST, UNKNOWN_EXIT);
     refresh(watch);
     Roster known = job == watch->workload ? tree_roster(&watch->tree) : (Roster){0};
     os_job_kill_strays(job, known.items, known.count);
@@ -82,19 +83,19 @@ static void on_job_lost(Watch *watch, const OsJob *job)
 
 static void on_workload_news(Watch *watch)
 {
-    static const EventKind EVENTS[] = {[OS_JOB_COMMAND_EXITED] = EVENT_COMMAND_EXITED,
-                                       [OS_JOB_ORPHAN_CRASHED] = EVENT_ORPHAN_CRASHED,
-                                       [OS_JOB_DAEMON_KILLED] = EVENT_DAEMON_KILLED,
-                                       [OS_JOB_EMPTY] = EVENT_WORKLOAD_GONE,
-                                       [OS_JOB_EMPTY_AFTER_DAEMON] = EVENT_DAEMON_GONE,
-                                       [OS_JOB_LOST] = EVENT_WORKLOAD_GONE};
+    static const TriggerKind TRIGGERS[] = {[OS_JOB_COMMAND_EXITED] = TRIGGER_COMMAND_EXITED,
+                                           [OS_JOB_ORPHAN_CRASHED] = TRIGGER_ORPHAN_CRASHED,
+                                           [OS_JOB_DAEMON_KILLED] = TRIGGER_DAEMON_KILLED,
+                                           [OS_JOB_EMPTY] = TRIGGER_WORKLOAD_GONE,
+                                           [OS_JOB_EMPTY_AFTER_DAEMON] = TRIGGER_DAEMON_GONE,
+                                           [OS_JOB_LOST] = TRIGGER_WORKLOAD_GONE};
     OsJobNews news;
     if (!os_job_next_news(watch->workload, &news))
         return;
     if (news.topic == OS_JOB_LOST)
         on_job_lost(watch, watch->workload);
     watch->cpu_seconds = fmax(watch->cpu_seconds, news.cpu_seconds);
-    step(watch, EVENTS[news.topic], news.exit);
+    step(watch, TRIGGERS[news.topic], news.exit);
     os_lock(watch->board->lock);
     watch->board->status.command_exited = !isnan(watch->life.exited_at);
     os_unlock(watch->board->lock);
@@ -102,17 +103,17 @@ static void on_workload_news(Watch *watch)
 
 static void on_load_news(Watch *watch)
 {
-    static const EventKind EVENTS[] = {
-        [OS_JOB_COMMAND_EXITED] = EVENT_LOAD_EXITED,   [OS_JOB_ORPHAN_CRASHED] = EVENT_TICK,
-        [OS_JOB_DAEMON_KILLED] = EVENT_TICK,           [OS_JOB_EMPTY] = EVENT_LOAD_GONE,
-        [OS_JOB_EMPTY_AFTER_DAEMON] = EVENT_LOAD_GONE, [OS_JOB_LOST] = EVENT_LOAD_GONE};
+    static const TriggerKind TRIGGERS[] = {
+        [OS_JOB_COMMAND_EXITED] = TRIGGER_LOAD_EXITED,   [OS_JOB_ORPHAN_CRASHED] = TRIGGER_TICK,
+        [OS_JOB_DAEMON_KILLED] = TRIGGER_TICK,           [OS_JOB_EMPTY] = TRIGGER_LOAD_GONE,
+        [OS_JOB_EMPTY_AFTER_DAEMON] = TRIGGER_LOAD_GONE, [OS_JOB_LOST] = TRIGGER_LOAD_GONE};
     OsJobNews news;
     if (!os_job_next_news(watch->load, &news))
         return;
     if (news.topic == OS_JOB_LOST)
         on_job_lost(watch, watch->load);
     watch->load_has_exited = watch->load_has_exited || news.topic == OS_JOB_COMMAND_EXITED;
-    step(watch, EVENTS[news.topic], news.exit);
+    step(watch, TRIGGERS[news.topic], news.exit);
 }
 
 static void on_attached_end(Watch *watch)
@@ -120,7 +121,7 @@ static void on_attached_end(Watch *watch)
     watch->attached_exit = os_process_exit(watch->attached, watch->attached_end);
     os_close(&watch->attached_end);
     if (exit_is_failure(watch->attached_exit))
-        step(watch, EVENT_COMMAND_EXITED, watch->attached_exit);
+        step(watch, TRIGGER_COMMAND_EXITED, watch->attached_exit);
     board_want_sample(watch->board, PACE_SAMPLE); /* to see whether any descendant is left */
 }
 
@@ -135,22 +136,22 @@ static void adopt_load(Watch *watch)
  */
 static void on_inbox(Watch *watch)
 {
-    Event *events;
+    Trigger *triggers;
     os_bell_silence(watch->board->bells[BELL_WATCH]);
-    const size_t count = board_take_events(watch->board, &events);
+    const size_t count = board_take_triggers(watch->board, &triggers);
     for (size_t i = 0; i < count; i++) {
-        if (events[i].kind == EVENT_WORKLOAD_GONE && watch->attached_end != OS_NO_HANDLE)
+        if (triggers[i].kind == TRIGGER_WORKLOAD_GONE && watch->attached_end != OS_NO_HANDLE)
             continue;
-        if (events[i].kind == EVENT_WORKLOAD_GONE)
-            step(watch, EVENT_COMMAND_EXITED, watch->attached_exit);
-        if (events[i].kind == EVENT_READY)
+        if (triggers[i].kind == TRIGGER_WORKLOAD_GONE)
+            step(watch, TRIGGER_COMMAND_EXITED, watch->attached_exit);
+        if (triggers[i].kind == TRIGGER_READY)
             adopt_load(watch);
-        step(watch, events[i].kind, events[i].exit);
+        step(watch, triggers[i].kind, triggers[i].exit);
     }
-    free(events);
+    free(triggers);
 }
 
-static void wait_for_events(Watch *watch)
+static void wait_for_triggers(Watch *watch)
 {
     enum { ATTACHED, WORKLOAD, LOAD, INBOX, SOURCES };
     static void (*const HANDLERS[SOURCES])(Watch *) = {on_attached_end, on_workload_news,
@@ -170,13 +171,23 @@ static void wait_for_events(Watch *watch)
 static void end_load_that_left_daemons(Watch *watch)
 {
     if (watch->load_has_exited && watch->life.load_runs && os_job_has_only_daemons(watch->load))
-        step(watch, EVENT_LOAD_GONE, UNKNOWN_EXIT);
+        step(watch, TRIGGER_LOAD_GONE, UNKNOWN_EXIT);
+}
+
+/* This thread waits for nothing, so if it has not run for long, then neither has soak. */
+static void notice_suspension(Watch *watch, double now)
+{
+    if (now - watch->awake_at > SLOW_CHECK_SECONDS + SHORTEST_SUSPENSION_SECONDS)
+        board_add_event(watch->board,
+                        (Event){EVENT_SUSPENDED, .second = watch->awake_at, .end_second = now});
+    watch->awake_at = now;
 }
 
 static void run_due_checks(Watch *watch)
 {
     const double now = board_age(watch->board);
-    step(watch, EVENT_TICK, UNKNOWN_EXIT);
+    notice_suspension(watch, now);
+    step(watch, TRIGGER_TICK, UNKNOWN_EXIT);
     if (now >= watch->next_refresh)
         refresh(watch);
     if (now >= watch->next_glance)
@@ -209,6 +220,7 @@ void watch_run(void *context)
     watch->attached_end = watch->attached ? os_process_watch(watch->attached) : OS_NO_HANDLE;
     watch->attached_exit = UNKNOWN_EXIT;
     watch->doubted_since = NAN;
+    watch->awake_at = board_age(watch->board);
     watch->tree = tree_empty();
     if (watch->workload)
         tree_open(&watch->tree, os_job_guard(watch->workload), true);
@@ -221,9 +233,10 @@ void watch_run(void *context)
     while (watch->life.stage != STAGE_ENDED) {
         run_due_checks(watch);
         if (watch->life.stage != STAGE_ENDED)
-            wait_for_events(watch);
+            wait_for_triggers(watch);
     }
     watch->ended_at = board_age(watch->board);
+    notice_suspension(watch, watch->ended_at);
     check_oom_at_end(watch);
     tree_close(&watch->tree);
     os_close(&watch->attached_end);

@@ -1,5 +1,5 @@
 /* The thread that holds a workload to its limits. It drives the lifecycle, glances at memory and
- * sends the signals. It never waits for anything but its next event: not for the workload, the
+ * sends the signals. It never waits for anything but its next trigger: not for the workload, the
  * database, a reader or another thread. */
 #pragma once
 
@@ -12,7 +12,7 @@ typedef struct {
     Board *board;
     const Bounds *bounds;
     OsJob *workload, *load;  /* either may be NULL */
-    OsJob *const *late_load; /* where the load is, after EVENT_READY */
+    OsJob *const *late_load; /* where the load is, after TRIGGER_READY */
     OsPid attached;          /* where that is one --pid; else 0 */
     OsHandle when_ended;     /* a bell */
     Lifecycle life;
@@ -26,7 +26,7 @@ typedef struct {
     double machine_shared_bytes;
     double doubted_since; /* when it began to look too large, or NAN */
     double cpu_seconds;   /* of the processes that have ended */
-    double ended_at;
+    double awake_at, ended_at;
 } Watch;
 
 /* The thread's body. The caller has filled in the first group of fields. */

@@ -17,29 +17,13 @@ static void write_report(Text *out, const Runs *runs)
     json_write(out, json_of_runs(runs));
 }
 
-static void suggest_influx3(Error *refusal, const Run *run)
-{
-    char *tag = influx_clashing_tag(run);
-    if (tag)
-        error_append(refusal,
-                     ". InfluxDB 3 refuses the tag '%.40s', which is a field's name too; to leave "
-                     "it out, write influx3= for influx=",
-                     tag);
-    free(tag);
-}
-
-/* The timestamps are always in InfluxDB's default precision, nanoseconds. */
-#define LINE_PROTOCOL                                                                              \
-    "POST", "text/plain; charset=utf-8", "Token", "SOAK_INFLUX_TOKEN",                             \
-        .unwanted_parameter = "precision=", .batch_readings = 25000, .most_runs = 1,               \
-        .refusal = refusal_by_influx
-
 /* A batch of samples is about 0.5 MB of line protocol, or 2 MB of OTLP. */
 static const DestinationKind KINDS[] = {
-    {"influx", LINE_PROTOCOL, .write_samples = influx_write_samples,
-     .write_findings = influx_write_findings, .add_remedy = suggest_influx3},
-    {"influx3", LINE_PROTOCOL, .write_samples = influx3_write_samples,
-     .write_findings = influx3_write_findings},
+    /* The timestamps are always in InfluxDB's default precision, nanoseconds. */
+    {"influx", "POST", "text/plain; charset=utf-8", "Token", "SOAK_INFLUX_TOKEN",
+     .unwanted_parameter = "precision=", .batch_readings = 25000, .most_runs = 1,
+     .write_samples = influx_write_samples, .write_findings = influx_write_findings,
+     .refusal = refusal_by_influx},
     {"pushgateway", "PUT", "text/plain; version=0.0.4", "Bearer", "SOAK_PUSHGATEWAY_TOKEN",
      .write_findings = prometheus_write_findings, .most_runs = 1, .add_path = prometheus_add_group,
      .refusal = refusal_by_pushgateway},

@@ -16,10 +16,9 @@ typedef struct {
     void (*write_findings)(Text *out, const Runs *runs); /* if it writes nothing, none is sent */
     /* In one request of findings. Several make a report, for which they get their standings. */
     size_t most_runs;
-    bool waits_for_suite;                               /* until its soak has run all of it */
-    void (*add_path)(Text *url, const Run *run);        /* or NULL */
-    char *(*refusal)(long status, const char *answer);  /* see refusal.h; or NULL */
-    void (*add_remedy)(Error *refusal, const Run *run); /* or NULL */
+    bool waits_for_suite;                              /* until its soak has run all of it */
+    void (*add_path)(Text *url, const Run *run);       /* or NULL */
+    char *(*refusal)(long status, const char *answer); /* see refusal.h; or NULL */
 } DestinationKind;
 
 static inline bool destination_takes_reports(const DestinationKind *kind)

@@ -23,8 +23,6 @@ static void note_refusal(Route *route, const Run *run, const Error *reason)
     RunIds *refused = &route->peer->refused;
     if (!refused->count)
         route->peer->refusal = *reason;
-    if (!refused->count && route->destination.kind->add_remedy)
-        route->destination.kind->add_remedy(&route->peer->refusal, run);
     for (size_t i = 0; i < refused->count; i++)
         if (refused->items[i] == run->id)
             return;
@@ -57,11 +55,12 @@ static bool send_batch(Route *route, Delivery *delivery, bool *more, Error *erro
     Run run;
     if (!store_load_run(store, delivery->run, &run, error))
         return false;
-    const int64_t rows = delivery->unanswered
-                             ? delivery->unanswered - delivery->next_tick
-                             : route->batch_readings / ((int64_t)run.series_count + 1) + 1;
+    const int64_t rows =
+        delivery->unanswered
+            ? delivery->unanswered - delivery->next_tick
+            : route->batch_readings / ((int64_t)run.recording.series_count + 1) + 1;
     Samples samples = {0};
-    bool ok = run.untimed ||
+    bool ok = run.recording.untimed ||
               store_load_samples(store, run.id, delivery->next_tick, rows, &samples, error);
     run_free(&run);
     /* Read again, in case these samples brought a new series with them. */
@@ -81,7 +80,7 @@ static bool send_batch(Route *route, Delivery *delivery, bool *more, Error *erro
             delivery->refused = delivery->refused || sent == SENT_REFUSED;
             route->uploader->samples_sent += sent == SENT_TAKEN ? samples.count : 0;
         } else if (sent == SENT_TOO_LARGE) {
-            route->batch_readings = (count - 1) / 2 * ((int64_t)run.series_count + 1);
+            route->batch_readings = (count - 1) / 2 * ((int64_t)run.recording.series_count + 1);
         }
         delivery->unanswered = 0;
         ok = (is_settled(sent) || (sent == SENT_TOO_LARGE && count > 1)) &&
@@ -155,7 +154,7 @@ static bool has_ended(const Route *route, int64_t id, bool *ended, Error *error)
     Run run;
     if (!load_record(route->uploader->store, id, &run, error))
         return false;
-    *ended = run.ended != ENDED_RUNNING &&
+    *ended = run.recording.ended != ENDED_RUNNING &&
              !(route->destination.kind->waits_for_suite && identity_is_of_another_live_soak(&run));
     run_free(&run);
     return true;

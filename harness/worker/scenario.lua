@@ -73,6 +73,17 @@ local function describe_option(name, option)
   return { name = name, default = text_of(option[1]), about = option[2], type = type(option[1]) }
 end
 
+-- A scenario either runs hooks on the engine or starts a command, and each has fields of its own.
+local function check_kind(scenario, variant)
+  local misplaced = scenario.epoch and { "directory", "args" } or { "setup", "teardown", "faults", "isolate" }
+  for _, name in ipairs(misplaced) do
+    if scenario[name] or variant[name] then
+      fail(scenario.epoch and "'%s' needs a 'command'"
+        or "'%s' needs an 'epoch' function. A command does its own setup and teardown, or has 'prepare'", name)
+    end
+  end
+end
+
 local function describe(scenario)
   native.check_fields("scenario", scenario, SCENARIO_FIELDS)
   native.check_fields("quick", scenario.quick, QUICK_FIELDS)
@@ -95,9 +106,7 @@ local function describe(scenario)
     if (scenario.epoch == nil) == (#(scenario.command or {}) + #(variant.command or {}) == 0) then
       fail("a scenario needs either an 'epoch' function or a 'command'")
     end
-    if scenario.epoch and (scenario.directory or variant.directory) then
-      fail("'directory' needs a 'command'")
-    end
+    check_kind(scenario, variant)
     described.variants[position] = describe_layer(variant, names)
   end
   if #described.variants == 0 then fail("'variants' is a list: { { name = \"leaky\" } }") end

@@ -60,6 +60,7 @@ static void parse_stat(char *fields, OsProcess *process)
     enum { PARENT = 4, FLAGS = 9, USER = 14, SYSTEM, CHILD_USER, CHILD_SYSTEM };
     enum { THREADS = 20, START = 22, CODE_END = 27, STACK };
     const bool exited = fields[2] == 'Z' || fields[2] == 'X';
+    process->stopped = fields[2] == 'T' || fields[2] == 't';
     uint64_t field[STACK + 1] = {0};
     fields += 3;
     for (size_t i = PARENT; i <= STACK; i++)

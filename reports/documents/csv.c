@@ -32,22 +32,25 @@ static void write_number(FILE *file, const char *separator, double number)
 
 void csv_write(FILE *file, const Run *run)
 {
-    const Samples *samples = &run->samples;
-    fputs(run->untimed ? "row,step,phase" : "seconds,step,phase", file);
-    for (size_t i = 0; i < run->series_count; i++)
-        if (run->series[i].finding.count > 0 && series_is_exported(&run->series[i]))
-            write_text(file, run->series[i].name);
+    const Samples *samples = &run->recording.samples;
+    fputs(run->recording.untimed ? "row,step,phase" : "seconds,step,phase", file);
+    for (size_t i = 0; i < run->recording.series_count; i++)
+        if (run_finding(run, &run->recording.series[i])->count > 0 &&
+            series_is_exported(&run->recording.series[i]))
+            write_text(file, run->recording.series[i].name);
     Text names = {0};
     for (size_t row = 0, phase = 0; row < samples->count; row++) {
         write_number(file, "\n", samples->seconds[row]);
         write_number(file, ",", samples->steps[row]);
         text_clear(&names);
-        for (; phase < run->phase_count && run->phases[phase].second <= samples->seconds[row];
+        for (; phase < run->recording.phase_count &&
+               run->recording.phases[phase].second <= samples->seconds[row];
              phase++)
-            text_printf(&names, "%s%s", names.length ? " " : "", run->phases[phase].name);
+            text_printf(&names, "%s%s", names.length ? " " : "", run->recording.phases[phase].name);
         write_text(file, text_string(&names));
-        for (size_t i = 0; i < run->series_count; i++)
-            if (run->series[i].finding.count > 0 && series_is_exported(&run->series[i]))
+        for (size_t i = 0; i < run->recording.series_count; i++)
+            if (run_finding(run, &run->recording.series[i])->count > 0 &&
+                series_is_exported(&run->recording.series[i]))
                 write_number(file, ",", samples_get(samples, row, i));
     }
     fputc('\n', file);

@@ -13,7 +13,7 @@ static const double LEAST_START_UP = 0.1, MOST_START_UP = 0.5; /* shares of the 
 const Run *evidence_choose(const Report *report)
 {
     const Run *first = report->order[0];
-    const Run *leaking = proof_leaking_run(report->runs, first->name);
+    const Run *leaking = proof_leaking_run(report->runs, first->plan.name);
     return leaking && run_outcome(first) < OUTCOME_FAILED && !run_is_worse(first) ? leaking : first;
 }
 
@@ -28,16 +28,17 @@ size_t evidence_count_lines(const Text *text)
 static void add_plot(Text *out, const Run *run, const Run *other, size_t rows)
 {
     const Series *lead = run_lead_series(run);
-    if (!lead || lead->finding.count < 2)
+    if (!lead || run_finding(run, lead)->count < 2)
         return;
     Chart chart = chart_of_series(run, lead, false, 0);
-    const Series *same = other ? run_series_named(other, lead->name) : NULL;
-    if (same && chart.curve_count && run->variant) {
-        string_replace(&chart.curves[0].label, run->variant);
-        chart_add_series(&chart, other, same, other->variant, 0);
+    const Series *same = other ? recording_series_named(&other->recording, lead->name) : NULL;
+    if (same && chart.curve_count && run->plan.variant) {
+        string_replace(&chart.curves[0].label, run->plan.variant);
+        chart_add_series(&chart, other, same, other->plan.variant, 0);
     }
     const double onset_share =
-        fmax(lead->finding.onset_second, run_ready_second(run)) / run->seconds;
+        fmax(run_finding(run, lead)->onset_second, ready_second(&run->plan, &run->recording)) /
+        run->recording.seconds;
     sketch_write(out, &chart, run, fmin(fmax(onset_share, LEAST_START_UP), MOST_START_UP), rows);
     chart_free(&chart);
 }
@@ -57,9 +58,9 @@ static void add_command(Text *out, const char *command)
 void evidence_write(Text *out, const Run *run, const Run *other, size_t most_lines)
 {
     Text lines = {0};
-    if (run->command)
-        add_command(&lines, run->command);
-    if (run->site_count)
+    if (run->plan.command)
+        add_command(&lines, run->plan.command);
+    if (run->analysis.sites.count)
         stacks_write_site(&lines, run, 0, "", SITE_FRAMES);
     const size_t room = most_lines - evidence_count_lines(&lines) - SKETCH_CAPTION_LINES;
     add_plot(&lines, run, other, MIN_OF(room, (size_t)MOST_ROWS));

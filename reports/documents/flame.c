@@ -110,7 +110,7 @@ static char *tip_of(const Drawing *drawing, const Box *box)
     text_printf(&tip, "%s%s%s, %.0f%% of this graph", box->frames, drawing->graph->noun,
                 rate_of(drawing, box).text, 100 * box->rate / drawing->boxes[0].rate);
     if (box->only_site)
-        text_printf(&tip, "\nSite %td", box->only_site - drawing->run->sites + 1);
+        text_printf(&tip, "\nSite %td", box->only_site - drawing->run->analysis.sites.items + 1);
     if (box->only_site && box->only_site->what)
         text_printf(&tip, ", most often as %.100s", box->only_site->what);
     return text_take(&tip);
@@ -162,9 +162,9 @@ void flame_write(Text *out, const Run *run)
     for (const Graph *graph = GRAPHS; graph < GRAPHS + COUNT_OF(GRAPHS); graph++) {
         Drawing drawing = {run, graph};
         APPEND(drawing.boxes, drawing.count, (Box){0});
-        for (size_t i = 0; i < run->site_count; i++)
-            if (graph->kinds & 1U << run->sites[i].kind)
-                add_site(&drawing, &run->sites[i]);
+        for (size_t i = 0; i < run->analysis.sites.count; i++)
+            if (graph->kinds & 1U << run->analysis.sites.items[i].kind)
+                add_site(&drawing, &run->analysis.sites.items[i]);
         if (drawing.count > 1)
             draw(out, &drawing);
         for (size_t i = 0; i < drawing.count; i++)

@@ -52,7 +52,8 @@ static void add_frame(Text *out, const Frame *frame)
 
 void folded_write(Text *out, const Run *run)
 {
-    for (const Site *site = run->sites; site < run->sites + run->site_count; site++) {
+    for (const Site *site = run->analysis.sites.items;
+         site < run->analysis.sites.items + run->analysis.sites.count; site++) {
         text_add(out, ROOTS[site->kind] ? ROOTS[site->kind] : "");
         if (!site->frame_count)
             add_frame(out, &(Frame){0});

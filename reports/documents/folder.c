@@ -47,7 +47,7 @@ static bool save(const char *folder, const char *name, const char *suffix, const
 
 static char *file_name_of(const Run *run, size_t position, bool of_scenario, const Chart *chart)
 {
-    char *title = of_scenario ? string_copy(run->name) : words_of(words_title, run);
+    char *title = of_scenario ? string_copy(run->plan.name) : words_of(words_title, run);
     char *words = string_printf("%zu %.60s %.60s", position + 1, title, chart->title);
     Text name = {0};
     for (const char *c = words; *c; c++)
@@ -65,7 +65,7 @@ static void add_pictures(Report *report, Charts *all, Charts charts, const Run *
     const size_t position = (size_t)(run - report->runs->items);
     for (const Chart *chart = charts.items; chart < charts.items + charts.count; chart++) {
         APPEND(report->pictures, report->picture_count,
-               (Picture){of_scenario ? NULL : run, run->name,
+               (Picture){of_scenario ? NULL : run, run->plan.name,
                          file_name_of(run, position, of_scenario, chart),
                          string_copy(chart->title)});
         APPEND(all->items, all->count, *chart);

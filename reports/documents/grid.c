@@ -50,7 +50,8 @@ static int latest_first(const void *a, const void *b)
 
 static bool is_of_one_kind(const Run *a, const Run *b)
 {
-    return string_equal(a->name, b->name) && string_equal(a->variant, b->variant);
+    return string_equal(a->plan.name, b->plan.name) &&
+           string_equal(a->plan.variant, b->plan.variant);
 }
 
 /* The nights of one name and variant stand together. */

@@ -66,7 +66,7 @@ static void put_figure(json_t *object, const char *name, double value, bool unti
 
 static json_t *json_of_series(const Run *run, const Series *series)
 {
-    const Finding *finding = &series->finding;
+    const Finding *finding = run_finding(run, series);
     Text words = {0};
     if (finding->verdict)
         words_finding(&words, run, series);
@@ -83,7 +83,8 @@ static json_t *json_of_series(const Run *run, const Series *series)
     put(object, "process",
         json_of_text(finding->verdict == VERDICT_GROWTH ? series->process : NULL));
     for (size_t i = 0; i < FIGURE_COUNT; i++)
-        put_figure(object, FIGURES[i].name, finding_get(finding, &FIGURES[i]), run->untimed);
+        put_figure(object, FIGURES[i].name, finding_get(finding, &FIGURES[i]),
+                   run->recording.untimed);
     text_free(&words);
     return object;
 }
@@ -100,7 +101,8 @@ static json_t *json_of_frame(const Frame *frame)
 static json_t *json_of_sites(const Run *run)
 {
     json_t *sites = json_array();
-    for (const Site *site = run->sites; site < run->sites + run->site_count; site++) {
+    for (const Site *site = run->analysis.sites.items;
+         site < run->analysis.sites.items + run->analysis.sites.count; site++) {
         json_t *object = json_object(), *frames = json_array();
         for (size_t i = 0; i < site->frame_count; i++)
             json_array_append_new(frames, json_of_frame(&site->frames[i]));
@@ -127,15 +129,16 @@ static void put_findings(json_t *object, const Run *run)
         json_array_append_new(lists[remarks.items[i].is_warning],
                               json_of_text(remarks.items[i].text));
     remarks_free(&remarks);
-    for (size_t i = 0; i < run->series_count; i++)
-        if (run->series[i].finding.count > 0)
-            put(run->series[i].owner == OWNER_GROUP ? groups : by_name,
-                run->series[i].owner == OWNER_GROUP ? run->series[i].process : run->series[i].name,
-                json_of_series(run, &run->series[i]));
-    for (size_t i = 0; i < run->phase_count; i++)
-        json_array_append_new(phases,
-                              json_pack("{so so}", "name", json_of_text(run->phases[i].name),
-                                        "second", json_of_number(run->phases[i].second)));
+    for (size_t i = 0; i < run->recording.series_count; i++)
+        if (run_finding(run, &run->recording.series[i])->count > 0)
+            put(run->recording.series[i].owner == OWNER_GROUP ? groups : by_name,
+                run->recording.series[i].owner == OWNER_GROUP ? run->recording.series[i].process
+                                                              : run->recording.series[i].name,
+                json_of_series(run, &run->recording.series[i]));
+    for (size_t i = 0; i < run->recording.phase_count; i++)
+        json_array_append_new(
+            phases, json_pack("{so so}", "name", json_of_text(run->recording.phases[i].name),
+                              "second", json_of_number(run->recording.phases[i].second)));
     put(object, "summary", json_of_words(words_headline, run));
     put(object, "remarks", lists[0]);
     put(object, "warnings", lists[1]);
@@ -143,25 +146,6 @@ static void put_findings(json_t *object, const Run *run)
     put(object, "groups", groups);
     put(object, "phases", phases);
     put(object, "sites", json_of_sites(run));
-}
-
-/* Scripts have always found a failed load and the remark of --sites among the notes. */
-static json_t *json_of_notes(const Run *run)
-{
-    json_t *notes = json_of_pairs(&run->notes);
-    if (run->failure.kind == FAILURE_LOAD)
-        put(notes, "load_failed", json_of_words(words_load_failure, run));
-    Text sites = {0};
-    for (const Notice *notice = run->notices; notice < run->notices + run->notice_count; notice++) {
-        if (notice_is_of_missing_sites(notice->kind)) {
-            text_add(&sites, sites.length ? " " : "");
-            words_notice(&sites, run, notice);
-        }
-    }
-    if (sites.length)
-        put(notes, "sites", json_of_text(sites.data));
-    text_free(&sites);
-    return notes;
 }
 
 static void put_standing(json_t *object, const Run *run)
@@ -180,32 +164,34 @@ json_t *json_of_run(const Run *run)
     json_t *object = json_object();
     put(object, "id", run->id ? json_integer(run->id) : json_null());
     put(object, "uuid", json_of_text(run->uuid));
-    put(object, "name", json_of_text(run->name));
-    put(object, "variant", json_of_text(run->variant));
-    put(object, "tags", json_of_pairs(&run->tags));
-    put(object, "started", json_of_text(words_moment(run->started, MOMENT_ISO).text));
-    put(object, "seconds", json_of_number(run->untimed ? (double)NAN : run->seconds));
-    put(object, "cpu_seconds", json_of_number(run->cpu_seconds));
-    put(object, "steps", json_of_number(run->steps));
-    put(object, "ended", json_of_text(ENDED_NAMES[run->ended]));
-    put(object, "exit_code", json_of_number(run->exit.code));
-    put(object, "signal", json_of_number(run->exit.signal));
-    put(object, "failure", json_of_text(FAILURE_NAMES[run->failure.kind]));
-    put(object, "verdict", json_of_text(VERDICT_NAMES[run->verdict]));
-    put(object, "cause", json_of_text(CAUSE_NAMES[run->cause]));
-    put(object, "runtime", json_of_text(RUNTIME_NAMES[run->runtime]));
-    put(object, "expect", json_of_text(VERDICT_NAMES[run->expect]));
-    put(object, "expect_ended", json_of_text(ENDED_NAMES[run->expect_ended]));
+    put(object, "name", json_of_text(run->plan.name));
+    put(object, "variant", json_of_text(run->plan.variant));
+    put(object, "tags", json_of_pairs(&run->plan.tags));
+    put(object, "started", json_of_text(words_moment(run->recording.started, MOMENT_ISO).text));
+    put(object, "seconds",
+        json_of_number(run->recording.untimed ? (double)NAN : run->recording.seconds));
+    put(object, "cpu_seconds", json_of_number(run->recording.cpu_seconds));
+    put(object, "steps", json_of_number(run->recording.steps));
+    put(object, "ended", json_of_text(ENDED_NAMES[run->recording.ended]));
+    put(object, "exit_code", json_of_number(run->recording.exit.code));
+    put(object, "signal", json_of_number(run->recording.exit.signal));
+    put(object, "failure", json_of_text(FAILURE_NAMES[run->recording.failure.kind]));
+    put(object, "shortfall", json_of_text(SHORTFALL_NAMES[run->analysis.shortfall]));
+    put(object, "verdict", json_of_text(VERDICT_NAMES[run->analysis.verdict]));
+    put(object, "cause", json_of_text(CAUSE_NAMES[run->analysis.cause]));
+    put(object, "runtime", json_of_text(RUNTIMES[run->recording.runtime].name));
+    put(object, "expect", json_of_text(VERDICT_NAMES[run->plan.expect]));
+    put(object, "expect_ended", json_of_text(ENDED_NAMES[run->plan.expect_ended]));
     put(object, "as_expected", json_boolean(run_outcome(run) == OUTCOME_HELD));
     put_standing(object, run);
     put_findings(object, run);
-    put(object, "command", json_of_text(run->command));
-    put(object, "max_memory", json_of_number(run->ceiling));
-    put(object, "options", json_of_pairs(&run->options));
-    put(object, "settings", json_of_pairs(&run->settings.written));
-    put(object, "notes", json_of_notes(run));
-    put(object, "environment", json_of_pairs(&run->environment));
-    put(object, "output", json_of_text(run->output));
+    put(object, "command", json_of_text(run->plan.command));
+    put(object, "max_memory", json_of_number(run->plan.ceiling));
+    put(object, "options", json_of_pairs(&run->plan.options));
+    put(object, "settings", json_of_pairs(&run->plan.settings.written));
+    put(object, "notes", json_of_pairs(&run->recording.notes));
+    put(object, "environment", json_of_pairs(&run->recording.environment));
+    put(object, "output", json_of_text(run->recording.output));
     return object;
 }
 
@@ -233,12 +219,13 @@ json_t *json_of_comparison(const Comparison *comparison)
     for (size_t i = 0; i < comparison->count; i++) {
         const Difference *d = &comparison->differences[i];
         json_array_append_new(
-            differences, json_pack("{so ss ss? so so so so ss}", "series",
-                                   json_of_text(comparison->run->series[d->series].name), "aspect",
-                                   ASPECT_NAMES[d->aspect], "per", comparison_per(comparison, d),
-                                   "base", json_of_number(d->base), "run", json_of_number(d->run),
-                                   "difference", json_of_number(d->run - d->base), "uncertainty",
-                                   json_of_number(d->noise), "change", CHANGE_NAMES[d->change]));
+            differences,
+            json_pack("{so ss ss? so so so so ss}", "series",
+                      json_of_text(comparison->run->recording.series[d->series].name), "aspect",
+                      ASPECT_NAMES[d->aspect], "per", comparison_per(comparison, d), "base",
+                      json_of_number(d->base), "run", json_of_number(d->run), "difference",
+                      json_of_number(d->run - d->base), "uncertainty", json_of_number(d->noise),
+                      "change", CHANGE_NAMES[d->change]));
     }
     Text summary = {0};
     comparison_summary(&summary, comparison);

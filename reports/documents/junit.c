@@ -17,7 +17,8 @@ static const char *const ELEMENTS[] = {[OUTCOME_HELD] = NULL,
 static Outcome outcome_of(const Run *run)
 {
     const Outcome outcome = run_outcome(run);
-    return outcome == OUTCOME_HELD && run->ended == ENDED_RUNNING ? OUTCOME_UNDECIDED : outcome;
+    return outcome == OUTCOME_HELD && run->recording.ended == ENDED_RUNNING ? OUTCOME_UNDECIDED
+                                                                            : outcome;
 }
 
 /* GitLab keeps only the first of two cases with one name. */
@@ -26,8 +27,8 @@ static void add_name(Text *out, const Runs *runs, size_t position)
     const Run *run = &runs->items[position];
     size_t twins = 0;
     for (size_t i = 0; i < position; i++)
-        twins += string_equal(runs->items[i].name, run->name) &&
-                         string_equal(runs->items[i].variant, run->variant)
+        twins += string_equal(runs->items[i].plan.name, run->plan.name) &&
+                         string_equal(runs->items[i].plan.variant, run->plan.variant)
                      ? 1
                      : 0;
     markup_add_words(out, "%s", words_title, run);
@@ -50,9 +51,9 @@ static void add_case(Text *out, const Runs *runs, size_t position)
 {
     const Run *run = &runs->items[position];
     const char *element = ELEMENTS[outcome_of(run)];
-    markup_add(out, "<testcase classname=\"%s\" name=\"", run->name);
+    markup_add(out, "<testcase classname=\"%s\" name=\"", run->plan.name);
     add_name(out, runs, position);
-    text_printf(out, "\" time=\"%.3f\">\n", run->untimed ? 0 : run->seconds);
+    text_printf(out, "\" time=\"%.3f\">\n", run->recording.untimed ? 0 : run->recording.seconds);
     if (element) {
         char *outcome = words_of(words_outcome, run), *headline = words_of(add_reasons, run);
         markup_add(out, "<%r message=\"%s. %s\">%s. %s", element, outcome, headline, outcome,

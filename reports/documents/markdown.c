@@ -60,14 +60,14 @@ static void add_series(Text *out, const Run *run)
     for (int cell = 0; cell < SERIES_CELLS; cell++)
         text_printf(out, " %s |", SERIES_HEADINGS[cell]);
     text_add(out, "\n|---|--:|--:|--:|---|---|\n");
-    for (size_t i = 0; i < run->series_count; i++) {
-        if (!(run->series[i].finding.count > 0))
+    for (size_t i = 0; i < run->recording.series_count; i++) {
+        if (!(run_finding(run, &run->recording.series[i])->count > 0))
             continue;
         text_add(out, "| ");
-        add_escaped(out, run_series_label(run, &run->series[i]));
+        add_escaped(out, run_series_label(run, &run->recording.series[i]));
         for (int cell = 0; cell < SERIES_CELLS; cell++) {
             text_add(out, " | ");
-            words_cell(out, run, &run->series[i], cell);
+            words_cell(out, run, &run->recording.series[i], cell);
         }
         text_add(out, " |\n");
     }
@@ -112,18 +112,18 @@ static void add_run(Text *out, const Report *report, const Run *run)
         text_printf(out, "](%s.png)\n\n", report->pictures[i].name);
     }
     add_series(out, run);
-    if (run->command)
-        add_code(out, run->command);
+    if (run->plan.command)
+        add_code(out, run->plan.command);
     text_printf(out, "<details><summary>Environment and last output</summary>\n\n- started: %s\n",
-                words_moment(run->started, MOMENT_ISO).text);
+                words_moment(run->recording.started, MOMENT_ISO).text);
     add_pairs(out, &run->lineage);
-    add_pairs(out, &run->tags);
-    add_pairs(out, &run->options);
-    add_pairs(out, &run->notes);
-    add_pairs(out, &run->environment);
+    add_pairs(out, &run->plan.tags);
+    add_pairs(out, &run->plan.options);
+    add_pairs(out, &run->recording.notes);
+    add_pairs(out, &run->recording.environment);
     text_add_char(out, '\n');
-    if (run->output)
-        add_code(out, run->output);
+    if (run->recording.output)
+        add_code(out, run->recording.output);
     text_add(out, "</details>\n\n");
 }
 
@@ -161,7 +161,7 @@ static void add_summary(Text *out, const Report *report, const Run *run, const R
     add_item(out, "**Cause:** ", &words);
     join_warnings(&words, run);
     add_item(out, "**Warning:** ", &words);
-    proof_write(&words, report->runs, run->name);
+    proof_write(&words, report->runs, run->plan.name);
     add_item(out, "**Variants:** ", &words);
     versions_write(&words, run, other);
     add_item(out, "**Versions:** ", &words);
@@ -231,11 +231,11 @@ static void add_proofs(Text *out, const Report *report)
     Text proof = {0};
     for (size_t i = 0; i < report->runs->count; i++) {
         if (report_opens_scenario(report, i))
-            proof_write(&proof, report->runs, report->order[i]->name);
+            proof_write(&proof, report->runs, report->order[i]->plan.name);
         if (!proof.length)
             continue;
         text_add(out, "**");
-        add_escaped(out, report->order[i]->name);
+        add_escaped(out, report->order[i]->plan.name);
         text_add(out, ":** ");
         add_escaped(out, proof.data);
         text_add(out, "\n\n");

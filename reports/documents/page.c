@@ -86,16 +86,20 @@ static void add_table(Text *headings, Text *rows, const Run *run)
 {
     for (int cell = 0; cell < SERIES_CELLS; cell++)
         FILL(headings, "series heading", {"text", SERIES_HEADINGS[cell]});
-    for (size_t i = 0; i < run->series_count; i++)
-        if (run->series[i].finding.count > 0)
-            add_series(rows, run, &run->series[i]);
+    for (size_t i = 0; i < run->recording.series_count; i++)
+        if (run_finding(run, &run->recording.series[i])->count > 0)
+            add_series(rows, run, &run->recording.series[i]);
 }
 
 static void add_facts(Text *out, const Run *run)
 {
-    const Pairs *const lists[] = {
-        &run->tags,  &run->lineage,     &run->options, &run->settings.written,
-        &run->notes, &run->environment, NULL};
+    const Pairs *const lists[] = {&run->plan.tags,
+                                  &run->lineage,
+                                  &run->plan.options,
+                                  &run->plan.settings.written,
+                                  &run->recording.notes,
+                                  &run->recording.environment,
+                                  NULL};
     for (const Pairs *const *list = lists; *list; list++)
         for (size_t i = 0; i < (*list)->count; i++)
             FILL(out, "fact", {"key", (*list)->items[i].key}, {"value", (*list)->items[i].value});
@@ -133,19 +137,19 @@ static void add_run(Text *out, Page *page, const Run *run)
     const char *standing = say(page, words_standing, run);
     add_if_any(&regression, "regression", run_is_worse(run) ? standing : NULL);
     add_remarks(&remarks, run);
-    add_plots(&plots, page, charts_of_run(run), run, run->name);
+    add_plots(&plots, page, charts_of_run(run), run, run->plan.name);
     add_sites(&sites, run);
-    add_if_any(&command, "verbatim", run->command);
+    add_if_any(&command, "verbatim", run->plan.command);
     add_table(&headings, &series, run);
-    if (run->output)
-        FILL(&output, "output", {"uuid", run->uuid}, {"text", run->output},
+    if (run->recording.output)
+        FILL(&output, "output", {"uuid", run->uuid}, {"text", run->recording.output},
              {"open", open_if(run_outcome(run) == OUTCOME_FAILED)});
     add_facts(&facts, run);
     FILL(out, "run", {"tone", TONES[tone_of(run)].look}, {"uuid", run->uuid},
          {"title", say(page, words_title, run)}, {"outcome", say(page, words_outcome, run)},
          {"regression", .markup = &regression}, {"headline", say(page, words_headline, run)},
          {"remarks", .markup = &remarks}, {"ending", say(page, words_ending, run)},
-         {"date", words_moment(run->started, MOMENT_WHOLE).text},
+         {"date", words_moment(run->recording.started, MOMENT_WHOLE).text},
          {"commit", say(page, write_commit, run)},
          {"standing", run_is_worse(run) ? NULL : standing}, {"plots", .markup = &plots},
          {"sites", .markup = &sites}, {"command", .markup = &command},
@@ -158,21 +162,21 @@ static void add_scenario(Text *out, Page *page, size_t position)
     const Report *report = page->report;
     const Run *first = report->order[position], *worst = first;
     Text words = {0}, proof = {0}, runs = {0}, plots = {0};
-    proof_write(&words, report->runs, first->name);
+    proof_write(&words, report->runs, first->plan.name);
     add_if_any(&proof, "headline", words.data);
     text_free(&words);
     for (size_t i = position; i < report->runs->count; i++) {
-        if (!string_equal(report->order[i]->name, first->name))
+        if (!string_equal(report->order[i]->plan.name, first->plan.name))
             continue;
         add_run(&runs, page, report->order[i]);
         worst = tone_of(report->order[i]) > tone_of(worst) ? report->order[i] : worst;
     }
     add_plots(&plots, page, charts_of_scenario(report->runs, report->nights, first), NULL,
-              first->name);
+              first->plan.name);
     const Tone tone = tone_of(worst);
-    FILL(out, "scenario", {"tone", TONES[tone].look}, {"name", first->name},
+    FILL(out, "scenario", {"tone", TONES[tone].look}, {"name", first->plan.name},
          /* A live page knows it by this run, which keeps its place while the order changes. */
-         {"uuid", runs_first_named(report->runs, first->name)->uuid},
+         {"uuid", runs_first_named(report->runs, first->plan.name)->uuid},
          {"open", open_if(tone >= TONE_RUNNING || report->runs->count <= MOST_RUNS_UNFOLDED)},
          {"outcome", TONES[tone].meaning}, {"proof", .markup = &proof}, {"runs", .markup = &runs},
          {"plots", .markup = &plots});
@@ -214,7 +218,8 @@ static void add_dateline(Text *out, const Runs *runs)
     Text unknown = {0};
     words_uncompared(&unknown, runs);
     if (runs->count)
-        FILL(out, "dateline", {"date", words_moment(runs->items[0].started, MOMENT_WHOLE).text},
+        FILL(out, "dateline",
+             {"date", words_moment(runs->items[0].recording.started, MOMENT_WHOLE).text},
              {"version", SOAK_VERSION}, {"unknown", unknown.data});
     text_free(&unknown);
 }

@@ -52,14 +52,14 @@ size_t report_count_running(const Report *report)
 {
     size_t count = 0;
     for (size_t i = 0; i < report->runs->count; i++)
-        count += report->runs->items[i].ended == ENDED_RUNNING;
+        count += report->runs->items[i].recording.ended == ENDED_RUNNING;
     return count;
 }
 
 bool report_opens_scenario(const Report *report, size_t position)
 {
     for (size_t i = 0; i < position; i++)
-        if (string_equal(report->order[i]->name, report->order[position]->name))
+        if (string_equal(report->order[i]->plan.name, report->order[position]->plan.name))
             return false;
     return true;
 }

@@ -11,7 +11,8 @@ const ToneKind TONES[TONE_COUNT] = {
 /* Short of this, a run that has not ended may yet do what is expected of it. */
 static bool is_going_wrong(const Run *run)
 {
-    return (run->verdict == VERDICT_GROWTH && run->expect && run->expect != VERDICT_GROWTH) ||
+    return (run->analysis.verdict == VERDICT_GROWTH && run->plan.expect &&
+            run->plan.expect != VERDICT_GROWTH) ||
            budgets_worst(run) == BUDGET_BROKEN;
 }
 
@@ -20,7 +21,7 @@ Tone tone_of(const Run *run)
     const Outcome outcome = run_outcome(run);
     if (run_is_worse(run))
         return TONE_WORSE;
-    if (run->ended == ENDED_RUNNING)
+    if (run->recording.ended == ENDED_RUNNING)
         return is_going_wrong(run) ? TONE_FAILED : TONE_RUNNING;
     if (outcome != OUTCOME_HELD)
         return outcome == OUTCOME_UNDECIDED ? TONE_UNDECIDED : TONE_FAILED;

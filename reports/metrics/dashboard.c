@@ -15,23 +15,24 @@ Gauges dashboard_gauges(const Run *run)
 {
     Gauges gauges = {0};
     add_gauge(&gauges, NULL, "as_expected", run_outcome(run) == OUTCOME_HELD);
-    if (run->verdict)
-        add_gauge(&gauges, NULL, "verdict_code", (double)run->verdict - VERDICT_STABLE);
-    add_gauge(&gauges, NULL, "started", run->started);
-    add_gauge(&gauges, NULL, "seconds", run->untimed ? (double)NAN : run->seconds);
-    add_gauge(&gauges, NULL, "cpu_seconds", run->cpu_seconds);
-    add_gauge(&gauges, NULL, "steps", run->steps);
-    for (size_t i = 0; i < run->series_count; i++) {
-        const Series *series = &run->series[i];
+    if (run->analysis.verdict)
+        add_gauge(&gauges, NULL, "verdict_code", (double)run->analysis.verdict - VERDICT_STABLE);
+    add_gauge(&gauges, NULL, "started", run->recording.started);
+    add_gauge(&gauges, NULL, "seconds",
+              run->recording.untimed ? (double)NAN : run->recording.seconds);
+    add_gauge(&gauges, NULL, "cpu_seconds", run->recording.cpu_seconds);
+    add_gauge(&gauges, NULL, "steps", run->recording.steps);
+    for (size_t i = 0; i < run->recording.series_count; i++) {
+        const Series *series = &run->recording.series[i];
         if (!series_is_exported(series))
             continue;
-        if (series->finding.verdict)
+        if (run_finding(run, series)->verdict)
             add_gauge(&gauges, series, "verdict_code",
-                      (double)series->finding.verdict - VERDICT_STABLE);
-        for (size_t j = 0; j < FIGURE_COUNT && series->finding.count > 0; j++)
-            if (!run->untimed || !strstr(FIGURES[j].name, "second"))
+                      (double)run_finding(run, series)->verdict - VERDICT_STABLE);
+        for (size_t j = 0; j < FIGURE_COUNT && run_finding(run, series)->count > 0; j++)
+            if (!run->recording.untimed || !strstr(FIGURES[j].name, "second"))
                 add_gauge(&gauges, series, FIGURES[j].name,
-                          finding_get(&series->finding, &FIGURES[j]));
+                          finding_get(run_finding(run, series), &FIGURES[j]));
     }
     return gauges;
 }
@@ -64,12 +65,12 @@ Pairs dashboard_labels(const Run *run)
     static const char *const TAKEN[] = {NULL,      "name",  "variant", "run", "host",     "series",
                                         "verdict", "ended", "time",    "job", "instance", "db"};
     Pairs labels = {0};
-    add_label(&labels, "", "name", run->name);
-    add_label(&labels, "", "variant", run->variant);
+    add_label(&labels, "", "name", run->plan.name);
+    add_label(&labels, "", "variant", run->plan.variant);
     add_label(&labels, "", "run", run->uuid);
-    add_label(&labels, "", "host", pairs_get(&run->environment, "host"));
-    for (size_t i = 0; i < run->tags.count; i++) {
-        const Pair *tag = &run->tags.items[i];
+    add_label(&labels, "", "host", pairs_get(&run->recording.environment, "host"));
+    for (size_t i = 0; i < run->plan.tags.count; i++) {
+        const Pair *tag = &run->plan.tags.items[i];
         const bool taken = name_index(TAKEN, COUNT_OF(TAKEN), tag->key) || *tag->key == '_';
         add_label(&labels, taken ? "tag_" : "", tag->key, tag->value);
     }
@@ -78,7 +79,8 @@ Pairs dashboard_labels(const Run *run)
 
 int64_t dashboard_nanoseconds(const Run *run, double second, int64_t tick)
 {
-    const double offset = run->untimed ? 0 : fmin(fmax(second, -1e9), 1e9);
-    return llround(fmin(fmax(run->started, -1e9), 8e9) * 1e3) * 1000000 +
-           llround(offset * 1e6) * 1000 + (run->ended == ENDED_IMPORTED ? tick % 1000 : 0);
+    const double offset = run->recording.untimed ? 0 : fmin(fmax(second, -1e9), 1e9);
+    return llround(fmin(fmax(run->recording.started, -1e9), 8e9) * 1e3) * 1000000 +
+           llround(offset * 1e6) * 1000 +
+           (run->recording.ended == ENDED_IMPORTED ? tick % 1000 : 0);
 }

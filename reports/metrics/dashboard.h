@@ -25,10 +25,6 @@ int64_t dashboard_nanoseconds(const Run *run, double second, int64_t tick);
 /* Each format writes the samples that it is given, which start at `tick`; and the findings. */
 void influx_write_samples(Text *out, const Run *run, const Samples *samples, int64_t tick);
 void influx_write_findings(Text *out, const Runs *runs);
-/* A tag with a field's name is sent as tag_NAME too; and to InfluxDB 3, only so. */
-void influx3_write_samples(Text *out, const Run *run, const Samples *samples, int64_t tick);
-void influx3_write_findings(Text *out, const Runs *runs);
-char *influx_clashing_tag(const Run *run); /* the first such, which the caller frees; or NULL */
 void otlp_write_samples(Text *out, const Run *run, const Samples *samples, int64_t tick);
 void otlp_write_findings(Text *out, const Runs *runs);
 void webhook_write_findings(Text *out, const Runs *runs); /* nothing, if all is well */

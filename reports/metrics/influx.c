@@ -29,19 +29,9 @@ static void add_tag(Text *out, const char *key, const char *value)
 /* A built-in series counts though this run lacks it, since runs share their measurements. */
 static bool names_a_field(const Run *run, const char *name)
 {
-    return series_kind_of(name).id != SERIES_OTHER || run_series_named(run, name) ||
-           string_equal(name, "step") || dashboard_has_gauge(name);
-}
-
-char *influx_clashing_tag(const Run *run)
-{
-    char *name = NULL;
-    Pairs labels = dashboard_labels(run);
-    for (size_t i = 0; !name && i < labels.count; i++)
-        if (names_a_field(run, labels.items[i].key))
-            name = string_copy(labels.items[i].key);
-    pairs_free(&labels);
-    return name;
+    return series_kind_of(name).id != SERIES_OTHER ||
+           recording_series_named(&run->recording, name) || string_equal(name, "step") ||
+           dashboard_has_gauge(name);
 }
 
 static void add_renamed_tag(Text *out, const Run *run, const Pairs *labels, const Pair *label)
@@ -56,16 +46,16 @@ static void add_renamed_tag(Text *out, const Run *run, const Pairs *labels, cons
     free(key);
 }
 
-static char *tags_of(const Run *run, bool may_clash)
+/* InfluxDB 1 hides a tag behind a field of its name, and InfluxDB 3 refuses the line. */
+static char *tags_of(const Run *run)
 {
     Text tags = {0};
     Pairs labels = dashboard_labels(run);
     for (const Pair *label = labels.items; label < labels.items + labels.count; label++) {
-        const bool clashes = names_a_field(run, label->key);
-        if (may_clash || !clashes)
-            add_tag(&tags, label->key, label->value);
-        if (clashes)
+        if (names_a_field(run, label->key))
             add_renamed_tag(&tags, run, &labels, label);
+        else
+            add_tag(&tags, label->key, label->value);
     }
     pairs_free(&labels);
     return text_take(&tags);
@@ -80,16 +70,15 @@ static void add_field(Text *fields, const char *name, double value)
     text_printf(fields, "=%.17g", value);
 }
 
-static void write_samples(Text *out, const Run *run, const Samples *samples, int64_t tick,
-                          bool may_clash)
+void influx_write_samples(Text *out, const Run *run, const Samples *samples, int64_t tick)
 {
-    char *tags = tags_of(run, may_clash);
+    char *tags = tags_of(run);
     Text fields = {0};
     for (size_t row = 0; row < samples->count; row++) {
         text_clear(&fields);
-        for (size_t i = 0; i < run->series_count; i++)
-            if (series_is_exported(&run->series[i]))
-                add_field(&fields, run->series[i].name, samples_get(samples, row, i));
+        for (size_t i = 0; i < run->recording.series_count; i++)
+            if (series_is_exported(&run->recording.series[i]))
+                add_field(&fields, run->recording.series[i].name, samples_get(samples, row, i));
         add_field(&fields, "step", samples->steps[row]);
         if (fields.length)
             text_printf(
@@ -100,9 +89,10 @@ static void write_samples(Text *out, const Run *run, const Samples *samples, int
     free(tags);
 }
 
-static void write_findings(Text *out, const Run *run, bool may_clash)
+void influx_write_findings(Text *out, const Runs *runs)
 {
-    char *tags = tags_of(run, may_clash);
+    const Run *run = runs->items;
+    char *tags = tags_of(run);
     const Gauges gauges = dashboard_gauges(run);
     Text fields = {0};
     for (size_t i = 0; i < gauges.count; i++) {
@@ -111,33 +101,15 @@ static void write_findings(Text *out, const Run *run, bool may_clash)
         if (i + 1 < gauges.count && gauges.items[i + 1].series == series)
             continue;
         text_printf(out, "%s%s", series ? "soak_finding" : "soak_run", tags);
-        add_tag(out, series ? "series" : "ended", series ? series->name : ENDED_NAMES[run->ended]);
-        add_tag(out, "verdict", VERDICT_NAMES[series ? series->finding.verdict : run->verdict]);
+        add_tag(out, series ? "series" : "ended",
+                series ? series->name : ENDED_NAMES[run->recording.ended]);
+        add_tag(out, "verdict",
+                VERDICT_NAMES[series ? run_finding(run, series)->verdict : run->analysis.verdict]);
         text_printf(out, " %s %lld\n", fields.data,
-                    (long long)dashboard_nanoseconds(run, run->seconds, 0));
+                    (long long)dashboard_nanoseconds(run, run->recording.seconds, 0));
         text_clear(&fields);
     }
     text_free(&fields);
     free(gauges.items);
     free(tags);
-}
-
-void influx_write_samples(Text *out, const Run *run, const Samples *samples, int64_t tick)
-{
-    write_samples(out, run, samples, tick, true);
-}
-
-void influx_write_findings(Text *out, const Runs *runs)
-{
-    write_findings(out, runs->items, true);
-}
-
-void influx3_write_samples(Text *out, const Run *run, const Samples *samples, int64_t tick)
-{
-    write_samples(out, run, samples, tick, false);
-}
-
-void influx3_write_findings(Text *out, const Runs *runs)
-{
-    write_findings(out, runs->items, false);
 }

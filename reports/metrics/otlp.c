@@ -79,12 +79,12 @@ static void write_request(Text *out, const Run *run, json_t *metrics)
 void otlp_write_samples(Text *out, const Run *run, const Samples *samples, int64_t tick)
 {
     json_t *metrics = json_array(), *attributes = point_attributes(run, NULL);
-    for (size_t i = 0; i <= run->series_count; i++) {
-        const bool is_step = i == run->series_count;
-        if (!is_step && !series_is_exported(&run->series[i]))
+    for (size_t i = 0; i <= run->recording.series_count; i++) {
+        const bool is_step = i == run->recording.series_count;
+        if (!is_step && !series_is_exported(&run->recording.series[i]))
             continue;
-        const char *name = is_step ? "step" : run->series[i].name;
-        const Unit unit = is_step ? UNIT_NUMBER : run->series[i].unit;
+        const char *name = is_step ? "step" : run->recording.series[i].name;
+        const Unit unit = is_step ? UNIT_NUMBER : run->recording.series[i].unit;
         json_t *points = json_array();
         for (size_t row = 0; row < samples->count; row++) {
             const double value = is_step ? samples->steps[row] : samples_get(samples, row, i);
@@ -111,8 +111,8 @@ void otlp_write_findings(Text *out, const Runs *runs)
     json_t *metrics = json_array(), *by_name = json_object(), *points;
     for (size_t i = 0; i < gauges.count; i++) {
         const Gauge *gauge = &gauges.items[i];
-        json_t *point = point_of(dashboard_nanoseconds(run, run->seconds, 0), gauge->value,
-                                 point_attributes(run, gauge->series));
+        json_t *point = point_of(dashboard_nanoseconds(run, run->recording.seconds, 0),
+                                 gauge->value, point_attributes(run, gauge->series));
         if (!gauge->series) {
             add_metric(metrics, "run.", gauge->name, "", json_pack("[o]", point));
             continue;

@@ -55,9 +55,9 @@ void prometheus_write_findings(Text *out, const Runs *runs)
     text_clear(&labels);
     text_add(&labels, common);
     prometheus_add_label(&labels, "run", run->uuid);
-    if (run->verdict)
-        prometheus_add_label(&labels, "verdict", VERDICT_NAMES[run->verdict]);
-    prometheus_add_label(&labels, "ended", ENDED_NAMES[run->ended]);
+    if (run->analysis.verdict)
+        prometheus_add_label(&labels, "verdict", VERDICT_NAMES[run->analysis.verdict]);
+    prometheus_add_label(&labels, "ended", ENDED_NAMES[run->recording.ended]);
     text_printf(out, "soak_run_info{%s} 1\n", labels.data);
     text_free(&labels);
     free(gauges.items);

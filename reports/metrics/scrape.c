@@ -57,8 +57,8 @@ static void add_label(Text *labels, const char *key, const char *value)
 static Text labels_of(const Run *run, const Series *series)
 {
     Text labels = {0};
-    add_label(&labels, "name", run->name);
-    add_label(&labels, "variant", run->variant);
+    add_label(&labels, "name", run->plan.name);
+    add_label(&labels, "variant", run->plan.variant);
     add_label(&labels, "series", series ? series->name : NULL);
     return labels;
 }
@@ -84,8 +84,8 @@ static void add_ended(Lines *lines, const Run *run)
     add_line(lines, "run", "id", labels_of(run, NULL), (double)run->id);
     add_line(lines, "run", "change_code", labels_of(run, NULL), run->standing.change);
     Text labels = labels_of(run, NULL);
-    add_label(&labels, "verdict", VERDICT_NAMES[run->verdict]);
-    add_label(&labels, "ended", ENDED_NAMES[run->ended]);
+    add_label(&labels, "verdict", VERDICT_NAMES[run->analysis.verdict]);
+    add_label(&labels, "ended", ENDED_NAMES[run->recording.ended]);
     add_label(&labels, "change", CHANGE_NAMES[run->standing.change]);
     add_line(lines, "run", "info", labels, 1);
 }
@@ -101,12 +101,12 @@ static double last_reading(const Samples *samples, size_t series)
 static void add_running(Lines *lines, const Run *run, size_t alike)
 {
     add_line(lines, "live", "runs", labels_of(run, NULL), (double)alike);
-    add_line(lines, "live", "seconds", labels_of(run, NULL), run->seconds);
-    add_line(lines, "live", "steps", labels_of(run, NULL), run->steps);
-    for (size_t i = 0; i < run->series_count; i++)
-        if (series_is_exported(&run->series[i]))
-            add_line(lines, "live", "reading", labels_of(run, &run->series[i]),
-                     last_reading(&run->samples, i));
+    add_line(lines, "live", "seconds", labels_of(run, NULL), run->recording.seconds);
+    add_line(lines, "live", "steps", labels_of(run, NULL), run->recording.steps);
+    for (size_t i = 0; i < run->recording.series_count; i++)
+        if (series_is_exported(&run->recording.series[i]))
+            add_line(lines, "live", "reading", labels_of(run, &run->recording.series[i]),
+                     last_reading(&run->recording.samples, i));
 }
 
 /* How many of the runs have this one's labels, or 0 if it is not the last of them. */
@@ -160,7 +160,7 @@ void scrape_write(Text *out, const Runs *ended, const Runs *running)
 {
     Lines lines = {0};
     for (size_t i = 0; i < ended->count; i++)
-        if (ended->items[i].ended != ENDED_RUNNING && count_alike(ended, i))
+        if (ended->items[i].recording.ended != ENDED_RUNNING && count_alike(ended, i))
             add_ended(&lines, &ended->items[i]);
     for (size_t i = 0; i < running->count; i++) {
         const size_t alike = count_alike(running, i);

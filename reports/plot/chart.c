@@ -42,7 +42,7 @@ void chart_add_series(Chart *chart, const Run *run, const Series *series, const 
                       double from_second)
 {
     double *owned;
-    Readings readings = run_readings(run, series, &owned);
+    Readings readings = recording_readings(&run->recording, series, &owned);
     const size_t after = readings_index_at(readings, from_second);
     Curve curve = {0};
     if (readings.count)
@@ -60,7 +60,8 @@ void chart_add_series(Chart *chart, const Run *run, const Series *series, const 
 static void add_onset(Chart *chart, const Run *run, const Finding *finding)
 {
     const bool by_step = chart->axis == AXIS_STEPS;
-    if (!(finding->onset_second > 0.05 * run->seconds) || (by_step && isnan(finding->onset_step)))
+    if (!(finding->onset_second > 0.05 * run->recording.seconds) ||
+        (by_step && isnan(finding->onset_step)))
         return;
     char *label =
         finding->onset_step > 0
@@ -73,7 +74,8 @@ static void add_onset(Chart *chart, const Run *run, const Finding *finding)
 static Mark mark_of(const Run *run, const Phase *phase, const Phase *first_shown)
 {
     size_t count = 0;
-    for (const Phase *other = first_shown; other < run->phases + run->phase_count; other++) {
+    for (const Phase *other = first_shown;
+         other < run->recording.phases + run->recording.phase_count; other++) {
         if (!string_equal(other->name, phase->name))
             continue;
         if (other < phase)
@@ -87,11 +89,12 @@ static Mark mark_of(const Run *run, const Phase *phase, const Phase *first_shown
 
 static void add_phases(Chart *chart, const Run *run, double from_second)
 {
-    const double spacing =
-        run->phase_count > MOST_PHASE_MARKS ? (run->seconds - from_second) / MOST_PHASE_MARKS : 0;
+    const double spacing = run->recording.phase_count > MOST_PHASE_MARKS
+                               ? (run->recording.seconds - from_second) / MOST_PHASE_MARKS
+                               : 0;
     const Phase *first = NULL;
-    for (size_t i = 0; i < run->phase_count; i++) {
-        const Phase *phase = &run->phases[i];
+    for (size_t i = 0; i < run->recording.phase_count; i++) {
+        const Phase *phase = &run->recording.phases[i];
         if (!(phase->second >= from_second))
             continue;
         first = first ? first : phase;
@@ -104,7 +107,7 @@ Budget *chart_add_budget(Chart *chart, const Run *run, const Series *series, Asp
                          bool per_step)
 {
     static const char *const NAMES[ASPECT_COUNT] = {"rate budget", "level budget", "peak budget"};
-    const Rate limit = settings_of(&run->settings, series).budgets[aspect];
+    const Rate limit = settings_of(&run->plan.settings, series).budgets[aspect];
     if (!(limit.amount > 0) || (aspect == ASPECT_RATE && limit.per_step != per_step))
         return NULL;
     Budget *budget = &chart->budgets[chart->budget_count++];
@@ -122,14 +125,15 @@ Budget *chart_add_budget(Chart *chart, const Run *run, const Series *series, Asp
 static void add_budgets(Chart *chart, const Run *run, const Series *series)
 {
     const bool by_step = chart->axis == AXIS_STEPS;
-    const Finding *finding = &series->finding;
+    const Finding *finding = run_finding(run, series);
     chart_add_budget(chart, run, series, ASPECT_PEAK, by_step);
     chart_add_budget(chart, run, series, ASPECT_LEVEL, by_step);
     Budget *rate = chart_add_budget(chart, run, series, ASPECT_RATE, by_step);
     if (!rate)
         return;
     const double onset = by_step ? finding->onset_step : finding->onset_second;
-    const double warm_up = WARM_UP_SHARE * (by_step ? run->steps : run->seconds);
+    const double warm_up =
+        WARM_UP_SHARE * (by_step ? run->recording.steps : run->recording.seconds);
     const Curve *curve = chart->curves;
     size_t at = 0;
     while (at + 1 < curve->count && curve->points[at].x < fmax(fmax(onset, warm_up), chart->ready))
@@ -140,19 +144,21 @@ static void add_budgets(Chart *chart, const Run *run, const Series *series)
 
 static double ready_of(const Run *run)
 {
-    return run_ready_second(run) < run->seconds ? run_ready_second(run) : 0;
+    return ready_second(&run->plan, &run->recording) < run->recording.seconds
+               ? ready_second(&run->plan, &run->recording)
+               : 0;
 }
 
 Chart chart_of_series(const Run *run, const Series *series, bool by_step, double from_second)
 {
-    const Finding *finding = &series->finding;
+    const Finding *finding = run_finding(run, series);
     Chart chart = {
         .title = string_printf("%s%s%s%s", run_series_label(run, series), by_step ? " by " : "",
                                by_step ? words_step(run) : "",
                                from_second > 0 ? ", around the onset" : ""),
-        .axis = by_step        ? AXIS_STEPS
-                : run->untimed ? AXIS_ROWS
-                               : AXIS_SECONDS,
+        .axis = by_step                  ? AXIS_STEPS
+                : run->recording.untimed ? AXIS_ROWS
+                                         : AXIS_SECONDS,
         .step_word = words_step(run),
         .unit = series->unit,
         /* Zooming in on a healthy series would make a mountain of a few pages. */
@@ -200,41 +206,45 @@ void charts_add(Charts *charts, Chart chart)
 }
 
 /* commit is drawn beside the others only when it matters: reservations can dwarf all real use. */
-static bool goes_with(const Series *lead, const Series *series)
+static bool goes_with(const Run *run, const Series *lead, const Series *series)
 {
-    if (series == lead || !(series->finding.peak > 0) || lead->unit != UNIT_BYTES)
+    if (series == lead || !(run_finding(run, series)->peak > 0) || lead->unit != UNIT_BYTES)
         return false;
     if (lead->id == SERIES_COMMIT || series->id == SERIES_RSS)
         return series->id == SERIES_RSS && lead->id != SERIES_GPU && lead->id != SERIES_GPU_DEVICE;
-    return series->unit == UNIT_BYTES && series_is_told(series) && series->role != ROLE_COUNTS &&
-           series->finding.peak > 0.1 * lead->finding.peak &&
-           series->finding.peak < 4 * lead->finding.peak;
+    return series->unit == UNIT_BYTES && series_is_self_reported(series) &&
+           series->role != ROLE_COUNTS &&
+           run_finding(run, series)->peak > 0.1 * run_finding(run, lead)->peak &&
+           run_finding(run, series)->peak < 4 * run_finding(run, lead)->peak;
 }
 
 static Chart main_chart(const Run *run, const Series *lead)
 {
     const double ready = ready_of(run);
-    const double from =
-        ready > LONG_START_UP_SHARE * run->seconds ? ready - 0.1 * (run->seconds - ready) : 0;
+    const double from = ready > LONG_START_UP_SHARE * run->recording.seconds
+                            ? ready - 0.1 * (run->recording.seconds - ready)
+                            : 0;
     Chart chart = chart_of_series(run, lead, false, from);
     string_replace(&chart.title, run_series_label(run, lead));
-    for (size_t i = 0; i < run->series_count && chart.curve_count < 3; i++)
-        if (goes_with(lead, &run->series[i]))
-            chart_add_series(&chart, run, &run->series[i], run_series_label(run, &run->series[i]),
-                             from);
+    for (size_t i = 0; i < run->recording.series_count && chart.curve_count < 3; i++)
+        if (goes_with(run, lead, &run->recording.series[i]))
+            chart_add_series(&chart, run, &run->recording.series[i],
+                             run_series_label(run, &run->recording.series[i]), from);
     return chart;
 }
 
 static void add_closer_looks(Charts *charts, const Run *run, const Series *lead)
 {
-    const double growing = run->seconds - lead->finding.onset_second;
-    const bool by_step = run->steps > 1;
-    if (growing < VERY_LATE_SHARE * run->seconds) {
-        charts_add(charts, chart_of_series(run, lead, by_step, run->seconds - 3 * growing));
+    const double growing = run->recording.seconds - run_finding(run, lead)->onset_second;
+    const bool by_step = run->recording.steps > 1;
+    if (growing < VERY_LATE_SHARE * run->recording.seconds) {
+        charts_add(charts,
+                   chart_of_series(run, lead, by_step, run->recording.seconds - 3 * growing));
         return;
     }
-    if (growing < LATE_SHARE * run->seconds)
-        charts_add(charts, chart_of_series(run, lead, false, run->seconds - 1.5 * growing));
+    if (growing < LATE_SHARE * run->recording.seconds)
+        charts_add(charts,
+                   chart_of_series(run, lead, false, run->recording.seconds - 1.5 * growing));
     if (by_step)
         charts_add(charts, chart_of_series(run, lead, true, 0));
 }
@@ -243,9 +253,9 @@ static void add_closer_looks(Charts *charts, const Run *run, const Series *lead)
 static bool is_held_to_account(const Run *run, const Series *series)
 {
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        if (settings_of(&run->settings, series).budgets[aspect].amount > 0)
+        if (settings_of(&run->plan.settings, series).budgets[aspect].amount > 0)
             return true;
-    return run_is_worse(run) && series == &run->series[run->standing.difference.series];
+    return run_is_worse(run) && series == &run->recording.series[run->standing.difference.series];
 }
 
 Charts charts_of_run(const Run *run)
@@ -259,14 +269,15 @@ Charts charts_of_run(const Run *run)
     Chart groups = chart_of_groups(run);
     add_phases(&groups, run, 0);
     charts_add(&charts, groups);
-    for (size_t i = 0, extra = 0; i < run->series_count; i++) {
-        const Series *series = &run->series[i];
+    for (size_t i = 0, extra = 0; i < run->recording.series_count; i++) {
+        const Series *series = &run->recording.series[i];
         const bool grows =
-            finding_vote(&series->finding) == VERDICT_GROWTH && series->unit != lead->unit;
+            finding_vote(run_finding(run, series)) == VERDICT_GROWTH && series->unit != lead->unit;
         const bool is_loss = !grows && series->id == SERIES_LOSS;
         if (series != lead && (is_held_to_account(run, series) ||
                                ((grows || is_loss) && extra++ < MOST_EXTRA_CHARTS)))
-            charts_add(&charts, chart_of_series(run, series, is_loss && run->steps > 1, 0));
+            charts_add(&charts,
+                       chart_of_series(run, series, is_loss && run->recording.steps > 1, 0));
     }
     return charts;
 }

@@ -20,13 +20,15 @@ static bool tells_more(const Finding *a, const Finding *b)
 
 static Groups groups_of(const Run *run)
 {
-    Groups groups = {run, memory_new(run->series_count, sizeof(size_t))};
-    for (size_t i = 0; i < run->series_count; i++) {
-        const Finding *finding = &run->series[i].finding;
-        if (run->series[i].owner != OWNER_GROUP || !(finding->count > 0))
+    Groups groups = {run, memory_new(run->recording.series_count, sizeof(size_t))};
+    for (size_t i = 0; i < run->recording.series_count; i++) {
+        const Finding *finding = run_finding(run, &run->recording.series[i]);
+        if (run->recording.series[i].owner != OWNER_GROUP || !(finding->count > 0))
             continue;
         size_t at = groups.count++;
-        for (; at && tells_more(finding, &run->series[groups.positions[at - 1]].finding); at--)
+        for (; at && tells_more(finding,
+                                run_finding(run, &run->recording.series[groups.positions[at - 1]]));
+             at--)
             groups.positions[at] = groups.positions[at - 1];
         groups.positions[at] = i;
     }
@@ -38,7 +40,7 @@ static double sum_of(const Groups *groups, size_t row, size_t from, size_t to)
 {
     double sum = 0;
     for (size_t i = from; i < to; i++)
-        sum += fmax(samples_get(&groups->run->samples, row, groups->positions[i]), 0);
+        sum += fmax(samples_get(&groups->run->recording.samples, row, groups->positions[i]), 0);
     return sum;
 }
 
@@ -47,14 +49,14 @@ static void add_row(Chart *chart, const Groups *groups, size_t row)
 {
     for (size_t i = 0; i < chart->curve_count; i++)
         APPEND(chart->curves[i].points, chart->curves[i].count,
-               (Point){groups->run->samples.seconds[row],
+               (Point){groups->run->recording.samples.seconds[row],
                        sum_of(groups, row, i, i + 1 < chart->curve_count ? i + 1 : groups->count)});
 }
 
 /* Of each bucket of rows it keeps the highest, whole, so that the layers add up to a real total. */
 static void add_rows(Chart *chart, const Groups *groups)
 {
-    const size_t rows = groups->run->samples.count, width = rows / BUCKETS + 1;
+    const size_t rows = groups->run->recording.samples.count, width = rows / BUCKETS + 1;
     for (size_t from = 0; from < rows; from += width) {
         size_t highest = from;
         double most = 0;
@@ -70,7 +72,7 @@ static void add_rows(Chart *chart, const Groups *groups)
 
 static char *label_of(const Groups *groups, size_t layer)
 {
-    const Series *series = &groups->run->series[groups->positions[layer]];
+    const Series *series = &groups->run->recording.series[groups->positions[layer]];
     if (layer + 1 == MOST_LAYERS && groups->count > MOST_LAYERS)
         return string_printf("%zu other groups", groups->count - layer);
     return string_copy(series->process ? series->process : series->name);
@@ -78,13 +80,14 @@ static char *label_of(const Groups *groups, size_t layer)
 
 Chart chart_of_groups(const Run *run)
 {
-    Chart chart = {string_printf("%s by group of processes",
-                                 run_is_from_windows(run) ? "Private Bytes" : "private"),
-                   AXIS_SECONDS,
-                   .unit = UNIT_BYTES,
-                   .from_zero = true,
-                   .ceiling = NAN,
-                   .is_stacked = true};
+    Chart chart = {
+        string_printf("%s by group of processes",
+                      recording_is_from_windows(&run->recording) ? "Private Bytes" : "private"),
+        AXIS_SECONDS,
+        .unit = UNIT_BYTES,
+        .from_zero = true,
+        .ceiling = NAN,
+        .is_stacked = true};
     Groups groups = groups_of(run);
     for (size_t i = 0; groups.count > 1 && i < MIN_OF(groups.count, (size_t)MOST_LAYERS); i++)
         APPEND(chart.curves, chart.curve_count, (Curve){label_of(&groups, i)});

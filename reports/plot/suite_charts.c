@@ -11,27 +11,29 @@ enum { MOST_CURVES = 6 };
 
 static const char *label_of(const Run *run)
 {
-    return run->variant ? run->variant : run->name;
+    return run->plan.variant ? run->plan.variant : run->plan.name;
 }
 
 static Chart overlay(const Runs *runs, const Run *first, const Series *lead)
 {
     const char *name = lead->name;
     Chart chart = {string_printf("%s: all variants", run_series_label(first, lead)),
-                   first->untimed ? AXIS_ROWS : AXIS_SECONDS,
+                   first->recording.untimed ? AXIS_ROWS : AXIS_SECONDS,
                    words_step(first),
                    lead->unit,
                    .from_zero = true,
                    .ceiling = NAN};
     bool by_step = true;
     for (size_t i = 0; i < runs->count; i++)
-        by_step = by_step &&
-                  (runs->items[i].steps > 1 || !string_equal(runs->items[i].name, first->name));
+        by_step = by_step && (runs->items[i].recording.steps > 1 ||
+                              !string_equal(runs->items[i].plan.name, first->plan.name));
     chart.axis = by_step ? AXIS_STEPS : chart.axis;
     for (size_t i = 0; i < runs->count && chart.curve_count < MOST_CURVES; i++) {
         const Run *run = &runs->items[i];
-        if (string_equal(run->name, first->name) && run_series_named(run, name))
-            chart_add_series(&chart, run, run_series_named(run, name), label_of(run), 0);
+        if (string_equal(run->plan.name, first->plan.name) &&
+            recording_series_named(&run->recording, name))
+            chart_add_series(&chart, run, recording_series_named(&run->recording, name),
+                             label_of(run), 0);
     }
     return chart;
 }
@@ -46,10 +48,10 @@ typedef struct {
 
 static double value_on(const Run *night, Subject subject)
 {
-    const Series *series = run_series_named(night, subject.series->name);
-    if (!series || night->untimed != subject.run->untimed)
+    const Series *series = recording_series_named(&night->recording, subject.series->name);
+    if (!series || night->recording.untimed != subject.run->recording.untimed)
         return NAN;
-    const Finding *f = &series->finding;
+    const Finding *f = run_finding(night, series);
     if (subject.aspect == ASPECT_RATE)
         return subject.per_step ? f->per_step : f->per_second;
     return subject.aspect == ASPECT_LEVEL ? f->level : f->peak;
@@ -90,12 +92,12 @@ static Chart nights(const Runs *history, Subject subject, bool is_regression)
                                  ASPECT_NAMES[subject.aspect]),
                    AXIS_DATES, .unit = subject.series->unit, .from_zero = true, .ceiling = NAN};
     if (subject.aspect == ASPECT_RATE)
-        chart.per = subject.per_step ? "/step" : run->untimed ? "/row" : "/s";
+        chart.per = subject.per_step ? "/step" : run->recording.untimed ? "/row" : "/s";
     for (int own = 1; own >= 0; own--) {
         for (size_t i = 0; i < history->count; i++) {
             const Run *night = &history->items[i];
-            if (!string_equal(night->name, run->name) ||
-                string_equal(night->variant, run->variant) != own)
+            if (!string_equal(night->plan.name, run->plan.name) ||
+                string_equal(night->plan.variant, run->plan.variant) != own)
                 continue;
             add_night(&chart, night, subject);
             if (is_regression)
@@ -124,15 +126,16 @@ Charts charts_of_scenario(const Runs *runs, const Runs *history, const Run *firs
     Charts charts = {0};
     for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
         const Difference *worse = &run->standing.difference;
-        if (!run_is_worse(run) || !string_equal(run->name, first->name))
+        if (!run_is_worse(run) || !string_equal(run->plan.name, first->plan.name))
             continue;
-        const Subject subject = {run, &run->series[worse->series], worse->aspect, worse->per_step};
+        const Subject subject = {run, &run->recording.series[worse->series], worse->aspect,
+                                 worse->per_step};
         add_if_telling(&charts, nights(history, subject, true));
     }
     const Series *lead = run_lead_series(first);
     if (!lead)
         return charts;
-    const bool per_step = !isnan(lead->finding.per_step);
+    const bool per_step = !isnan(run_finding(first, lead)->per_step);
     add_if_telling(&charts, overlay(runs, first, lead));
     add_if_telling(&charts, nights(history, (Subject){first, lead, ASPECT_RATE, per_step}, false));
     add_if_telling(&charts, nights(history, (Subject){first, lead, ASPECT_PEAK}, false));

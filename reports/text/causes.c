@@ -2,30 +2,14 @@
 #include "base/memory.h"
 #include "reports/text/words.h"
 
-static const Finding *finding_of(const Run *run, SeriesId id)
-{
-    static const Finding NONE = {0};
-    const Series *series = run_series(run, id);
-    return series ? &series->finding : &NONE;
-}
-
 static bool grows(const Run *run, SeriesId id)
 {
-    return finding_of(run, id)->verdict == VERDICT_GROWTH;
+    return run_finding_of(run, id)->verdict == VERDICT_GROWTH;
 }
 
 static Phrase rate_of(const Run *run, SeriesId id)
 {
-    return words_rate(run, finding_of(run, id)->per_second, BUILT_IN_SERIES[id].unit);
-}
-
-/* If --sites finds none for a run that grows, a notice says why. */
-static bool had_sites(const Run *run)
-{
-    for (size_t i = 0; i < run->notice_count; i++)
-        if (notice_is_of_missing_sites(run->notices[i].kind))
-            return true;
-    return run->site_count > 0;
+    return words_rate(run, run_finding_of(run, id)->per_second, BUILT_IN_SERIES[id].unit);
 }
 
 /* Sites have nothing to say of a count that only the workload reports. */
@@ -40,16 +24,22 @@ static bool memory_grows(const Run *run)
 /* Without the native probe, it sees only Node.js's own heap. */
 static bool sites_would_help(const Run *run)
 {
-    const bool may_be_in_node_heap = run->runtime == RUNTIME_NODE &&
-                                     (run->cause == CAUSE_LIVE_HEAP || run->cause == CAUSE_UNKNOWN);
-    return !had_sites(run) && (!run_is_from_windows(run) || may_be_in_node_heap);
+    const Recording *recording = &run->recording;
+    const Cause cause = run->analysis.cause;
+    const bool may_be_in_node_heap =
+        recording->runtime == RUNTIME_NODE && (cause == CAUSE_LIVE_HEAP || cause == CAUSE_UNKNOWN);
+    return !run->plan.sites && !run->analysis.sites.count && words_probes_can_load(run) &&
+           (!recording_is_from_windows(recording) || may_be_in_node_heap);
 }
 
 static const char *where_to_look(const Run *run)
 {
-    return run->site_count         ? " The sites show where it is allocated."
-           : sites_would_help(run) ? " --sites names the line."
-                                   : "";
+    if (run->analysis.sites.count)
+        return " The sites show where it is allocated.";
+    if (!sites_would_help(run))
+        return "";
+    return words_was_started(run) ? " --sites names the line."
+                                  : " Start it under 'soak watch --sites' to name the line.";
 }
 
 static void live_heap(Text *out, const Run *run)
@@ -63,12 +53,12 @@ static void live_heap(Text *out, const Run *run)
 
 static void native(Text *out, const Run *run)
 {
-    if (runtime_collects(run->runtime) &&
-        finding_of(run, SERIES_LIVE_HEAP)->verdict == VERDICT_STABLE)
+    if (RUNTIMES[run->recording.runtime].has_collector &&
+        run_finding_of(run, SERIES_LIVE_HEAP)->verdict == VERDICT_STABLE)
         text_add(out, "The live heap is flat, so what grows is native memory outside it. Look for "
                       "a native object "
                       "that is never closed, or a leak in an add-on.");
-    else if (run->runtime == RUNTIME_PYTHON)
+    else if (run->recording.runtime == RUNTIME_PYTHON)
         text_add(out, "Memory from malloc or mmap keeps adding up. Python keeps large strings and "
                       "buffers there too, so look first for what holds on to an object, and then "
                       "for a missing free in an extension.");
@@ -83,7 +73,7 @@ static void fragmentation(Text *out, const Run *run)
 {
     text_printf(out, "The heap's size grows by %s and its live bytes ",
                 rate_of(run, SERIES_HEAP_SIZE).text);
-    const Finding *live = finding_of(run, SERIES_LIVE_HEAP);
+    const Finding *live = run_finding_of(run, SERIES_LIVE_HEAP);
     if (live->verdict != VERDICT_STABLE && live->per_second > 0)
         text_printf(out, "by only %s", rate_of(run, SERIES_LIVE_HEAP).text);
     else
@@ -98,7 +88,7 @@ static void copy_on_write(Text *out, const Run *run)
     text_add(out, "Private memory grows while resident and committed memory do not, so forked "
                   "processes are copying "
                   "pages that they shared. It ends once each has its own copy. ");
-    text_add(out, run->runtime == RUNTIME_PYTHON
+    text_add(out, run->recording.runtime == RUNTIME_PYTHON
                       ? "In Python even reading an object writes to it, so keep large data in "
                         "arrays, and not in lists."
                       : "Keep what they write apart from what they share.");
@@ -121,7 +111,7 @@ static void descriptors(Text *out, const Run *run)
     text_printf(out,
                 "%s pile up, %s, and account for any memory that grows. Close each "
                 "one when its work is done.",
-                run_is_from_windows(run) ? "Handles" : "Open descriptors",
+                recording_is_from_windows(&run->recording) ? "Handles" : "Open descriptors",
                 rate_of(run, SERIES_FDS).text);
 }
 
@@ -149,7 +139,7 @@ static void gpu(Text *out, const Run *run)
 
 static void untouched(Text *out, const Run *run)
 {
-    if (run_is_from_windows(run)) {
+    if (recording_is_from_windows(&run->recording)) {
         text_add(out, "Private Bytes grows while the private Working Set stays flat, with no sign "
                       "that Windows has trimmed it. So that memory is committed but never touched. "
                       "Task Manager's Memory column will not show it, and at the commit limit some "
@@ -170,14 +160,14 @@ static void unknown(Text *out, const Run *run)
     const char *flat[COUNT_OF(SUSPECTS)];
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(SUSPECTS); i++)
-        if (finding_of(run, SUSPECTS[i])->verdict == VERDICT_STABLE &&
-            !settings_ignore(&run->settings, run_series(run, SUSPECTS[i])))
-            flat[count++] = run_series_noun(run, run_series(run, SUSPECTS[i]));
+        if (run_finding_of(run, SUSPECTS[i])->verdict == VERDICT_STABLE &&
+            !settings_ignores(&run->plan.settings, recording_series(&run->recording, SUSPECTS[i])))
+            flat[count++] = run_series_noun(run, recording_series(&run->recording, SUSPECTS[i]));
     text_add(out, "Nothing that was measured tells the cause");
     for (size_t i = 0; i < count; i++)
         text_printf(out, "%s%s", i == 0 ? ": it is not " : i + 1 < count ? ", " : " or ", flat[i]);
-    if (run->ended == ENDED_IMPORTED)
-        text_add(out, ". 'soak watch --sites' would see inside the program.");
+    if (sites_would_help(run) && !words_was_started(run))
+        text_add(out, ". Starting it under 'soak watch --sites' would see inside the program.");
     else if (sites_would_help(run) && memory_grows(run))
         text_add(out, ". --sites would see inside the program.");
     else
@@ -199,6 +189,6 @@ void words_cause(Text *out, const Run *run)
         [CAUSE_UNTOUCHED] = untouched,
         [CAUSE_UNKNOWN] = unknown,
     };
-    if (WRITERS[run->cause])
-        WRITERS[run->cause](out, run);
+    if (WRITERS[run->analysis.cause])
+        WRITERS[run->analysis.cause](out, run);
 }

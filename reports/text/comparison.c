@@ -41,12 +41,12 @@ const char *comparison_per(const Comparison *comparison, const Difference *diffe
 {
     if (difference->aspect != ASPECT_RATE)
         return NULL;
-    return difference->per_step ? "step" : comparison->run->untimed ? "row" : "second";
+    return difference->per_step ? "step" : comparison->run->recording.untimed ? "row" : "second";
 }
 
 static void add_row(Table *table, const Comparison *comparison, const Difference *d)
 {
-    const Series *series = &comparison->run->series[d->series];
+    const Series *series = &comparison->run->recording.series[d->series];
     const Unit unit = series->unit;
     const char *per = comparison_per(comparison, d);
     table_add(table, "%s", run_series_label(comparison->run, series));
@@ -75,7 +75,7 @@ void comparison_write(Text *out, const Comparison *comparison)
     for (size_t i = 0; i < comparison->count; i++) {
         const Difference *d = &comparison->differences[i];
         if (!isnan(d->run - d->base) &&
-            (d->change != CHANGE_SAME || &comparison->run->series[d->series] == lead))
+            (d->change != CHANGE_SAME || &comparison->run->recording.series[d->series] == lead))
             add_row(&table, comparison, d);
     }
     text_add_char(out, '\n');

@@ -6,6 +6,8 @@
 
 #include "base/memory.h"
 
+enum { HANGING_INDENT = 2 };
+
 char *layout_line(const char *text)
 {
     char *line = string_clean(text, strlen(text));
@@ -14,12 +16,23 @@ char *layout_line(const char *text)
     return line;
 }
 
-static size_t width_of(const char *text)
+/* Characters from U+3000 up are mostly two cells wide. */
+static size_t width_of_byte(char c)
+{
+    return (c & 0xC0) == 0x80 ? 0 : (c & 0xFF) >= 0xE3 ? 2 : 1;
+}
+
+static size_t width_of_part(const char *text, size_t length)
 {
     size_t width = 0;
-    for (; *text; text++) /* characters from U+3000 up are mostly two cells wide */
-        width += (*text & 0xC0) == 0x80 ? 0 : (*text & 0xFF) >= 0xE3 ? 2 : 1;
+    for (size_t i = 0; i < length; i++)
+        width += width_of_byte(text[i]);
     return width;
+}
+
+static size_t width_of(const char *text)
+{
+    return width_of_part(text, strlen(text));
 }
 
 void table_add(Table *table, const char *format, ...)
@@ -32,15 +45,29 @@ void table_add(Table *table, const char *format, ...)
     APPEND(table->cells, table->count, layout_line(cell));
 }
 
+/* What the other columns leave of a line to the first. */
+static size_t room_for_first(const Table *table, const size_t *widths, const char *indent)
+{
+    size_t taken = strlen(indent);
+    for (size_t column = 1; column < table->columns; column++)
+        taken += 2 + widths[column];
+    return taken < LAYOUT_COLUMNS ? LAYOUT_COLUMNS - taken : 0;
+}
+
 void table_finish(Table *table, Text *out, const char *indent)
 {
     size_t *widths = memory_new(table->columns, sizeof *widths);
     for (size_t i = 0; i < table->count; i++)
         widths[i % table->columns] = MAX_OF(widths[i % table->columns], width_of(table->cells[i]));
+    if (table->is_narrow)
+        widths[0] = MIN_OF(widths[0], room_for_first(table, widths, indent));
     for (size_t i = 0; i < table->count; i++) {
-        const size_t column = i % table->columns;
-        text_printf(out, "%s%s%*s", column ? "  " : indent, table->cells[i],
-                    (int)(widths[column] - width_of(table->cells[i])), "");
+        const size_t column = i % table->columns, width = width_of(table->cells[i]);
+        text_printf(out, "%s%s", column ? "  " : indent, table->cells[i]);
+        if (width > widths[column])
+            text_printf(out, "\n%s%*s", indent, (int)widths[column], "");
+        else
+            text_printf(out, "%*s", (int)(widths[column] - width), "");
         while (column + 1 == table->columns && out->length && out->data[out->length - 1] == ' ')
             out->length--;
         text_add(out, column + 1 == table->columns ? "\n" : "");
@@ -50,10 +77,23 @@ void table_finish(Table *table, Text *out, const char *indent)
     free(table->cells);
 }
 
-/* A sentence stays on one line, where it can be searched for and pasted whole. */
+/* A word is never broken, so that a path or a URL can be pasted whole. */
 void layout_sentence(Text *out, const char *label, const char *sentence)
 {
     char *line = layout_line(sentence);
-    text_printf(out, "%s%s\n", label, line);
+    const size_t indent = strspn(label, " ") + HANGING_INDENT;
+    size_t column = width_of(label);
+    text_add(out, label);
+    for (const char *word = line; *word;) {
+        const size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
+        const bool wraps = word > line && column + width_of_part(word, length) > LAYOUT_COLUMNS;
+        const size_t skipped = wraps ? spaces : 0;
+        if (wraps)
+            text_printf(out, "\n%*s", (int)indent, "");
+        text_add_bytes(out, word + skipped, length - skipped);
+        column = (wraps ? indent : column) + width_of_part(word + skipped, length - skipped);
+        word += length;
+    }
+    text_add_char(out, '\n');
     free(line);
 }

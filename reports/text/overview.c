@@ -45,7 +45,7 @@ void words_uncompared(Text *out, const Runs *runs)
 {
     size_t count = 0;
     for (const Run *run = runs->items; run < runs->items + runs->count; run++)
-        count += run->standing.change == CHANGE_UNKNOWN && run->ended != ENDED_RUNNING;
+        count += run->standing.change == CHANGE_UNKNOWN && run->recording.ended != ENDED_RUNNING;
     if (count && runs->count > 1)
         text_printf(out, "%zu of %zu could not be compared with earlier runs.", count, runs->count);
 }

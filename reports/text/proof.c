@@ -22,20 +22,22 @@ typedef struct {
 
 static bool is_latest_variant(const Runs *runs, const Run *run, const char *scenario)
 {
-    return run->variant && string_equal(run->name, scenario) &&
+    return run->plan.variant && string_equal(run->plan.name, scenario) &&
            runs_is_latest_of_its_kind(runs, run);
 }
 
 static const Finding *growth_in(const Run *run, const char *name)
 {
-    const Series *series = run_series_named(run, name);
-    return series && finding_vote(&series->finding) == VERDICT_GROWTH ? &series->finding : NULL;
+    const Series *series = recording_series_named(&run->recording, name);
+    return series && finding_vote(run_finding(run, series)) == VERDICT_GROWTH
+               ? run_finding(run, series)
+               : NULL;
 }
 
 static bool leaks_more(const Run *run, const Run *than)
 {
-    if (run->verdict != than->verdict)
-        return run->verdict > than->verdict;
+    if (run->analysis.verdict != than->analysis.verdict)
+        return run->analysis.verdict > than->analysis.verdict;
     const char *name = run_lead_series(than)->name;
     const Finding *a = growth_in(run, name), *b = growth_in(than, name);
     return a && b &&
@@ -47,7 +49,7 @@ const Run *proof_leaking_run(const Runs *runs, const char *scenario)
 {
     const Run *worst = NULL;
     for (const Run *run = runs->items; run < runs->items + runs->count; run++)
-        if (run->verdict >= VERDICT_RETAINED && run_lead_series(run) &&
+        if (run->analysis.verdict >= VERDICT_RETAINED && run_lead_series(run) &&
             is_latest_variant(runs, run, scenario) && (!worst || leaks_more(run, worst)))
             worst = run;
     return worst;
@@ -55,32 +57,33 @@ const Run *proof_leaking_run(const Runs *runs, const char *scenario)
 
 static bool is_other_variant(const Runs *runs, const Run *other, const Run *run)
 {
-    return !string_equal(other->variant, run->variant) && other->untimed == run->untimed &&
-           is_latest_variant(runs, other, run->name);
+    return !string_equal(other->plan.variant, run->plan.variant) &&
+           other->recording.untimed == run->recording.untimed &&
+           is_latest_variant(runs, other, run->plan.name);
 }
 
 const Run *proof_other_run(const Runs *runs, const Run *run)
 {
     const Run *best = NULL;
     for (const Run *other = runs->items; other < runs->items + runs->count; other++)
-        if (other->verdict && is_other_variant(runs, other, run) &&
-            (!best || other->verdict < best->verdict))
+        if (other->analysis.verdict && is_other_variant(runs, other, run) &&
+            (!best || other->analysis.verdict < best->analysis.verdict))
             best = other;
     return best;
 }
 
 static Measure measure(const Run *run, const Series *series, bool per_step)
 {
-    const Finding *f = &series->finding;
-    const double ready = fmin(run_ready_second(run), run->seconds);
+    const Finding *f = run_finding(run, series);
+    const double ready = fmin(ready_second(&run->plan, &run->recording), run->recording.seconds);
     return per_step ? (Measure){f->per_step,           f->per_step_low,        f->per_step_high,
-                                f->rules_out_per_step, fmax(f->onset_step, 0), run->steps}
+                                f->rules_out_per_step, fmax(f->onset_step, 0), run->recording.steps}
                     : (Measure){f->per_second,
                                 f->per_second_low,
                                 f->per_second_high,
                                 f->rules_out_per_second,
                                 fmax(f->onset_second - ready, 0),
-                                run->seconds - ready};
+                                run->recording.seconds - ready};
 }
 
 static Phrase rate_of(const Contrast *c, double rate)
@@ -127,7 +130,7 @@ static void add_bound(Text *out, const Contrast *c)
                     "was too short to rule that out: it ran for %s, and the growth began only "
                     "after %s. Run it for longer",
                     length.text, length_of(c, leak.onset).text);
-    } else if (is_uneven(c->leak->finding.shape) &&
+    } else if (is_uneven(run_finding(c->leaking, c->leak)->shape) &&
                same.length < LEAST_SHARE_OF_UNEVEN * leak.length) {
         text_printf(out,
                     "was too short to rule that out: it ran for %s, and the growth came unevenly "
@@ -154,19 +157,22 @@ static bool add_growth(Text *out, const Contrast *c)
 static const char *obstacle(const Contrast *c)
 {
     const Run *run = c->other;
-    if (run->ended == ENDED_RUNNING)
+    if (run->recording.ended == ENDED_RUNNING)
         return "is still running";
-    if (run->ended == ENDED_FAILED || run_outcome(run) == OUTCOME_FAILED)
+    if (run->recording.ended == ENDED_FAILED || run_outcome(run) == OUTCOME_FAILED)
         return "failed";
-    if (!run->verdict)
+    if (!run->analysis.verdict)
         return "has no verdict";
-    if (!c->same || !finding_vote(&c->same->finding))
+    if (!c->same || !finding_vote(run_finding(c->other, c->same)))
         return "was not judged on that";
-    if (c->same->finding.verdict == VERDICT_INCONCLUSIVE)
-        return "is inconclusive";
-    if (c->same->finding.rule == RULE_HEAP_UNSEEN)
+    if (run->analysis.shortfall)
+        return "did not do its work";
+    if (run_finding(c->other, c->same)->rule == RULE_HEAP_UNSEEN)
         return "could be hiding a leak inside its collector's heap";
-    if (c->leaking->verdict == VERDICT_RETAINED && !run_last_phase(run, PHASE_RELEASED))
+    if (run_finding(c->other, c->same)->verdict == VERDICT_INCONCLUSIVE)
+        return "is inconclusive";
+    if (c->leaking->analysis.verdict == VERDICT_RETAINED &&
+        !recording_last_phase(&run->recording, PHASE_RELEASED))
         return "never finished its teardown";
     return NULL;
 }
@@ -174,36 +180,36 @@ static const char *obstacle(const Contrast *c)
 static void add_other_trouble(Text *out, const Contrast *c)
 {
     const Series *lead = run_lead_series(c->other);
-    if (c->other->verdict > c->same->finding.verdict && lead != c->same)
-        text_printf(out, ". But its verdict is %s, because of %s", VERDICT_NAMES[c->other->verdict],
-                    run_series_noun(c->other, lead));
+    if (c->other->analysis.verdict > run_finding(c->other, c->same)->verdict && lead != c->same)
+        text_printf(out, ". But its verdict is %s, because of %s",
+                    VERDICT_NAMES[c->other->analysis.verdict], run_series_noun(c->other, lead));
 }
 
 static bool add_retention(Text *out, const Contrast *c)
 {
-    const Finding *same = &c->same->finding;
+    const Finding *same = run_finding(c->other, c->same);
     if (same->verdict == VERDICT_RETAINED)
         text_printf(out, "still holds %s after teardown",
                     units_amount(same->retained, c->leak->unit).text);
     else
         text_add(out, "gives it back");
-    return same->verdict != c->leaking->verdict;
+    return same->verdict != c->leaking->analysis.verdict;
 }
 
 /* Tells whether the two differ. */
 static bool add_other(Text *out, const Contrast *c)
 {
-    text_printf(out, " Variant %s ", c->other->variant);
+    text_printf(out, " Variant %s ", c->other->plan.variant);
     const char *why = obstacle(c);
-    if (why && !(c->same && finding_vote(&c->same->finding) == VERDICT_GROWTH)) {
+    if (why && !(c->same && finding_vote(run_finding(c->other, c->same)) == VERDICT_GROWTH)) {
         text_printf(out, "%s, so it proves no fix.", why);
         return true;
     }
     bool differs = true;
-    if (c->same->finding.verdict == VERDICT_GROWTH)
+    if (run_finding(c->other, c->same)->verdict == VERDICT_GROWTH)
         differs = add_growth(out, c);
-    else if (c->leaking->verdict == VERDICT_RETAINED ||
-             c->same->finding.verdict == VERDICT_RETAINED)
+    else if (c->leaking->analysis.verdict == VERDICT_RETAINED ||
+             run_finding(c->other, c->same)->verdict == VERDICT_RETAINED)
         differs = add_retention(out, c);
     else
         add_bound(out, c);
@@ -216,24 +222,24 @@ static bool add_other(Text *out, const Contrast *c)
 static bool all_count_steps(const Runs *runs, const Run *leaking, const Series *leak)
 {
     for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
-        const Series *same = run_series_named(run, leak->name);
+        const Series *same = recording_series_named(&run->recording, leak->name);
         if (!same || !is_other_variant(runs, run, leaking))
             continue;
-        const Finding *f = &same->finding;
+        const Finding *f = run_finding(run, same);
         if ((f->verdict == VERDICT_GROWTH && isnan(f->per_step)) ||
             (f->rules_out_per_second > 0 && !isfinite(f->rules_out_per_step)))
             return false;
     }
-    return leak->finding.per_step > 0;
+    return run_finding(leaking, leak)->per_step > 0;
 }
 
 static void add_leak(Text *out, const Contrast *c)
 {
-    text_printf(out, "In variant %s, %s ", c->leaking->variant,
+    text_printf(out, "In variant %s, %s ", c->leaking->plan.variant,
                 run_series_noun(c->leaking, c->leak));
-    if (c->leaking->verdict == VERDICT_RETAINED)
+    if (c->leaking->analysis.verdict == VERDICT_RETAINED)
         text_printf(out, "is %s higher after teardown than before setup.",
-                    units_amount(c->leak->finding.retained, c->leak->unit).text);
+                    units_amount(run_finding(c->leaking, c->leak)->retained, c->leak->unit).text);
     else
         text_printf(out, "grows by %s.",
                     rate_of(c, measure(c->leaking, c->leak, c->per_step).rate).text);
@@ -242,12 +248,14 @@ static void add_leak(Text *out, const Contrast *c)
 /* Where a variant's memory only shows its collector's heap filling, the live heap is the judge. */
 static const Series *series_to_compare(const Runs *runs, const Run *leaking)
 {
-    const Series *lead = run_lead_series(leaking), *heap = run_series(leaking, SERIES_LIVE_HEAP);
-    if (!heap || finding_vote(&heap->finding) != VERDICT_GROWTH)
+    const Series *lead = run_lead_series(leaking),
+                 *heap = recording_series(&leaking->recording, SERIES_LIVE_HEAP);
+    if (!heap || finding_vote(run_finding(leaking, heap)) != VERDICT_GROWTH)
         return lead;
     for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
-        const Series *same = run_series_named(run, lead->name);
-        if (same && same->finding.reason == REASON_IN_HEAP && is_other_variant(runs, run, leaking))
+        const Series *same = recording_series_named(&run->recording, lead->name);
+        if (same && run_finding(run, same)->reason == REASON_IN_HEAP &&
+            is_other_variant(runs, run, leaking))
             return heap;
     }
     return lead;
@@ -260,7 +268,7 @@ static bool write_leak(Text *out, const Runs *runs, const Run *leaking)
     add_leak(out, &c);
     bool differ = false;
     for (c.other = runs->items; c.other < runs->items + runs->count; c.other++) {
-        c.same = run_series_named(c.other, leak->name);
+        c.same = recording_series_named(&c.other->recording, leak->name);
         if (is_other_variant(runs, c.other, leaking))
             differ = add_other(out, &c) || differ;
     }
@@ -269,10 +277,10 @@ static bool write_leak(Text *out, const Runs *runs, const Run *leaking)
 
 static void add_length(Text *out, const Run *run)
 {
-    if (run->steps > 0)
-        text_add(out, units_counted(run->steps, words_step(run)).text);
+    if (run->recording.steps > 0)
+        text_add(out, units_counted(run->recording.steps, words_step(run)).text);
     else
-        text_add(out, words_span(run, run->seconds).text);
+        text_add(out, words_span(run, run->recording.seconds).text);
 }
 
 /* With no leak to measure, they may still differ in whether memory was enough. */
@@ -280,11 +288,11 @@ static bool write_endings(Text *out, const Runs *runs, const char *scenario)
 {
     bool any_ran_out = false, any_lasted = false;
     for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
-        const bool lasted = ended_as_planned(run->ended);
-        if (!(lasted || ended_for_lack_of_memory(run->ended)) ||
+        const bool lasted = ended_as_planned(run->recording.ended);
+        if (!(lasted || ended_for_lack_of_memory(run->recording.ended)) ||
             !is_latest_variant(runs, run, scenario))
             continue;
-        text_printf(out, "%sVariant %s %s ", out->length ? " " : "", run->variant,
+        text_printf(out, "%sVariant %s %s ", out->length ? " " : "", run->plan.variant,
                     lasted ? "had enough memory for" : "ran out of memory after");
         add_length(out, run);
         text_add_char(out, '.');

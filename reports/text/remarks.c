@@ -14,7 +14,7 @@ typedef void Remarker(Text *out, const Run *run, const Series *series);
 static void displaced_finding(Text *out, const Run *run, const Series *series)
 {
     if (words_refusal(run) && series == run_lead_series(run) &&
-        finding_vote(&series->finding) >= VERDICT_RETAINED)
+        finding_vote(run_finding(run, series)) >= VERDICT_RETAINED)
         words_finding(out, run, series);
 }
 
@@ -22,35 +22,36 @@ static void displaced_finding(Text *out, const Run *run, const Series *series)
 static void other_finding(Text *out, const Run *run, const Series *series)
 {
     const Series *lead = run_lead_series(run);
-    const Series *private = run_series(run, SERIES_PRIVATE);
-    const bool told =
-        series_is_process_memory(lead) ||
-        (private && private != series && private->finding.verdict == series->finding.verdict);
+    const Series *private = recording_series(&run->recording, SERIES_PRIVATE);
+    const bool told = series_is_process_memory(lead) ||
+                      (private && private != series &&
+                       run_finding(run, private)->verdict == run_finding(run, series)->verdict);
     const bool echo = series_is_process_memory(series) && told;
     /* The cause gives the live heap's rate, and a growing heap maps more pages. */
-    const bool is_in_cause = run->cause == CAUSE_LIVE_HEAP &&
+    const bool is_in_cause = run->analysis.cause == CAUSE_LIVE_HEAP &&
                              (series->id == SERIES_LIVE_HEAP || series->id == SERIES_MAPS);
-    const bool restates_engine = run->variant && series_is_told(series) && !series_is_told(lead);
-    if (series != lead && finding_vote(&series->finding) >= VERDICT_RETAINED && !echo &&
+    const bool restates_engine =
+        run->plan.variant && series_is_self_reported(series) && !series_is_self_reported(lead);
+    if (series != lead && finding_vote(run_finding(run, series)) >= VERDICT_RETAINED && !echo &&
         !is_in_cause && !restates_engine)
         words_finding(out, run, series);
 }
 
 static void growing_process(Text *out, const Run *run, const Series *series)
 {
-    const Series *processes = run_series(run, SERIES_PROCESSES);
-    if (series == run_lead_series(run) && series->finding.verdict == VERDICT_GROWTH &&
-        series->process && processes && processes->finding.peak > 1)
+    const Series *processes = recording_series(&run->recording, SERIES_PROCESSES);
+    if (series == run_lead_series(run) && run_finding(run, series)->verdict == VERDICT_GROWTH &&
+        series->process && processes && run_finding(run, processes)->peak > 1)
         text_printf(out, "It grows most in the process %s.", series->process);
 }
 
 static void growing_group(Text *out, const Run *run, const Series *series)
 {
-    if (series->owner != OWNER_GROUP || series->finding.verdict != VERDICT_GROWTH ||
-        run->verdict != VERDICT_GROWTH)
+    if (series->owner != OWNER_GROUP || run_finding(run, series)->verdict != VERDICT_GROWTH ||
+        run->analysis.verdict != VERDICT_GROWTH)
         return;
     text_printf(out, "The group `%s` grows by %s", series->process,
-                words_rate(run, series->finding.per_second, UNIT_BYTES).text);
+                words_rate(run, run_finding(run, series)->per_second, UNIT_BYTES).text);
     if (series->restarts > 0)
         text_printf(out, ", over %.0f restart%s", series->restarts,
                     series->restarts > 1 ? "s" : "");
@@ -65,15 +66,15 @@ static void cause(Text *out, const Run *run, const Series *series)
 
 static void silent_series(Text *out, const Run *run, const Series *series)
 {
-    const Reason reason = series->finding.reason;
-    if (series->finding.verdict < VERDICT_RETAINED)
+    const Reason reason = run_finding(run, series)->reason;
+    if (run_finding(run, series)->verdict < VERDICT_RETAINED)
         return;
     if (reason == REASON_WITHIN_COMMIT && series->id == SERIES_PRIVATE)
         text_add(out, "The private Working Set rose only within Private Bytes that were already "
                       "committed, as it does after Windows has trimmed it, so it decides nothing.");
-    else if (reason == REASON_FILE_CACHE && run_is_from_windows(run))
+    else if (reason == REASON_FILE_CACHE && recording_is_from_windows(&run->recording))
         text_printf(out, "The Working Set rose only through mapped files%s, so it decides nothing.",
-                    run_series(run, SERIES_SHARED)->finding.verdict
+                    run_finding_of(run, SERIES_SHARED)->verdict
                         ? ""
                         : " or shared memory, which this Windows does not tell apart");
     else if (reason == REASON_FILE_CACHE)
@@ -83,8 +84,8 @@ static void silent_series(Text *out, const Run *run, const Series *series)
 
 static void counter_wrap(Text *out, const Run *run, const Series *series)
 {
-    const Finding *f = &series->finding;
-    const double ahead = f->wraps_at_second - run->seconds, year = 365 * 86400.0;
+    const Finding *f = run_finding(run, series);
+    const double ahead = f->wraps_at_second - run->recording.seconds, year = 365 * 86400.0;
     if (!(ahead < year))
         return;
     text_printf(out, "%s %s 2^31, where a signed 32-bit counter wraps,", series->name,
@@ -100,7 +101,7 @@ static void counter_wrap(Text *out, const Run *run, const Series *series)
 
 static void rising_peaks(Text *out, const Run *run, const Series *series)
 {
-    const Finding *f = &series->finding;
+    const Finding *f = run_finding(run, series);
     if (f->peaks_per_second > 0 && finding_vote(f) && f->verdict != VERDICT_INCONCLUSIVE)
         text_printf(out, "The peaks of %s rise by %s, although its floor is flat.",
                     run_series_noun(run, series),
@@ -109,10 +110,11 @@ static void rising_peaks(Text *out, const Run *run, const Series *series)
 
 static void near_limit(Text *out, const Run *run, const Series *series)
 {
-    const Finding *f = &series->finding;
+    const Finding *f = run_finding(run, series);
     const Unit unit = series->unit;
-    const bool repeats_private = series->id == SERIES_RSS && run_series(run, SERIES_PRIVATE);
-    if (f->peak >= NEAR_LIMIT_SHARE * f->limit && run->ended != ENDED_MEMORY_LIMIT &&
+    const bool repeats_private =
+        series->id == SERIES_RSS && recording_series(&run->recording, SERIES_PRIVATE);
+    if (f->peak >= NEAR_LIMIT_SHARE * f->limit && run->recording.ended != ENDED_MEMORY_LIMIT &&
         !repeats_private)
         text_printf(out, "The peak of %s, %s, is %.0f%% of its limit of %s.",
                     run_series_noun(run, series), units_amount(f->peak, unit).text,
@@ -121,13 +123,14 @@ static void near_limit(Text *out, const Run *run, const Series *series)
 
 static void unjudged_finish(Text *out, const Run *run, const Series *series)
 {
-    const Phase *finishing = run_last_phase(run, PHASE_FINISHING);
+    const Phase *finishing = recording_last_phase(&run->recording, PHASE_FINISHING);
     if (finishing && series == run_lead_series(run))
         text_printf(
             out,
             "The last %s, in which the program was finishing, is not judged. The peak of %s is %s.",
-            words_span(run, run->seconds - finishing->second).text, run_series_noun(run, series),
-            units_amount(series->finding.peak, series->unit).text);
+            words_span(run, run->recording.seconds - finishing->second).text,
+            run_series_noun(run, series),
+            units_amount(run_finding(run, series)->peak, series->unit).text);
 }
 
 static bool is_per_time(Rate rate)
@@ -137,9 +140,10 @@ static bool is_per_time(Rate rate)
 
 static void rate_without_clock(Text *out, const Run *run, const Series *series)
 {
-    const SeriesSettings own = settings_of(&run->settings, series);
-    if (run->untimed && (is_per_time(own.tolerance) || is_per_time(own.budgets[ASPECT_RATE]) ||
-                         (is_per_time(run->settings.tolerance) && series == run_lead_series(run))))
+    const SeriesSettings own = settings_of(&run->plan.settings, series);
+    if (run->recording.untimed &&
+        (is_per_time(own.tolerance) || is_per_time(own.budgets[ASPECT_RATE]) ||
+         (is_per_time(run->plan.settings.tolerance) && series == run_lead_series(run))))
         text_printf(
             out,
             "The log has no clock, so the rate that is allowed for %s takes each row for a second.",
@@ -149,10 +153,10 @@ static void rate_without_clock(Text *out, const Run *run, const Series *series)
 /* The driver sees only the pool, and PyTorch knows how much of that is in use. */
 static void live_or_pooled(Text *out, const Run *run, const Series *series)
 {
-    const Series *tensors = run_series(run, SERIES_TORCH_LIVE);
-    if (series->id != SERIES_TORCH_POOL || !tensors || !(tensors->finding.count > 0))
+    const Series *tensors = recording_series(&run->recording, SERIES_TORCH_LIVE);
+    if (series->id != SERIES_TORCH_POOL || !tensors || !(run_finding(run, tensors)->count > 0))
         return;
-    const Finding *pool = &series->finding, *live = &tensors->finding;
+    const Finding *pool = run_finding(run, series), *live = run_finding(run, tensors);
     if (live->verdict == VERDICT_GROWTH)
         text_add(out, "The GPU memory that grows is live: the program keeps tensors. ");
     else if (pool->verdict >= VERDICT_INCONCLUSIVE && pool->per_second > 0 &&
@@ -170,11 +174,12 @@ static void live_or_pooled(Text *out, const Run *run, const Series *series)
 
 static void uncollected_memory(Text *out, const Run *run, const Series *series)
 {
-    const Site *site = run->sites;
-    while (site < run->sites + run->site_count && site->kind != SITE_UNCOLLECTED)
+    const Site *site = run->analysis.sites.items;
+    while (site < run->analysis.sites.items + run->analysis.sites.count &&
+           site->kind != SITE_UNCOLLECTED)
         site++;
-    if (site == run->sites + run->site_count || series->id != SERIES_PRIVATE ||
-        site->lead >= site->frame_count)
+    if (site == run->analysis.sites.items + run->analysis.sites.count ||
+        series->id != SERIES_PRIVATE || site->lead >= site->frame_count)
         return;
     text_printf(
         out,
@@ -182,9 +187,10 @@ static void uncollected_memory(Text *out, const Run *run, const Series *series)
         words_rate(run, site->per_second, UNIT_BYTES).text);
     stacks_frame(out, &site->frames[site->lead]);
     text_add(out, ". Without soak, it waits for the program's own next collection.");
-    if (series->limit > series->finding.last)
-        text_printf(out, " With none, it would reach the limit in %s.",
-                    units_time((series->limit - series->finding.last) / site->per_second).text);
+    if (series->limit > run_finding(run, series)->last)
+        text_printf(
+            out, " With none, it would reach the limit in %s.",
+            units_time((series->limit - run_finding(run, series)->last) / site->per_second).text);
     text_add(out, " Close what holds it, and do not leave that to the collector.");
 }
 
@@ -207,30 +213,37 @@ static const struct {
     {live_or_pooled, false},
 };
 
+/* Takes the text over. */
+static void add_remark(Remarks *remarks, char *text, bool is_warning)
+{
+    if (*text)
+        APPEND(remarks->items, remarks->count, (Remark){text, is_warning});
+    else
+        free(text);
+}
+
 Remarks words_remarks(const Run *run)
 {
     Remarks remarks = {0};
-    Text budgets = {0};
-    words_budgets(&budgets, run);
-    if (budgets.length)
-        APPEND(remarks.items, remarks.count, (Remark){text_take(&budgets), true});
-    text_free(&budgets);
+    if (run->analysis.verdict >= VERDICT_RETAINED) /* else it is the headline */
+        add_remark(&remarks, words_of(words_shortfall, run), true);
+    add_remark(&remarks, words_of(words_budgets, run), true);
     for (size_t i = 0; i < COUNT_OF(REMARKERS); i++) {
-        for (size_t j = 0; j < run->series_count; j++) {
+        for (size_t j = 0; j < run->recording.series_count; j++) {
             Text text = {0};
-            if (run->series[j].finding.count > 0)
-                REMARKERS[i].write(&text, run, &run->series[j]);
-            if (text.length)
-                APPEND(remarks.items, remarks.count, (Remark){text.data, REMARKERS[i].is_warning});
+            if (run_finding(run, &run->recording.series[j])->count > 0)
+                REMARKERS[i].write(&text, run, &run->recording.series[j]);
+            add_remark(&remarks, text_take(&text), REMARKERS[i].is_warning);
         }
     }
-    for (size_t i = 0; i < run->notice_count; i++) {
+    const Events *events = &run->recording.events;
+    for (const Event *event = events->items; event < events->items + events->count; event++) {
         Text text = {0};
-        words_notice(&text, run, &run->notices[i]);
-        if (text.length)
-            APPEND(remarks.items, remarks.count,
-                   (Remark){text.data, notice_is_warning(run->notices[i].kind)});
+        words_event(&text, run, event);
+        add_remark(&remarks, text_take(&text), EVENT_TOPICS[event->kind] == TOPIC_WARNING);
     }
+    add_remark(&remarks, words_of(words_lives, run), false);
+    add_remark(&remarks, words_of(words_unexplained, run), false);
     return remarks;
 }
 

@@ -86,19 +86,19 @@ void stacks_write_site(Text *out, const Run *run, size_t position, const char *i
 {
     Text heading = {0};
     text_printf(&heading, "Site %zu ", position + 1);
-    add_heading(&heading, run, &run->sites[position]);
+    add_heading(&heading, run, &run->analysis.sites.items[position]);
     text_add_char(&heading, ':');
     layout_sentence(out, indent, heading.data);
     text_free(&heading);
-    add_frames(out, &run->sites[position], indent, most_frames);
+    add_frames(out, &run->analysis.sites.items[position], indent, most_frames);
 }
 
 void stacks_write(Text *out, const Run *run, const char *indent, size_t most_sites,
                   size_t most_frames)
 {
-    for (size_t i = 0; i < run->site_count && i < most_sites; i++)
+    for (size_t i = 0; i < run->analysis.sites.count && i < most_sites; i++)
         stacks_write_site(out, run, i, indent, most_frames);
-    if (run->site_count > most_sites)
+    if (run->analysis.sites.count > most_sites)
         text_printf(out, "%sThe JSON has %zu more, and every frame.\n", indent,
-                    run->site_count - most_sites);
+                    run->analysis.sites.count - most_sites);
 }

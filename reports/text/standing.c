@@ -19,7 +19,7 @@ Phrase words_revision(const char *revision)
     return phrase;
 }
 
-static Phrase night_of(const Night *night, bool by_revision)
+static Phrase night_of(const PastRun *night, bool by_revision)
 {
     Phrase phrase = words_revision(night->revision);
     if (!by_revision || !*night->revision)
@@ -37,7 +37,7 @@ static Phrase amount_of(const Run *run, Unit unit, Aspect aspect, Rate value)
 
 static void add_since(Text *out, const Standing *standing)
 {
-    const Night *first = &standing->first_worse, *good = &standing->last_good;
+    const PastRun *first = &standing->first_worse, *good = &standing->last_good;
     const bool is_one_revision = *good->revision && string_equal(first->revision, good->revision);
     if (standing->regression == REGRESSION_CREEP)
         text_printf(out, "Worse little by little, over the %zu runs since %s", standing->nights,
@@ -54,7 +54,7 @@ void words_regression(Text *out, const Run *run, const Standing *standing)
 {
     static const char *const VERBS[ASPECT_COUNT] = {"grows by", "stands at", "peaks at"};
     const Difference *d = &standing->difference;
-    const Series *series = &run->series[d->series];
+    const Series *series = &run->recording.series[d->series];
     add_since(out, standing);
     text_printf(out, ". It is %s: %s %s %s", REGRESSION_WORDS[standing->regression],
                 run_series_noun(run, series), VERBS[d->aspect],
@@ -86,7 +86,7 @@ static void add_budget(Text *out, const Run *run, const SeriesSettings *of, Aspe
     const BudgetResult result = budget_result(run, of, aspect);
     if (result.state < BUDGET_IN_DOUBT)
         return;
-    const Series *series = run_series_named(run, of->name);
+    const Series *series = recording_series_named(&run->recording, of->name);
     const Unit unit = series ? series->unit : series_kind_of(of->name).unit;
     const Phrase limit = amount_of(run, unit, aspect, result.limit);
     const Phrase measured =
@@ -94,9 +94,9 @@ static void add_budget(Text *out, const Run *run, const SeriesSettings *of, Aspe
     text_printf(out, "%sThe %s of %s ", out->length ? " " : "", ASPECT_NAMES[aspect], of->name);
     if (result.state == BUDGET_BROKEN)
         text_printf(out, "is %s, which breaks its budget of %s.", measured.text, limit.text);
-    else if (!series || !(series->finding.count > 0))
+    else if (!series || !(run_finding(run, series)->count > 0))
         text_printf(out, "has a budget of %s, but the run has no such series.", limit.text);
-    else if (result.limit.per_step && !(run->steps > 0))
+    else if (result.limit.per_step && !(run->recording.steps > 0))
         text_printf(out, "has a budget of %s, but the run reported no steps.", limit.text);
     else
         text_printf(out,
@@ -107,9 +107,9 @@ static void add_budget(Text *out, const Run *run, const SeriesSettings *of, Aspe
 void words_budgets(Text *out, const Run *run)
 {
     Text all = {0};
-    for (size_t i = 0; i < run->settings.series_count; i++)
+    for (size_t i = 0; i < run->plan.settings.series_count; i++)
         for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-            add_budget(&all, run, &run->settings.series[i], aspect);
+            add_budget(&all, run, &run->plan.settings.series[i], aspect);
     text_add(out, text_string(&all));
     text_free(&all);
 }

@@ -19,7 +19,7 @@ static const struct {
 
 void versions_write(Text *out, const Run *run, const Run *other)
 {
-    const Pairs *known = &run->environment;
+    const Pairs *known = &run->recording.environment;
     const char *separator = "";
     for (const Pair *pair = known->items; pair < known->items + known->count; pair++) {
         if (!string_starts(pair->key, VERSION_OF_LIBRARY))
@@ -29,12 +29,13 @@ void versions_write(Text *out, const Run *run, const Run *other)
     }
     for (size_t i = 0; i < COUNT_OF(PLATFORM); i++) {
         const char *version = pairs_get(known, PLATFORM[i].key);
-        const char *others = other ? pairs_get(&other->environment, PLATFORM[i].key) : NULL;
+        const char *others =
+            other ? pairs_get(&other->recording.environment, PLATFORM[i].key) : NULL;
         if (!version)
             continue;
         text_printf(out, "%s%s%s", separator, PLATFORM[i].label, version);
         if (others && !string_equal(version, others))
-            text_printf(out, " (%s in variant %s)", others, other->variant);
+            text_printf(out, " (%s in variant %s)", others, other->plan.variant);
         separator = "; ";
     }
 }

@@ -15,16 +15,27 @@ typedef struct {
     size_t count;
 } Remarks;
 
-const char *words_step(const Run *run);                     /* "epoch" or "step" */
-const char *words_refusal(const Run *run);                  /* why its allocator ran out, or NULL */
+const char *words_step(const Run *run);    /* "epoch" or "step" */
+const char *words_refusal(const Run *run); /* why its allocator ran out, or NULL */
+/* What advice may count on: whether soak started the program, and whether a probe could be in it.
+ */
+bool words_was_started(const Run *run);
+bool words_probes_can_load(const Run *run);
+const char *words_way_to_see_heap(const Run *run);          /* as the subject of a sentence */
 void words_title(Text *out, const Run *run);                /* handle-wrap/leaky */
 void words_outcome(Text *out, const Run *run);              /* growth, as expected */
 void words_ending(Text *out, const Run *run);               /* 5,000 epochs in 2 s; it completed. */
-void words_load_failure(Text *out, const Run *run);         /* it exited with 7 */
 void words_exit(Text *out, const char *subject, Exit exit); /* it died of signal 9 (Killed) */
-void words_notice(Text *out, const Run *run, const Notice *notice);
+/* These four may write nothing. */
+void words_event(Text *out, const Run *run, const Event *event);
+void words_lives(Text *out, const Run *run);       /* what became of each life of a service */
+void words_unexplained(Text *out, const Run *run); /* why the sites fall short of the growth */
+void words_shortfall(Text *out, const Run *run); /* how it failed to do its work, and the remedy */
+
 void words_headline(Text *out, const Run *run); /* the refusal, or else the leading finding */
 void words_cause(Text *out, const Run *run);    /* nothing if it has none */
+void words_doubt(Text *out, const Run *run, const Series *series); /* after the series' noun */
+void words_bound(Text *out, const Run *run, const Series *series); /* growth above 3 KiB/s (...) */
 void words_finding(Text *out, const Run *run, const Series *series);
 /* What else a reader should know. */
 Remarks words_remarks(const Run *run);

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "harness/trend/trend.h"
+#include "harness/analysis/trend/trend.h"
 
 int main(int argc, char **argv)
 {

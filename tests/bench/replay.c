@@ -2,8 +2,8 @@
  * Usage: replay PLANNED_SECONDS LOG... */
 #include <stdlib.h>
 
+#include "harness/analysis/early.h"
 #include "harness/import/import.h"
-#include "harness/trend/early.h"
 
 int main(int argc, char **argv)
 {
@@ -14,12 +14,13 @@ int main(int argc, char **argv)
         if (!file || !import_log(file, argv[i], &(ImportHints){0}, &runs, &error))
             return fprintf(stderr, "cannot read %s\n", argv[i]) != 0;
         const Run *run = runs.items;
-        Samples seen = run->samples;
-        for (seen.count = 1; seen.count < run->samples.count; seen.count++)
-            if (early_growth_is_certain(run, &seen, strtod(argv[1], NULL)))
+        Recording seen = run->recording;
+        for (seen.samples.count = 1; seen.samples.count < run->recording.samples.count;
+             seen.samples.count++)
+            if (early_growth_is_certain(&run->plan, &seen, strtod(argv[1], NULL)))
                 break;
-        if (seen.count < run->samples.count)
-            printf("%s\t%g\n", argv[i], seen.seconds[seen.count - 1]);
+        if (seen.samples.count < run->recording.samples.count)
+            printf("%s\t%g\n", argv[i], seen.samples.seconds[seen.samples.count - 1]);
         else
             printf("%s\tnever\n", argv[i]);
         runs_free(&runs);

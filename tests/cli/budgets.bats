@@ -34,7 +34,7 @@ load common
 @test "a scenario's budget holds any series, and stops nothing" {
     cat >s.lua <<'END'
 return soak.scenario {
-  command = { "python3", "-c", "import time\nfor i in range(100): print('queue', 7 + i); time.sleep(0.02)" },
+  command = { "python3", "-c", "import time\nfor i in range(100): print('queue', 7 + i); time.sleep(0.03)" },
   pattern = [[queue (?<queue>\d+)]], ready = "queue", budget = { "queue.level<500", "cpu.level<150%" },
   variants = { { name = "loose" }, { name = "tight", budget = "queue.peak<50" } },
 }

@@ -29,14 +29,16 @@ judged() {
 
 @test "under a collector, a rise that warm-up could explain is inconclusive, and one beyond it is growth" {
     judged node 120 'private=10 + t / 4'
-    holds '.runs[0] | .verdict == "inconclusive" and .series.private.rule == "collector-warm-up" and (.summary | contains("--heap") and contains("Run for about"))'
+    holds '.runs[0] | .verdict == "inconclusive" and .series.private.rule == "collector-warm-up" and (.summary | contains("Logging the heap") and contains("Log for about"))'
     exits 1 soak check --runtime python
     judged node 900 'private=10 + t / 10'
     holds '.runs[0].verdict == "growth"'
     judged jvm 900 'private=50 + t / 4' commit=500
     holds '.runs[0].verdict == "inconclusive"'
     judged jvm 300 private=50
-    holds '.runs[0] | .verdict == "stable" and .series.private.rules_out_per_second == null and .runtime == "jvm"'
+    holds '.runs[0] | .verdict == "inconclusive" and .series.private.rule == "heap-unseen" and .runtime == "jvm"'
+    judged jvm 3700 private=50
+    holds '.runs[0] | .verdict == "stable" and .series.private.rules_out_per_second * 3700 > 50 * 1048576'
     exits 2 soak check --runtime ruby
 }
 
@@ -126,7 +128,7 @@ END
 
 @test "the remedy for a heap that is not seen is one that would help" {
     judged go 120 'private=10 + t / 4'
-    holds '.runs[0].summary | contains("live_heap_bytes")'
+    holds '.runs[0].summary | contains("Logging the heap") and (contains("--heap") | not)'
     judged node 120 'private=100 + t / 6' heap_size_bytes=30 'live_heap_bytes=22 - 12 * exp(-t / 60)'
     holds '.runs[0] | .verdict == "inconclusive" and (.summary | contains("--heap") | not)'
     judged node 900 'private=10 + t'
@@ -147,7 +149,7 @@ for step in range(1, 400):
 
 @test "the headline is the series that reaches its limit first, and summed rss decides nothing" {
     ulimit -n 3000
-    exits 1 soak watch --json -- sh -c '"$0" leak 5 2 & exec "$0" fds 200 2' "$HOG"
+    exits 1 soak watch --json -- sh -c '"$0" leak 5 3 & exec "$0" fds 200 3' "$HOG"
     holds '.runs[0].summary | startswith("The descriptor count")'
     judged native 120 'rss=100 + t' private=13 'shared=50 + 20 * (1 - exp(-t / 70))' processes=9
     holds '.runs[0] | .verdict != "growth" and .series.rss.decides == false'
@@ -200,7 +202,7 @@ c = ctypes.CDLL(None); c.shmat.restype = ctypes.c_void_p; made = []
 try:
     for _ in range(40):
         made.append(c.shmget(0, 1 << 20, 0o600)); at = c.shmat(made[-1], None, 0)
-        ctypes.memset(at, 1, 1 << 20); c.shmdt(ctypes.c_void_p(at)); time.sleep(0.06)
+        ctypes.memset(at, 1, 1 << 20); c.shmdt(ctypes.c_void_p(at)); time.sleep(0.07)
 finally:
     for each in made: c.shmctl(each, 0, None)'
     holds '.runs[0].series.shared.peak | near(40 * 1048576; 0.15)'
@@ -246,5 +248,5 @@ for _ in range(6):
 @test "growth after a long fall begins where the fall ends" {
     trace valley.csv '300 + 2 * (t < 300 ? 300 - t : t - 300)' 600
     exits 1 soak import valley.csv --json
-    holds '.runs[0] | (.series.private.onset_second | near(300; 0.1)) and (.summary | contains("but for one fall") and (contains("before") | not))'
+    holds '.runs[0] | (.series.private.onset_second | near(300; 0.1)) and (.summary | contains("did not grow for 5 min"))'
 }

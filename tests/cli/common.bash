@@ -59,10 +59,13 @@ holds() {
 # one_line TEXT: grep would take an empty text as found anywhere, and two lines as either of them.
 one_line() { [[ $1 && $1 != *$'\n'* ]] || { echo "not one line of text: '$1'" && false; }; }
 
+# unwrapped FILE: its lines, and then each summary's sentence on one line.
+unwrapped() { cat "$1" && sed -z -E 's/\n {2,}/ /g' "$1"; }
+
 # says FILE TEXT
 says() {
     one_line "$2" || return
-    grep -qF -- "$2" "$1" || { echo "$1 lacks: $2" && tail -n 40 "$1" && false; }
+    grep -aqF -- "$2" <(unwrapped "$1") || { echo "$1 lacks: $2" && tail -n 40 "$1" && false; }
 }
 
 # lacks FILE_OR_FOLDER TEXT: there is at least one file to read, and none has the text.
@@ -70,7 +73,7 @@ lacks() {
     local code=0
     [ -n "$2" ] || { echo "no text to look for in $1" && return 1; }
     [ -n "$(find -H "$1" -type f -print -quit)" ] || { echo "$1 is no file, and holds none" && return 1; }
-    grep -rqF -- "$2" "$1" || code=$?
+    grep -rqF -- "$2" "$1" || { [ $? = 1 ] && { [ -d "$1" ] || ! grep -aqF -- "$2" <(unwrapped "$1"); } && code=1; }
     [ $code = 1 ] || { echo "$1 has, or cannot be searched for: $2" && false; }
 }
 

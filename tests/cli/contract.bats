@@ -22,7 +22,7 @@ load common
 
 @test "every command that gives runs has every field of the contract" {
     soak run tidy-churn --quick --variant leaky --sites --json --report report >run.json
-    soak watch --json -- sleep 1 >watch.json
+    soak watch --json --duration 1s -- sleep 60 >watch.json
     soak export 1 | soak import - --expect growth --json >import.json
     soak show --json >show.json
     soak runs --json >runs.json

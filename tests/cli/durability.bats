@@ -45,7 +45,7 @@ kill_at() {
         { soak watch --name "w$i" --duration 60s -- cat gate >/dev/null && touch "ok$i"; } 3>&- &
     done
     for i in 1 2 3 4 5 6 7 8; do
-        eventually shows '.runs[0] | .ended == "running" and .series.rss.count > 20' "w$i"
+        eventually shows '.runs[0] | .ended == "running" and .seconds > 2.6' "w$i"
         exits 0 soak runs
     done
     : >gate
@@ -65,7 +65,7 @@ db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "
 
 @test "samples taken while the database is locked are stored afterwards" {
     lock_for 2
-    exits 0 soak watch --json --interval 50ms -- sleep 1.5
+    exits 0 soak watch --json --interval 50ms --duration 1.5s -- sleep 60
     stored=$(sqlite3 soak.db "SELECT count(*) FROM readings WHERE run = 2 AND series = 'rss'")
     holds ".runs[0] | .id == 2 and .series.rss.count == $stored and $stored >= 15"
     [ "$(sqlite3 soak.db 'SELECT min(second) < 0.5 FROM readings WHERE run = 2')" = 1 ]
@@ -73,7 +73,7 @@ db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "
 
 @test "if the lock lasts, the verdict is still printed, and soak exits 4" {
     lock_for 60
-    SOAK_PATIENCE=0.1 exits 4 soak watch --json --max-memory 1GiB -- "$HOG" leak 20 1
+    SOAK_PATIENCE=0.1 exits 4 soak watch --json --max-memory 20MiB -- "$HOG" leak 20 5
     holds '.runs[0] | .verdict == "growth" and .id == null'
     says err "database is locked"
 }
@@ -112,7 +112,7 @@ db = sqlite3.connect("soak.db"); db.execute("BEGIN IMMEDIATE"); open("locked", "
 
 @test "a sample of all the built-in series takes at most 100 bytes" {
     gate_opens_when sampled 2000
-    exits 0 soak watch --interval 0.2ms --json --ready up --load 'cat gate' -- "$HOG" hold 30 say up sleep 60
+    exits 0 soak watch --interval 0.2ms --json --ready up --load 'sleep 2.7 | cat gate -' -- "$HOG" hold 30 say up sleep 60
     bytes=$(sqlite3 soak.db "SELECT sum(pgsize) FROM dbstat WHERE name = 'samples'")
     holds ".runs[0].series.rss.count | . > 500 and $bytes / . <= 100"
 }

@@ -40,7 +40,7 @@ pair() {
     bound=$(jq '.runs[1].series.private.rules_out_per_second' out)
     exits 0 soak show
     says out "shop: In variant old, private memory grows by 512 KiB/s. Variant $AWKWARD rules out any growth above"
-    times=$(sed -n 's/.*which is \([0-9]*\) times less.*/\1/p' out)
+    times=$(sed -n 's/.*which is \([0-9]*\) times less.*/\1/p' <(unwrapped out) | tail -n 1)
     echo "$times" >times.json
     holds "near(512 * 1024 / $bound; 0.1)" times.json
     opening

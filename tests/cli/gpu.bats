@@ -8,7 +8,7 @@ on_fake_gpu() {
     rm -f users
     # shellcheck disable=SC2016 # for the inner shell
     echo "${3:-}"' sleep 60 & { echo $!; echo $$; } >users.new; mv users.new users; echo up; wait' >job.sh
-    echo 'return soak.scenario { command = { "sh", "job.sh" }, ready = "up", load = "sleep 1.5" }' >job.lua
+    echo 'return soak.scenario { command = { "sh", "job.sh" }, ready = "up", duration = "2.5s" }' >job.lua
     exits "$2" env LD_LIBRARY_PATH="$PWD" FAKE_NVML="$1" FAKE_NVML_PIDS="$PWD/users" "$SOAK" run job.lua --json
 }
 
@@ -50,8 +50,8 @@ on_fake_gpu() {
 @test "a driver that fails gives no readings, never zeros or partial sums" {
     on_fake_gpu mismatch 0
     holds '.runs[0].series | keys | all(startswith("gpu") | not)'
-    on_fake_gpu lost 0
-    holds '.runs[0].series | .gpu.last == 400 * 1048576 and .gpu.count > 0 and .gpu.count < .rss.count'
+    on_fake_gpu lost 125
+    holds '.runs[0].series | .gpu.last == 400 * 1048576 and .gpu.count > 0 and .gpu.count < .rss.count and .gpu.rule == "fell-silent"'
 }
 
 @test "on a real GPU, every scenario is as expected" {

@@ -23,11 +23,10 @@ with f.ProcessPoolExecutor(2) as pool: print(hashlib.sha1(json.dumps(list(pool.m
 
 @test "where it cannot work, it says why and carries on" {
     cc -static -pthread -o static "$ROOT/tests/programs/hog.c" 2>/dev/null
-    exits 1 soak watch --sites -- ./static leak 20 2
+    exits 1 soak watch --sites -- ./static leak 20 3
     says err "statically linked"
-    gate_opens_when sampled 20 cat
-    background cat gate
-    exits 0 soak watch --sites --pid "$PID"
+    background sleep 60
+    exits 0 soak watch --sites --pid "$PID" --duration 1s
     says err "already running"
 }
 
@@ -128,10 +127,10 @@ END
     strip -o bare "$PROGRAMS/threads"
     DEBUGINFOD_URLS=http://127.0.0.1:$(sed -E 's/.* port ([0-9]+).*/\1/' server.log)
     export DEBUGINFOD_URLS DEBUGINFOD_CACHE_PATH=$PWD/cache
-    exits 1 soak watch --sites --json -- sh -c 'echo $DEBUGINFOD_URLS; exec ./bare 2000'
+    exits 1 soak watch --sites --json -- sh -c 'echo $DEBUGINFOD_URLS; exec ./bare 2600'
     holds '.runs[0] | (.sites | length > 0) and (.output | contains("127.0.0.1"))'
     lacks asked.log GET
     [[ $(ldconfig -p) == *libdebuginfod* ]] || skip "libdw has no client to ask with"
-    SOAK_DEBUGINFOD=1 exits 1 soak watch --sites -- ./bare 2000
+    SOAK_DEBUGINFOD=1 exits 1 soak watch --sites -- ./bare 2600
     says asked.log GET
 }

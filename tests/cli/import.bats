@@ -268,7 +268,7 @@ END
 @test "a few readings that still rise unevenly are not stable" {
     printf '%s\n' seconds,heap_mb 0.8,26.1 1.8,27.8 2.5,31.6 3.5,34.1 4.2,36.5 4.7,36.9 4.9,36.9 5.2,41.3 5.4,42.4 >short.csv
     exits 125 soak import short.csv --json
-    holds '.runs[0].series.heap_bytes.rule == "unsure-rate"'
+    holds '.runs[0].series.heap_bytes.rule == "still-rising"'
 }
 
 @test "a leak is laid to its own subject, whatever that is called and wherever it is named" {

@@ -94,7 +94,7 @@ assert [(c.get("name"), c.find("failure") is not None) for c in cases] == [("app
 
 @test "awkward names stay text in every format, and run nothing" {
     export AWKWARD
-    jq -rn '"return soak.scenario { command = { \"sh\", \"-c\", \"printenv AWKWARD; sleep 1\" },
+    jq -rn '"return soak.scenario { command = { \"sh\", \"-c\", \"printenv AWKWARD; sleep 60\" }, duration = \"1s\",
         variants = { { name = [[\(env.AWKWARD)]] }, { name = \"two\\nlines\" } } }"' >"odd \`touch ran\`.lua"
     exits 0 soak run ./odd*.lua --tag "$AWKWARD=$AWKWARD" --report report
     [ -z "$(find . -name ran)" ]
@@ -113,8 +113,8 @@ assert name[:40] in "".join(xml.parse(glob.glob("report/*all-variants.svg")[0]).
 
 @test "credentials that were around the run reach neither the database nor a report" {
     # shellcheck disable=SC2016 # for the inner shell
-    exits 0 env MY_API_KEY=sesame123 HARMLESS=unrelated456 "$SOAK" watch --report report -- \
-        sh -c 'echo "using $MY_API_KEY at postgres://me:opensaysme@db/x"; sleep 1' --password swordfish
+    exits 0 env MY_API_KEY=sesame123 HARMLESS=unrelated456 "$SOAK" watch --report report --duration 1s -- \
+        sh -c 'echo "using $MY_API_KEY at postgres://me:opensaysme@db/x"; sleep 60' --password swordfish
     for secret in sesame123 unrelated456 opensaysme swordfish; do
         lacks report $secret
         lacks soak.db $secret

@@ -19,13 +19,13 @@ printer() { echo "i=0; while [ \$i -lt 80 ]; do i=\$((i + 1)); echo \"$1\"; slee
 
 @test "a group that ends in _bytes is judged, in the unit that follows or that a group gives" {
     printer 'heap $i.5 MB, pool 1,024 of them in KiB' >p.sh
-    exits 1 soak watch --json --pattern 'heap (?<heap_bytes>[\d.]+)' \
+    exits 1 soak watch --json --step-regex 'heap (\d+)' --pattern 'heap (?<heap_bytes>[\d.]+)' \
         --pattern 'pool (?<pool_bytes>\S+) .* in (?<unit>\w+)' -- sh p.sh
     holds '.runs[0].series | .heap_bytes.verdict == "growth" and .heap_bytes.last == 80.5 * 1048576 and .pool_bytes.last == 1048576'
 }
 
 @test "a run whose pattern never matches, or no longer does, is not stable" {
-    exits 125 soak watch --pattern 'heap (?<heap_bytes>\d+)' -- sleep 2
+    exits 125 soak watch --pattern 'heap (?<heap_bytes>\d+)' --duration 1s -- sleep 60
     says out "heap_bytes was never reported"
     exits 0 soak show
     says out "heap_bytes was never reported"
@@ -34,8 +34,8 @@ import time
 start = time.time()
 for _ in range(60): print("heap 5"), time.sleep(0.02)
 time.sleep(2 * (time.time() - start))'
-    says out "was not reported in the second half"
-    exits 125 soak watch --tolerance tensors=1/s -- sleep 2
+    says out "stopped being reported"
+    exits 125 soak watch --tolerance tensors=1/s --duration 1s -- sleep 60
 }
 
 @test "a pattern that can give nothing is refused" {

@@ -6,8 +6,8 @@ scenario() { echo "return soak.scenario { $2 }" >"$1.lua"; }
 
 @test "prepare runs before each variant, unmeasured, with a folder that is kept" {
     scenario s 'prepare = [[echo $SOAK_VARIANT >>"$SOAK_WORK/log"; cp "$(command -v sleep)" "$SOAK_WORK/nap"; "$HOG" hold 200]],
-        env = { HOG = "'"$PROGRAMS"'/hog", LOG = "{work}/log" }, command = { "{work}/nap", "1.5" },
-        variants = { { name = "one" }, { name = "../two", command = { "sh", "-c", [[cp "$LOG" seen; exec sleep 1.5]] } } }'
+        env = { HOG = "'"$PROGRAMS"'/hog", LOG = "{work}/log" }, command = { "{work}/nap", "60" }, duration = "1.5s",
+        variants = { { name = "one" }, { name = "../two", command = { "sh", "-c", [[cp "$LOG" seen; exec sleep 60]] } } }'
     exits 0 soak run s.lua --json --jobs 2
     holds '.runs | length == 2 and all(.series.private.peak | below(20e6))'
     exits 0 soak run "$PWD/./s.lua" --variant ../two
@@ -16,7 +16,7 @@ scenario() { echo "return soak.scenario { $2 }" >"$1.lua"; }
 }
 
 @test "a prepare that fails is a failed run with its output, and the others go on" {
-    scenario s 'command = { "sleep", "1.5" }, variants = {
+    scenario s 'command = { "sleep", "60" }, duration = "1s", variants = {
         { name = "bad", prepare = { "sh", "-c", "echo no such release for $1; exit 7", "--password", "swordfish" }, command = { "touch", "started" } },
         { name = "good" } }'
     exits 3 soak run s.lua --report r
@@ -40,7 +40,7 @@ scenario() { echo "return soak.scenario { $2 }" >"$1.lua"; }
 }
 
 @test "a variant that lacks a program is skipped, and counts as an unexpected inconclusive does" {
-    scenario s 'requires = "sh", command = { "sleep", "1.5" }, variants = {
+    scenario s 'requires = "sh", command = { "sleep", "60" }, duration = "1s", variants = {
         { name = "exotic", requires = { "no-such-tool" }, prepare = "touch started", expect_ended = "completed" },
         { name = "plain" } }'
     exits 125 soak run s.lua --report r

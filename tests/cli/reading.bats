@@ -138,7 +138,7 @@ move_to_a_full_disk() {
     [ "$(sqlite3 soak.db 'PRAGMA user_version')" = 1 ]
     trace flat.csv 100
     exits 0 soak import flat.csv
-    [ "$(sqlite3 soak.db 'PRAGMA user_version; PRAGMA integrity_check; SELECT format FROM runs ORDER BY id' | xargs)" = "2 ok 1 1 1 1 2" ]
+    [ "$(sqlite3 soak.db 'PRAGMA user_version; PRAGMA integrity_check; SELECT format FROM runs ORDER BY id' | xargs)" = "3 ok 1 1 1 1 3" ]
     contents | diff before -
     says before "spread over many stacks"
 

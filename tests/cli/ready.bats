@@ -9,7 +9,7 @@ FETCH='python3 -c "import sys, urllib.request as u; u.build_opener(u.ProxyHandle
     port=$(free_port)
     for sign in "$port" "http://127.0.0.1:$port/" '^listen'; do
         http_proxy=http://127.0.0.1:$(free_port) exits 0 soak watch --json --ready "$sign" --max-memory 500M \
-            --load "$FETCH http://127.0.0.1:$port/ && sleep 1.5" -- python3 "$SERVER" "$port" 100
+            --load "$FETCH http://127.0.0.1:$port/ && sleep 2.7" -- python3 "$SERVER" "$port" 100
         holds '.runs[0] | .ended == "completed" and .verdict == "stable" and .phases[0].name == "ready"'
     done
     exits 0 soak check --json
@@ -48,7 +48,7 @@ FETCH='python3 -c "import sys, urllib.request as u; u.build_opener(u.ProxyHandle
     cat >suite/web.lua <<END
 return soak.scenario {
   command = { "python3", "$SERVER", "$port" }, ready = $port, env = { GREETING = "hello" },
-  load = [[echo \$GREETING \$SOAK_VARIANT >>loads; "$PROGRAMS/hog" hold 200 sleep 1.5]],
+  load = [[echo \$GREETING \$SOAK_VARIANT >>loads; "$PROGRAMS/hog" hold 200 sleep 2.7]],
   variants = { { name = "a" }, { name = "b", ready = "http://127.0.0.1:$port/" } },
 }
 END

@@ -51,17 +51,14 @@ influx() {
     soak import log.csv --tag commit=30c42dd --tag gpu=a100 --tag tag_gpu=mine || [ $? = 125 ]
     exits 0 soak upload --to "influx=$URL/write?db=soak"
     query "SELECT count(commit::field) FROM soak WHERE tag_commit = '30c42dd' GROUP BY *"
-    holds '.results[0].series[0] | .values[0][1] == 3 and (.tags | .commit == "30c42dd" and .tag_gpu == "mine" and .tag_gpu_ == "a100")' answer
+    holds '.results[0].series[0] | .values[0][1] == 3 and (.tags | (has("commit") | not) and .tag_gpu == "mine" and .tag_gpu_ == "a100")' answer
 }
 
-@test "InfluxDB 3's refusal names influx3, which leaves the clashing name out, with --pending too" {
+@test "InfluxDB 3 takes a tag with a field's name, which is sent only under its new name" {
     flat shop --tag commit=30c42dd
-    mock influx3,influx3,401,influx3
-    exits 4 soak upload --to "influx=$URL/write"
-    says err "write influx3= for influx="
-    exits 4 soak upload --to "influx3=$URL/write"
-    exits 0 soak upload --pending
-    asked '.[3:] | length == 2 and all(.body | contains(",tag_commit=30c42dd") and (contains(",commit=") | not))'
+    mock influx3,influx3
+    exits 0 soak upload --to "influx=$URL/write"
+    asked 'length == 2 and all(.body | contains(",tag_commit=30c42dd") and (contains(",commit=") | not))'
 }
 
 @test "OTLP's 400 is for good, and its 404 stays pending" {

@@ -17,7 +17,7 @@ SHORT=(handle-wrap --quick --set first_id=$((2147483648 - 484 * 4000)) --epochs 
 @test "an expectation that does not hold exits 1, and the summary says what happened" {
     exits 1 soak run "${SHORT[@]}" --variant leaky --expect stable
     says out "growth, but stable was expected"
-    grep -E 'flat for [0-9,]+ epochs, then grew by [0-9]+ KiB per epoch .* until the 200 MiB ceiling' out
+    grep -E 'flat for [0-9,]+ epochs, then grew by [0-9]+ KiB per epoch .* until the 200 MiB ceiling' <(unwrapped out)
     says out "private (MiB)"
 }
 
@@ -49,7 +49,7 @@ SHORT=(handle-wrap --quick --set first_id=$((2147483648 - 484 * 4000)) --epochs 
         says first/1-handle-wrap-leaky-private.svg "$text"
     done
     [ "$(head -c 4 first/1-handle-wrap-leaky-private.png | tail -c 3)" = PNG ]
-    [ "$(sqlite3 soak.db 'PRAGMA application_id; PRAGMA user_version' | xargs)" = "1936679275 2" ]
+    [ "$(sqlite3 soak.db 'PRAGMA application_id; PRAGMA user_version' | xargs)" = "1936679275 3" ]
     [ "$(sqlite3 soak.db "SELECT count(*) FROM readings WHERE series = 'rss'")" = \
         "$(jq '.runs[0].series.rss.count' run.json)" ]
 }

@@ -47,10 +47,10 @@ END
 }
 
 @test "a threaded C++ leak has demangled names, and a stripped one has module and offset" {
-    exits 1 soak watch --sites --json -- "$PROGRAMS/threads" 2000
+    exits 1 soak watch --sites --json -- "$PROGRAMS/threads" 2600
     holds ".runs[0].sites[0].frames[0] | .function == \"shop::take_order(int)\" and .line == $(line_of tests/programs/threads.cc "the C++ leak")"
     strip -o bare "$PROGRAMS/threads"
-    exits 1 soak watch --sites -- ./bare 2000
+    exits 1 soak watch --sites -- ./bare 2600
     rm bare
     exits 0 soak show --json
     holds '.runs[0].sites[0].frames[0] | .function == null and .module == "bare" and .offset > 0'
@@ -68,7 +68,7 @@ void walk(int path) { if (path == 1) leak(0); else (path & 1 ? left : right)(pat
 void left(int path) { walk(path); }
 void right(int path) { walk(path); }
 int main(int argc, char **argv) {
-    for (pthread_t i = 0, thread; i < 3000; i++, usleep(500))
+    for (pthread_t i = 0, thread; i < 3000; i++, usleep(900))
         if (argc > 1) walk(4096 + i); else pthread_create(&thread, 0, leak, 0), pthread_join(thread, 0);
 }
 END
@@ -107,7 +107,7 @@ END
 @test "a program that is rebuilt during the run does not get the new build's lines" {
     cp "$PROGRAMS/hog" program
     cc -D_GNU_SOURCE -g -pthread -o rebuilt "$ROOT/tests/programs/allocations.c"
-    exits 1 soak watch --sites --json -- sh -c './program leak 20 2; mv rebuilt program'
+    exits 1 soak watch --sites --json -- sh -c './program leak 20 3; mv rebuilt program'
     holds '.runs[0].sites[0].frames[0] | .module == "program" and .function == null and .file == null'
 }
 

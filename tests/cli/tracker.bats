@@ -22,7 +22,7 @@ line_of() { grep -n -m 1 -- "$2" "$ROOT/$1" | cut -d: -f1; }
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-int main(void) { for (int i = 0; i < 1500; i++) memset(malloc(50000), 1, 50000), usleep(1000); usleep(50000); }
+int main(void) { for (int i = 0; i < 1500; i++) memset(malloc(50000), 1, 50000), usleep(1800); usleep(50000); }
 END
     cc -O0 -o blocks blocks.c
     exits 1 soak watch --sites --max-memory 1GiB --json -- \
@@ -31,14 +31,14 @@ END
 }
 
 @test "waiting for the processor thins no readings, and a heap that was hardly read is not called flat" {
-    exits 1 soak_with_fake slow_folders watch --sites --max-memory 1GiB --json -- "$PROGRAMS/threads" 2500
+    exits 1 soak_with_fake slow_folders watch --sites --max-memory 1GiB --json -- "$PROGRAMS/threads" 2700
     holds '.runs[0].sites[0].frames[0].function == "shop::take_order(int)"'
-    SLOW_FOLDERS_WORK=1 exits 1 soak_with_fake slow_folders watch --sites --max-memory 1GiB --json -- "$PROGRAMS/hog" leak 20 2
+    SLOW_FOLDERS_WORK=1 exits 1 soak_with_fake slow_folders watch --sites --max-memory 1GiB --json -- "$PROGRAMS/hog" leak 20 3
     holds '.runs[0].remarks | add | contains("too few readings") and (contains("--sites would") | not)'
 }
 
 @test "growth under a flat live heap is called fragmentation" {
-    exits 1 soak watch --sites -- "$ALLOCATIONS" fragment 200
+    exits 1 soak watch --sites -- "$ALLOCATIONS" fragment 300
     says out "trapped in it: fragmentation"
 }
 
@@ -91,7 +91,7 @@ END
 int main(void) {
     for (int i = 0; i < 1000; i++) calloc(1, 50000), usleep(100);
     if (fork()) return wait(0) < 0;
-    for (int i = 0; i < 2000; i++) *(char *)malloc(10000) = 1, usleep(1000);
+    for (int i = 0; i < 2000; i++) *(char *)malloc(10000) = 1, usleep(1300);
 }
 END
     echo 'void *(*address_of_malloc(void))(size_t) { return malloc; }' >>heap.c

@@ -19,7 +19,7 @@ load common
     exits 0 soak check --tolerance 1MiB/s
     exits 0 soak check leak --ignore private
     exits 125 soak check 1 --warmup 5m
-    says out "Run for about 3 min"
+    says out "Log for about 3 min"
     exits 0 soak show --json
     holds '.runs[0].verdict == "growth"'
 }

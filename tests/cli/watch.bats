@@ -15,7 +15,7 @@ at_terminal() { PATH=$(dirname "$SOAK"):$PATH python3 "$BATS_TEST_DIRNAME/termin
 }
 
 @test "a leak in an orphaned grandchild is followed, and the finding names that process" {
-    exits 1 soak watch --json -- sh -c '"$0" child daemon mark leaker leak 20 2 | "$0" hold 30 drain &' "$HOG"
+    exits 1 soak watch --json -- sh -c '"$0" child daemon mark leaker leak 20 3 | "$0" hold 30 drain &' "$HOG"
     holds ".runs[0] | .ended == \"completed\" and .series.private.process == \"hog (pid $(cat leaker))\""
     holds '.runs[0].remarks[0] | contains("hog (pid")'
 }
@@ -32,7 +32,7 @@ while True:
 }
 
 @test "a process whose main thread has exited is still measured" {
-    exits 1 soak watch --json -- "$HOG" thread leak 20 1
+    exits 1 soak watch --json -- "$HOG" thread leak 20 3
     holds '.runs[0].series | .private.last > 10 * 1048576 and .threads.last == 1'
 }
 
@@ -51,7 +51,7 @@ while True:
     [ "$(id -u)" = 0 ] || skip "needs root, to become another user"
     cp "$SOAK" soak-copy
     chmod 777 .
-    background sleep 2
+    background sleep 3.5
     exits 0 env ASAN_OPTIONS=detect_leaks=0 setpriv --reuid 65534 --regid 65534 --clear-groups ./soak-copy watch --pid "$PID" --json
     grep -E 'may not read .*maps' err
     holds '.runs[0] | .ended == "completed" and (.series | has("rss") and (has("maps") | not))'
@@ -165,7 +165,7 @@ say.write("note.why=a pool\nin_use_bytes=1024 phase=released\n"); ack.readline()
 
 @test "a series' time to its limit uses its own limit" {
     ulimit -n 2000
-    exits 1 soak watch --json -- "$HOG" fds 100 1.5
+    exits 1 soak watch --json -- "$HOG" fds 100 3
     holds '.runs[0].series.fds | .limit == 2000 and (.seconds_to_limit * .per_second + .last | near(2000; 0.02))'
 }
 
@@ -197,9 +197,9 @@ say.write("note.why=a pool\nin_use_bytes=1024 phase=released\n"); ack.readline()
 @test "unreaped children are growth, and a figure reported once decides nothing" {
     exits 1 soak watch --json -- python3 -c '
 import os, time
-for _ in range(150): os.fork() or os._exit(0); time.sleep(0.01)'
+for _ in range(150): os.fork() or os._exit(0); time.sleep(0.02)'
     holds '.runs[0].series.processes.verdict == "growth"'
-    exits 0 soak watch -- sh -c 'echo model_bytes=1000 >"$SOAK_PROGRESS"; exec sleep 1'
+    exits 0 soak watch --duration 1s -- sh -c 'echo model_bytes=1000 >"$SOAK_PROGRESS"; exec sleep 60'
 }
 
 @test "a killed --pid target, and a server that leaves its load to fail, are failures" {
@@ -209,7 +209,7 @@ for _ in range(150): os.fork() or os._exit(0); time.sleep(0.01)'
     exits 3 soak watch --pid "$(cat inner)" --json
     holds '.runs[0].signal == 9'
     exits 3 soak watch --load 'sleep 1; exit 1' -- sleep 0.5
-    exits 0 soak watch --load 'trap "" TERM; sleep 1; kill 0' -- sleep 30
+    exits 0 soak watch --load 'trap "" TERM; sleep 3; kill 0' -- sleep 30
 }
 
 @test "soak can be ended while nobody reads its output, and stores the run" {

@@ -1,6 +1,6 @@
 /* `make fuzz`: any bytes through every reader, and on through the verdict. */
 #include "harness/import/import.h"
-#include "harness/trend/judge.h"
+#include "harness/analysis/analyse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (file &&
         import_log(file, "fuzz", &HINTS[length % (sizeof HINTS / sizeof *HINTS)], &runs, &error))
         for (size_t i = 0; i < runs.count; i++)
-            judge_run(&runs.items[i]);
+            analyse_again(&runs.items[i]);
     runs_free(&runs);
     if (file)
         fclose(file);

@@ -23,21 +23,21 @@ harness/probes/native  base harness/probes
 harness/probes/jvm   base harness/probes
 harness/probes/python  harness/probes/native
 harness/probes/cuda  harness/probes/native
-harness/trend        base base/record
-harness/explain      base base/record harness/trend
-harness/regex        base
+harness/analysis/trend  base base/record
+harness/analysis     base base/record harness/analysis/trend
+harness/regex        base os
 harness/import       base base/record os harness/regex
 harness/sample       base base/record os harness/probes
-harness/store        base base/record os harness/explain
-harness/history      base base/record os harness/store harness/trend
+harness/store        base base/record os harness/analysis
+harness/history      base base/record os harness/store harness/analysis/trend
 harness/scenario     base base/record os harness/regex
-harness/sites        base base/record os harness/probes harness/sample harness/trend
+harness/sites        base base/record os harness/probes harness/sample harness/analysis/trend
 harness/sites/absent base harness/sites
 harness/upload       base base/record os harness/history harness/store reports/documents reports/metrics
 harness/serve        base base/record os harness/history harness/store reports/documents reports/metrics
-harness/supervise    base base/record os harness/explain harness/history harness/regex harness/sample harness/scenario harness/sites harness/store harness/trend reports/text
+harness/supervise    base base/record os harness/analysis harness/history harness/regex harness/sample harness/scenario harness/sites harness/store harness/analysis/trend reports/text
 harness/worker       base os engine harness/probes
-harness/cli          base base/record os harness/explain harness/history harness/import harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/trend harness/upload reports/documents reports/plot reports/text
+harness/cli          base base/record os harness/analysis harness/history harness/import harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/analysis/trend harness/upload reports/documents reports/plot reports/text
 harness/cli/absent   os harness/cli
 '
 # Standard C, the processor, and the libraries that soak is built on.
@@ -79,10 +79,10 @@ copy_source() { mkdir tree && cp -r "$ROOT"/{base,os,engine,reports,harness} tre
     against_layers "$ROOT" >found
     diff /dev/null found
     copy_source
-    echo '#include "harness/store/store.h"' >>tree/harness/trend/fit.c
+    echo '#include "harness/store/store.h"' >>tree/harness/analysis/trend/fit.c
     mkdir tree/harness/new && echo '#include <math.h>' >tree/harness/new/new.c
     against_layers tree >found
-    says found 'harness/trend/fit.c includes "harness/store/store.h"'
+    says found 'harness/analysis/trend/fit.c includes "harness/store/store.h"'
     says found 'harness/new is in no layer'
 }
 
@@ -97,7 +97,7 @@ copy_source() { mkdir tree && cp -r "$ROOT"/{base,os,engine,reports,harness} tre
 
 @test "no files of the harness call each other in a circle" {
     cd "$(dirname "$SOAK")/obj"
-    for source in "$ROOT"/{base,base/record,os/linux,reports/*,harness/{import,sample,scenario,serve,sites,store,supervise,trend,upload}}/*.c; do
+    for source in "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,import,sample,scenario,serve,sites,store,supervise,upload}}/*.c; do
         source=${source#"$ROOT"/}
         nm -A -g "${source%.c}.o"
     done >"$WORK/symbols"

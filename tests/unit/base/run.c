@@ -3,8 +3,10 @@
 
 static Outcome outcome(Verdict verdict, Ended ended, Verdict expect, Ended expect_ended)
 {
-    return run_outcome(
-        &(Run){.verdict = verdict, .ended = ended, .expect = expect, .expect_ended = expect_ended});
+    return run_outcome(&(Run){.analysis.verdict = verdict,
+                              .recording.ended = ended,
+                              .plan.expect = expect,
+                              .plan.expect_ended = expect_ended});
 }
 
 TEST(growth_or_an_expected_ending_explains_a_death)

@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "base/random.h"
+#include "harness/analysis/analyse.h"
 #include "harness/import/parts.h"
-#include "harness/trend/judge.h"
 #include "tests/unit/test.h"
 
 static const ImportHints NO_HINTS = {0};
@@ -214,8 +214,8 @@ TEST(a_leak_is_found_beside_a_second_subject_a_constant_and_prose_in_either_orde
         size_t growing = 0;
         const bool ok = import_log(file, "log", &NO_HINTS, &runs, &error);
         for (size_t i = 0; i < runs.count; i++) {
-            judge_run(&runs.items[i]);
-            growing += runs.items[i].verdict == VERDICT_GROWTH;
+            analyse_again(&runs.items[i]);
+            growing += runs.items[i].analysis.verdict == VERDICT_GROWTH;
         }
         if (growing != 1 || runs.count != (trial & SECOND_SUBJECT ? 2U : 1U))
             fail_msg("%zu of %zu runs grow (%s) in:\n%.600s", growing, runs.count,

@@ -1,6 +1,6 @@
+#include "harness/analysis/analyse.h"
+#include "harness/analysis/early.h"
 #include "harness/supervise/outages.h"
-#include "harness/trend/early.h"
-#include "harness/trend/judge.h"
 #include "tests/unit/test.h"
 
 /* Private memory in MiB at each age. */
@@ -33,49 +33,48 @@ static double is_warm(double age)
 static Run service(const Stretch *lives)
 {
     Run run = run_empty();
-    const size_t column = run_position_of(&run, "private");
-    Gaps gaps = {0};
+    const size_t column = recording_find_or_add_series(&run.recording, "private");
     for (double born = 0; lives->mib; born += lives++->seconds + 1) {
         if (born > 0) {
-            APPEND(gaps.items, gaps.count, (Gap){born - 1, born});
-            APPEND(run.phases, run.phase_count, (Phase){string_copy("restart"), born});
+            events_add(&run.recording.events,
+                       (Event){EVENT_OUTAGE, .count = 1, .second = born - 1, .end_second = born});
+            recording_add_phase(&run.recording, "restart", born);
         }
         for (int i = 0; i < 10 * lives->seconds; i++) {
-            run.seconds = born + i / 10.0;
-            samples_set(&run.samples, samples_add_row(&run.samples, run.seconds, NAN), column,
+            run.recording.seconds = born + i / 10.0;
+            samples_set(&run.recording.samples,
+                        samples_add_row(&run.recording.samples, run.recording.seconds, NAN), column,
                         MIB(lives->mib(i / 10.0)));
         }
     }
-    run_set_gaps(&run, &gaps, (double)gaps.count);
-    free(gaps.items);
     return run;
 }
 
 #define SERVICE(...) service((Stretch[]){__VA_ARGS__, {0}})
 
-static void expect(Run run, Verdict verdict, const char *marks)
+static void expect(Run run, Verdict verdict, const char *fates)
 {
-    judge_run(&run);
-    assert_string_equal(run_notice(&run, NOTICE_LIVES)->text, marks);
-    assert_int_equal(run.verdict, verdict);
+    analyse_again(&run);
+    assert_string_equal(run.analysis.life_fates, fates);
+    assert_int_equal(run.analysis.verdict, verdict);
     run_free(&run);
 }
 
 TEST(a_leak_that_each_restart_resets_is_growth_at_its_own_rate)
 {
     Run run = SERVICE({leaks, 30}, {leaks, 30}, {leaks, 30}, {leaks, 30}, {leaks, 1});
-    judge_run(&run);
-    assert_near(run.series[0].finding.per_second, MIB(1), KIB(10));
+    analyse_again(&run);
+    assert_near(run.analysis.findings[0].per_second, MIB(1), KIB(10));
     expect(run, VERDICT_GROWTH, "gggg-");
 }
 
 TEST(phases_named_restart_part_no_lives)
 {
     Run run = SERVICE({leaks, 30}, {leaks, 30}, {leaks, 30}, {leaks, 30}, {leaks, 30});
-    free(run.notices[--run.notice_count].text);
-    judge_run(&run);
-    assert_int_not_equal(run.verdict, VERDICT_GROWTH);
-    assert_null(run_notice(&run, NOTICE_LIVES));
+    events_remove(&run.recording.events, EVENT_OUTAGE);
+    analyse_again(&run);
+    assert_int_not_equal(run.analysis.verdict, VERDICT_GROWTH);
+    assert_null(run.analysis.life_fates);
     run_free(&run);
 }
 
@@ -97,8 +96,8 @@ TEST(short_lives_decide_nothing_and_a_warm_up_counts_in_each)
 {
     expect(SERVICE({leaks, 1.5}, {leaks, 1.5}, {leaks, 1.5}), VERDICT_INCONCLUSIVE, "---");
     Run run = SERVICE({warms_up, 15}, {warms_up, 15}, {warms_up, 40});
-    run.settings.has_warmup = true;
-    run.settings.warmup_seconds = 20;
+    run.plan.settings.has_warmup = true;
+    run.plan.settings.warmup_seconds = 20;
     expect(run, VERDICT_STABLE, "--s");
 }
 
@@ -123,7 +122,7 @@ TEST(fail_fast_takes_two_short_lives_that_grow_or_one_long_one)
     Run runs[] = {SERVICE({leaks, 40}, {leaks, 40}), SERVICE({is_warm, 40}, {leaks, 90}),
                   SERVICE({is_warm, 200}, {leaks, 40})};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
-        assert_int_equal(early_growth_is_certain(&runs[i], &runs[i].samples, 0), i < 2);
+        assert_int_equal(early_growth_is_certain(&runs[i].plan, &runs[i].recording, 0), i < 2);
         run_free(&runs[i]);
     }
 }
@@ -137,8 +136,8 @@ TEST(processes_that_go_and_come_together_make_one_restart)
     outages_return(&outages, 401, 401.5);
     assert_int_equal(outages.gaps.count, 1);
     assert_near(outages.restarts, 1, 0);
-    assert_near(outages.gaps.items[0].from, 100, 0);
-    assert_near(outages.gaps.items[0].to, 401.5, 0);
+    assert_near(outages.gaps.items[0].second, 100, 0);
+    assert_near(outages.gaps.items[0].end_second, 401.5, 0);
     free(outages.gaps.items);
 }
 
@@ -147,6 +146,6 @@ TEST(the_time_that_a_successor_overlaps_belongs_to_no_life)
     Outages outages = {.sampled_at = 99};
     outages_depart(&outages, 100);
     outages_return(&outages, 95, 100);
-    assert_near(outages.gaps.items[0].from, 95, 0);
+    assert_near(outages.gaps.items[0].second, 95, 0);
     free(outages.gaps.items);
 }

@@ -30,10 +30,10 @@ static void record(const char *path)
     Error error;
     Store *store;
     Run run = run_empty();
-    run.name = string_copy("test"), run.ended = ENDED_RUNNING;
+    run.plan.name = string_copy("test"), run.recording.ended = ENDED_RUNNING;
     identity_stamp(&run);
     for (char name[] = "a"; name[0] < 'a' + COLUMNS; name[0]++)
-        run_position_of(&run, name);
+        recording_find_or_add_series(&run.recording, name);
     for (int tries = 0; !store_open(&store, path, STORE_CREATE, &error); tries++)
         assert_true(tries < 10);
     Recorder recorder;
@@ -47,8 +47,8 @@ static void record(const char *path)
         if (row % 100 == 0)
             recorder_save(&recorder, &error);
     }
-    recorder_load_samples(&recorder, &run.samples);
-    check_samples(&run.samples);
+    recorder_load_samples(&recorder, &run.recording.samples);
+    check_samples(&run.recording.samples);
     for (int tries = 0; !recorder_save(&recorder, &error); tries++)
         assert_true(tries < 10);
     recorder_close(&recorder);
@@ -87,7 +87,7 @@ TEST(failing_each_database_write_in_turn_loses_no_sample)
 TEST(the_outline_of_a_long_run_stays_bounded_and_spans_it)
 {
     Run run = run_empty();
-    run_position_of(&run, "a");
+    recording_find_or_add_series(&run.recording, "a");
     Recorder recorder;
     recorder_open(&recorder, &run, NULL, NULL);
     for (int i = 0; i < 100000; i++) {

@@ -1,4 +1,4 @@
-#include "harness/trend/regression.h"
+#include "harness/history/regression.h"
 #include "base/random.h"
 #include "tests/unit/test.h"
 
@@ -8,10 +8,11 @@ static Run stable_at(double mib, int64_t id)
 {
     Run run = run_empty();
     run.id = id;
-    run.verdict = VERDICT_STABLE;
-    run.ended = ENDED_COMPLETED;
-    run_add_series(&run, &BUILT_IN_SERIES[SERIES_PRIVATE]);
-    Finding *f = &run.series[0].finding;
+    run.analysis.verdict = VERDICT_STABLE;
+    run.recording.ended = ENDED_COMPLETED;
+    recording_add_series(&run.recording, &BUILT_IN_SERIES[SERIES_PRIVATE]);
+    APPEND(run.analysis.findings, run.analysis.finding_count, NO_FINDING);
+    Finding *f = run.analysis.findings;
     finding_decide(f, RULE_SETTLED);
     f->count = 100;
     f->level = f->level_low = f->level_high = f->peak = MIB(mib);

@@ -1,7 +1,7 @@
 /* Simulated memory series, whose right verdict is known from how they are made. */
 #pragma once
 
-#include "harness/trend/trend.h"
+#include "harness/analysis/trend/trend.h"
 #include "tests/unit/test.h"
 
 /* MiB above the base, at x from 0 to 1 of the run. `p`, from 0 to 1, varies the shape. */

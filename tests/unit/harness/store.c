@@ -23,21 +23,22 @@ static void add_run(Store *store, size_t rows, size_t series)
 {
     Error error;
     Run run = run_empty();
-    run.name = string_copy("test"), run.ended = ENDED_COMPLETED;
+    run.plan.name = string_copy("test"), run.recording.ended = ENDED_COMPLETED;
     identity_stamp(&run);
-    run_add_notice(&run, (Notice){NOTICE_SITES, NAN, "a notice"});
+    events_add(&run.recording.events, (Event){EVENT_NO_SITES, .text = "a notice"});
     for (size_t i = 0; i < series; i++) {
         char name[32];
         snprintf(name, sizeof name, "s%zu", i);
         const SeriesKind kind = series_kind_of(name);
-        run_add_series(&run, &kind);
+        recording_add_series(&run.recording, &kind);
     }
     for (size_t row = 0; row < rows; row++)
-        samples_set(&run.samples, samples_add_row(&run.samples, (double)row, NAN),
-                    row * series / rows, (double)row);
+        samples_set(&run.recording.samples,
+                    samples_add_row(&run.recording.samples, (double)row, NAN), row * series / rows,
+                    (double)row);
     assert_true(store_begin(store, &error));
     const bool ok = store_save_run(store, &run, &error) &&
-                    store_save_samples(store, &run, &run.samples, 0, &error);
+                    store_save_samples(store, &run, &run.recording.samples, 0, &error);
     if (!store_end(store, ok, &error))
         fail_msg("%s", error.message);
     run_free(&run);
@@ -126,7 +127,7 @@ TEST(store_reader_sees_whole_runs_that_were_added_after_an_upgrade_beneath_it)
     Run run;
     Error error;
     assert_true(store_load_run(reader, 5, &run, &error));
-    assert_non_null(run_notice(&run, NOTICE_SITES));
+    assert_non_null(recording_event(&run.recording, EVENT_NO_SITES));
     run_free(&run);
     store_close(reader);
 }

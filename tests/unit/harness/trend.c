@@ -1,6 +1,6 @@
 #include "base/record/settings.h"
-#include "harness/trend/early.h"
-#include "harness/trend/judge.h"
+#include "harness/analysis/analyse.h"
+#include "harness/analysis/early.h"
 #include "tests/unit/harness/shapes.h"
 
 static void check_all_shapes(Sampling how)
@@ -120,7 +120,8 @@ TEST(a_leak_just_above_what_stable_rules_out_is_seen)
         for (size_t i = 0; i < readings.count; i++)
             ((double *)readings.values)[i] += 1.5 * bound * readings.seconds[i];
         if (judge(readings).verdict != VERDICT_GROWTH)
-            fail_msg("seed %d hides %g B/s", (int)seed, 1.5 * bound);
+            fail_msg("seed %d hides %g B/s: %s", (int)seed, 1.5 * bound,
+                     VERDICT_RULE_NAMES[judge(readings).rule]);
     }
 }
 
@@ -170,24 +171,26 @@ TEST(a_counter_is_projected_to_both_wraps)
 
 static void add_series(Run *run, const char *name, Readings readings)
 {
-    const size_t column = run_position_of(run, name);
+    const size_t column = recording_find_or_add_series(&run->recording, name);
     for (size_t i = 0; i < readings.count; i++)
-        samples_set(
-            &run->samples,
-            i < run->samples.count ? i : samples_add_row(&run->samples, readings.seconds[i], NAN),
-            column, readings.values[i]);
+        samples_set(&run->recording.samples,
+                    i < run->recording.samples.count
+                        ? i
+                        : samples_add_row(&run->recording.samples, readings.seconds[i], NAN),
+                    column, readings.values[i]);
+    run->recording.seconds = readings.seconds[readings.count - 1];
 }
 
 TEST(rss_that_grows_only_through_the_file_cache_decides_nothing)
 {
     Run run = run_empty();
     add_series(&run, "rss", simulate(steady, USUAL, 1));
-    judge_run(&run);
-    assert_int_equal(run.verdict, VERDICT_GROWTH);
+    analyse_again(&run);
+    assert_int_equal(run.analysis.verdict, VERDICT_GROWTH);
     add_series(&run, "private", simulate(flat, USUAL, 1));
-    judge_run(&run);
-    assert_int_equal(run.verdict, VERDICT_STABLE);
-    assert_int_equal(run.series[0].finding.verdict, VERDICT_GROWTH);
+    analyse_again(&run);
+    assert_int_equal(run.analysis.verdict, VERDICT_STABLE);
+    assert_int_equal(run.analysis.findings[0].verdict, VERDICT_GROWTH);
     run_free(&run);
 }
 
@@ -195,18 +198,21 @@ TEST(rss_that_grows_only_through_the_file_cache_decides_nothing)
 static Verdict verdict_of_finish(double onset, bool takes_steps)
 {
     Run run = run_empty();
-    const size_t column = run_position_of(&run, "private");
+    const size_t column = recording_find_or_add_series(&run.recording, "private");
     for (int i = 0; i <= 3000; i++) {
-        run.seconds = i / 50.0;
-        run.steps = takes_steps ? i : NAN;
-        samples_set(&run.samples, samples_add_row(&run.samples, run.seconds, run.steps), column,
-                    MIB(100 + 50 * fmax(run.seconds - onset, 0)));
+        run.recording.seconds = i / 50.0;
+        run.recording.steps = takes_steps ? i : NAN;
+        samples_set(
+            &run.recording.samples,
+            samples_add_row(&run.recording.samples, run.recording.seconds, run.recording.steps),
+            column, MIB(100 + 50 * fmax(run.recording.seconds - onset, 0)));
     }
-    judge_run(&run);
-    assert_int_equal(run.verdict, VERDICT_GROWTH);
-    judge_excuse_finish(&run);
-    const Verdict verdict = run.verdict;
-    assert_int_equal(run.phase_count, verdict == VERDICT_STABLE);
+    analyse_again(&run);
+    assert_int_equal(run.analysis.verdict, VERDICT_GROWTH);
+    run.recording.ended = ENDED_COMPLETED;
+    analyse_again(&run);
+    const Verdict verdict = run.analysis.verdict;
+    assert_int_equal(run.analysis.closing_second > 0, verdict == VERDICT_STABLE);
     run_free(&run);
     return verdict;
 }
@@ -222,11 +228,12 @@ static bool stops_early(Course *course, uint64_t seed)
 {
     Run run = run_empty();
     add_series(&run, "private", simulate(course, USUAL, seed));
-    Samples seen = run.samples;
-    for (seen.count = 4; seen.count < 590 && !early_growth_is_certain(&run, &seen, 0);)
-        seen.count += 4;
+    Recording seen = run.recording;
+    for (seen.samples.count = 4;
+         seen.samples.count < 590 && !early_growth_is_certain(&run.plan, &seen, 0);)
+        seen.samples.count += 4;
     run_free(&run);
-    return seen.count < 590;
+    return seen.samples.count < 590;
 }
 
 /* One that is still filling in a straight line after that is a leak, for all that anyone can see.
@@ -255,9 +262,11 @@ TEST(one_odd_stretch_hides_no_leak_and_makes_none)
     for (uint64_t seed = 1; seed <= 20; seed++) {
         for (size_t i = 0; i < COUNT_OF(odd); i++)
             if (judge(simulate(odd[i], USUAL, seed)).verdict != VERDICT_GROWTH)
-                fail_msg("odd stretch %zu, seed %d, hides the leak", i, (int)seed);
+                fail_msg("odd stretch %zu, seed %d, hides the leak: %s", i, (int)seed,
+                         VERDICT_RULE_NAMES[judge(simulate(odd[i], USUAL, seed)).rule]);
         assert_near(judge(simulate(restarted, USUAL, seed)).per_second, MIB(0.5), MIB(0.1));
-        assert_int_equal(judge(simulate(cache_restarted, USUAL, seed)).verdict, VERDICT_STABLE);
+        assert_string_equal(VERDICT_RULE_NAMES[judge(simulate(cache_restarted, USUAL, seed)).rule],
+                            "settled");
     }
 }
 

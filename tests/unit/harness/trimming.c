@@ -1,6 +1,5 @@
 /* Runs from Windows, which trims working sets and whose GPU counter can show false leaks. */
-#include "harness/explain/explain.h"
-#include "harness/trend/judge.h"
+#include "harness/analysis/analyse.h"
 #include "tests/unit/harness/shapes.h"
 
 typedef struct {
@@ -11,15 +10,17 @@ typedef struct {
 static Run run_on(const char *system, const Measured *series)
 {
     Run run = run_empty();
-    pairs_set(&run.environment, "system", system);
+    pairs_set(&run.recording.environment, "system", system);
     for (const Measured *each = series; each->name; each++)
-        run_position_of(&run, each->name);
+        recording_find_or_add_series(&run.recording, each->name);
     for (int i = 0; i <= 600; i++) {
-        const size_t row = samples_add_row(&run.samples, run.seconds = i, NAN);
+        const size_t row = samples_add_row(&run.recording.samples, run.recording.seconds = i, NAN);
         for (size_t column = 0; series[column].name; column++)
-            samples_set(&run.samples, row, column, MIB(200 + series[column].course(i / 600.0, 1)));
+            samples_set(&run.recording.samples, row, column,
+                        MIB(200 + series[column].course(i / 600.0, 1)));
     }
-    judge_run(&run);
+    recording_describe_counters(&run.recording);
+    analyse_again(&run);
     return run;
 }
 
@@ -27,9 +28,9 @@ static Run run_on(const char *system, const Measured *series)
 
 static void expect(Run run, Verdict verdict, const char *lead, Cause cause)
 {
-    assert_string_equal(VERDICT_NAMES[run.verdict], VERDICT_NAMES[verdict]);
+    assert_string_equal(VERDICT_NAMES[run.analysis.verdict], VERDICT_NAMES[verdict]);
     assert_string_equal(run_lead_series(&run)->name, lead);
-    assert_int_equal(explain_cause(&run), cause);
+    assert_int_equal(run.analysis.cause, cause);
     run_free(&run);
 }
 

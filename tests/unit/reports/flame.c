@@ -23,7 +23,7 @@ static const char *written(void (*write)(Text *, const Run *), Site *sites, size
 {
     static Text text;
     text_clear(&text);
-    write(&text, &(Run){.sites = sites, .site_count = count});
+    write(&text, &(Run){.analysis.sites.items = sites, .analysis.sites.count = count});
     return text_string(&text);
 }
 

@@ -8,15 +8,16 @@ enum { SECONDS = 1000 };
 static Run flat_run(void)
 {
     Run run = run_empty();
-    run.name = string_copy("app");
-    run.seconds = SECONDS;
-    run.ended = ENDED_COMPLETED;
-    run.verdict = run.expect = VERDICT_STABLE;
-    const size_t series = run_position_of(&run, "private");
-    run.series[series].finding.count = SECONDS;
+    run.plan.name = string_copy("app");
+    run.recording.seconds = SECONDS;
+    run.recording.ended = ENDED_COMPLETED;
+    run.analysis.verdict = run.plan.expect = VERDICT_STABLE;
+    const size_t series = recording_find_or_add_series(&run.recording, "private");
+    APPEND(run.analysis.findings, run.analysis.finding_count, NO_FINDING);
+    run.analysis.findings[series].count = SECONDS;
     for (size_t second = 0; second <= SECONDS; second++)
-        samples_set(&run.samples, samples_add_row(&run.samples, (double)second, NAN), series,
-                    MIB(100));
+        samples_set(&run.recording.samples,
+                    samples_add_row(&run.recording.samples, (double)second, NAN), series, MIB(100));
     return run;
 }
 
@@ -41,10 +42,10 @@ TEST(only_a_live_page_has_a_script_and_it_needs_no_runs)
 TEST(a_running_run_needs_attention_only_once_it_grows)
 {
     Run run = flat_run();
-    run.ended = ENDED_RUNNING;
-    run.verdict = VERDICT_INCONCLUSIVE;
+    run.recording.ended = ENDED_RUNNING;
+    run.analysis.verdict = VERDICT_INCONCLUSIVE;
     char *early = page_of(&run, true);
-    run.verdict = VERDICT_GROWTH;
+    run.analysis.verdict = VERDICT_GROWTH;
     char *late = page_of(&run, true);
     assert_contains(early, "<h1>1 of 1 is still running</h1>");
     assert_contains(late, "<h1>1 of 1 needs attention</h1>");
@@ -57,7 +58,7 @@ TEST(labels_of_many_phases_never_overlap_and_restarts_share_one)
 {
     Run run = flat_run();
     for (int i = 0; i < 80; i++)
-        APPEND(run.phases, run.phase_count,
+        APPEND(run.recording.phases, run.recording.phase_count,
                (Phase){i % 2 ? string_copy("restart") : string_printf("phase %d", i), 12.0 * i});
     Charts charts = charts_of_run(&run);
     Canvas canvas = canvas_of(charts.items, 42);
@@ -78,14 +79,14 @@ TEST(labels_of_many_phases_never_overlap_and_restarts_share_one)
 TEST(a_spike_before_readiness_does_not_set_the_scale)
 {
     Run run = flat_run();
-    samples_set(&run.samples, 50, 0, GIB(4));
+    samples_set(&run.recording.samples, 50, 0, GIB(4));
     for (int is_ready = 0; is_ready < 2; is_ready++) {
         Charts charts = charts_of_run(&run);
         Canvas canvas = canvas_of(charts.items, 42);
         assert_near(canvas.y.most, is_ready ? MIB(108) : GIB(4.32), MIB(20));
         canvas_free(&canvas);
         charts_free(&charts);
-        run_add_notice(&run, (Notice){NOTICE_READY, .seconds = 100});
+        events_add(&run.recording.events, (Event){EVENT_READY, .second = 100});
     }
     run_free(&run);
 }
@@ -95,12 +96,14 @@ TEST(groups_are_stacked_to_their_total_however_many_they_are)
     Run run = flat_run();
     for (int group = 1; group <= 8; group++) {
         char name[] = {(char)('0' + group), '\0'};
-        const size_t at = run_add_series(
-            &run, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES, OWNER_GROUP, ROLE_EXPLAINS});
-        run.series[at].finding.count = SECONDS;
-        run.series[at].finding.peak = MIB(group);
+        const size_t at =
+            recording_add_series(&run.recording, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES,
+                                                               OWNER_GROUP, ROLE_EXPLAINS});
+        APPEND(run.analysis.findings, run.analysis.finding_count, NO_FINDING);
+        run.analysis.findings[at].count = SECONDS;
+        run.analysis.findings[at].peak = MIB(group);
         for (size_t row = 0; row <= (group == 8 ? SECONDS / 2 : SECONDS); row++)
-            samples_set(&run.samples, row, at, MIB(group));
+            samples_set(&run.recording.samples, row, at, MIB(group));
     }
     Chart chart = chart_of_groups(&run);
     assert_int_equal(chart.curve_count, 6);

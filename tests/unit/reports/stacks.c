@@ -100,7 +100,7 @@ TEST(a_frame_with_a_long_name_is_cut_between_characters_and_says_so)
 
 static void assert_listed_as(Site site, const char *want)
 {
-    const Run run = {.sites = &site, .site_count = 1};
+    const Run run = {.analysis.sites.items = &site, .analysis.sites.count = 1};
     Text text = {0};
     stacks_write(&text, &run, "", 5, 10);
     assert_string_equal(text_string(&text), want);

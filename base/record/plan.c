@@ -1,0 +1,31 @@
+#include "base/record/plan.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+const char *const WORKLOAD_NAMES[WORKLOAD_KINDS] = {NULL, "command", "scenario", "engine",
+                                                    "attached"};
+
+Plan plan_copy(const Plan *plan)
+{
+    Plan copy = *plan;
+    copy.name = string_copy(plan->name);
+    copy.variant = string_copy(plan->variant);
+    copy.command = string_copy(plan->command);
+    copy.settings = (Settings){0};
+    settings_override(&copy.settings, &plan->settings);
+    copy.tags = pairs_copy(&plan->tags);
+    copy.options = pairs_copy(&plan->options);
+    return copy;
+}
+
+void plan_free(Plan *plan)
+{
+    free(plan->name);
+    free(plan->variant);
+    free(plan->command);
+    settings_free(&plan->settings);
+    pairs_free(&plan->tags);
+    pairs_free(&plan->options);
+}

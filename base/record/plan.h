@@ -1,0 +1,36 @@
+/* What was asked of a run. The command that starts the run writes this, and nothing else does. */
+#pragma once
+
+#include "base/record/ending.h"
+#include "base/record/settings.h"
+
+typedef enum {
+    WORKLOAD_UNKNOWN,  /* a log's, or one that an earlier format stored */
+    WORKLOAD_COMMAND,  /* a program that `soak watch` starts */
+    WORKLOAD_SCENARIO, /* a scenario's command */
+    WORKLOAD_ENGINE,   /* a scenario's hooks, in soak-worker */
+    WORKLOAD_ATTACHED, /* processes that were already running */
+    WORKLOAD_KINDS
+} WorkloadKind;
+
+extern const char *const WORKLOAD_NAMES[WORKLOAD_KINDS]; /* NULL for unknown */
+
+/* It owns its text. */
+typedef struct {
+    char *name, *variant;
+    char *command; /* the command line that repeats the run */
+    WorkloadKind workload;
+    double duration;    /* --duration in seconds, or 0 */
+    double ceiling;     /* --max-memory in bytes, or NAN */
+    bool expects_steps; /* a pattern is to find steps in the output */
+    bool awaits_ready, has_load, has_teardown;
+    bool heap, sites; /* which probes were asked for */
+    Verdict expect;
+    Ended expect_ended;
+    bool must_not_worsen; /* --compare: being worse than its history is a failure. Not stored */
+    Settings settings;
+    Pairs tags, options; /* for people */
+} Plan;
+
+Plan plan_copy(const Plan *plan);
+void plan_free(Plan *plan);

@@ -1,0 +1,25 @@
+#include "base/record/runtime.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+const RuntimeKind RUNTIMES[RUNTIME_COUNT] = {
+    [RUNTIME_NATIVE] = {"native", .has_heap_probe = true},
+    /* Python frees most of its garbage at once, by counting references. */
+    [RUNTIME_PYTHON] = {"python", .has_heap_probe = true},
+    [RUNTIME_NODE] = {"node", .has_collector = true, .young_bytes = MIB(64),
+                      .has_heap_probe = true},
+    [RUNTIME_JVM] = {"jvm", .has_collector = true, .young_bytes = MIB(256), .commits_ahead = true,
+                     .has_heap_probe = true},
+    [RUNTIME_GO] = {"go", .has_collector = true, .young_bytes = MIB(64)},
+    [RUNTIME_DOTNET] = {"dotnet", .has_collector = true, .young_bytes = MIB(256),
+                        .commits_ahead = true},
+};
+
+Runtime runtime_named(const char *name)
+{
+    for (Runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+        if (string_equal(RUNTIMES[runtime].name, name))
+            return runtime;
+    return RUNTIME_UNKNOWN;
+}

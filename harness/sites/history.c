@@ -1,0 +1,277 @@
+#include "harness/sites/history.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "os/file.h"
+
+/* When the rows run out, the latest stay as they are, for a leak that has only just begun. */
+enum { RECENT_ROWS = 120, OLD_ROWS = 150 };
+enum {
+    MOST_ACCOUNTS = 2 * TABLE_MOST_STACKS,
+    INDEX_SIZE = 2 * MOST_ACCOUNTS,
+    NO_ACCOUNT = MOST_ACCOUNTS
+};
+enum { NAME_ALIGNMENT = 8, LINE_FRAMES = 2 };
+static const double LEAST_BYTES = KIB(16), MOST_BYTES = 1e18;
+
+/* One place in the table. */
+struct Slot {
+    uint64_t hash;
+    size_t series;
+    Freed freed;
+    double marks[2]; /* its live bytes at the history's marks */
+};
+
+/* An series's part of one row. */
+typedef struct {
+    double live_bytes, variance, samples;
+    double best_rise;
+    size_t best_slot;
+} Sum;
+
+SiteHistory *site_history_open(const char *path, OsPid pid)
+{
+    const OsHandle file = os_file_open(path);
+    if (file == OS_NO_HANDLE)
+        return NULL;
+    SiteHistory *history = memory_new(1, sizeof *history);
+    history->pid = pid, history->file = file, history->file_id = os_file_facts(path).id;
+    return history;
+}
+
+void site_history_close(SiteHistory *history)
+{
+    for (size_t i = 0; i < history->series_count; i++) {
+        free(history->series[i].live_bytes);
+        free(history->series[i].example);
+    }
+    free(history->series);
+    free(history->series_index);
+    free(history->slots);
+    free(history->origins);
+    os_close(&history->file);
+    free(history);
+}
+
+ProbeFrame site_history_read_frame(const SiteHistory *history, TableFrame frame, NameRoom *room)
+{
+    *room = (NameRoom){{0}};
+    if (frame.name && frame.name < TABLE_NAME_BYTES)
+        os_file_read_at(history->file, offsetof(Table, names) + frame.name, room->bytes,
+                        TABLE_LONGEST_NAME);
+    const char *texts[3], *at = room->bytes + 2;
+    for (size_t i = 0; i < COUNT_OF(texts); i++, at += strlen(at) + 1)
+        texts[i] = *at ? at : NULL;
+    const uint8_t language = (uint8_t)room->bytes[0], origin = (uint8_t)room->bytes[1];
+    return (ProbeFrame){language && language <= TABLE_LUA ? language : TABLE_NATIVE,
+                        origin <= TABLE_USERS ? origin : TABLE_BY_PATH,
+                        texts[0],
+                        texts[1],
+                        texts[2],
+                        frame.place};
+}
+
+static Origin origin_of(SiteHistory *history, TableFrame frame, bool *is_native)
+{
+    enum { NATIVE = 0x80 };
+    if (!history->origins)
+        history->origins = memory_new(TABLE_NAME_BYTES / NAME_ALIGNMENT, 1);
+    uint8_t *known = &history->origins[frame.name % TABLE_NAME_BYTES / NAME_ALIGNMENT];
+    if (!*known) {
+        NameRoom room;
+        const ProbeFrame named = site_history_read_frame(history, frame, &room);
+        *known =
+            (uint8_t)((folding_origin(&named) + 1) | (named.language == TABLE_NATIVE ? NATIVE : 0));
+    }
+    *is_native = *known & NATIVE;
+    return (Origin)((*known & ~NATIVE) - 1);
+}
+
+static bool read_stack(const SiteHistory *history, size_t slot, uint64_t hash, TableStack *stack)
+{
+    return os_file_read_at(history->file, offsetof(Table, stacks) + slot * sizeof *stack, stack,
+                           sizeof *stack) &&
+           stack->hash == hash && stack->depth <= TABLE_MOST_FRAMES && stack->kind <= TABLE_DEVICE;
+}
+
+static size_t find_or_add(SiteHistory *history, StackSeries series)
+{
+    if (!history->series_index)
+        history->series_index = memory_new(INDEX_SIZE, sizeof *history->series_index);
+    size_t at = series.key % INDEX_SIZE;
+    while (history->series_index[at] &&
+           history->series[history->series_index[at] - 1].key != series.key)
+        at = (at + 1) % INDEX_SIZE;
+    if (!history->series_index[at] && history->series_count < MOST_ACCOUNTS)
+        history->series_index[at] =
+            (uint32_t)APPEND(history->series, history->series_count, series) + 1;
+    return history->series_index[at] ? history->series_index[at] - 1 : NO_ACCOUNT;
+}
+
+static size_t series_of(SiteHistory *history, const TableStack *stack)
+{
+    Origin origins[TABLE_MOST_FRAMES] = {0};
+    bool shown[TABLE_MOST_FRAMES];
+    StackSeries series = {.key = stack->kind, .kind = stack->kind};
+    for (size_t i = 0; i < stack->depth; i++) {
+        bool is_native;
+        origins[i] = origin_of(history, stack->frames[i], &is_native);
+        series.native_origin =
+            is_native ? MAX_OF(series.native_origin, origins[i]) : series.native_origin;
+    }
+    series.origin = origins[folding_choose(origins, stack->depth, shown)];
+    StackSeries line = series;
+    for (size_t i = 0, used = 0; i < stack->depth; i++) {
+        if (!shown[i])
+            continue;
+        series.key = random_next(&(uint64_t){
+            series.key ^ ((uint64_t)stack->frames[i].name << 32 | stack->frames[i].place)});
+        line.key = ++used <= LINE_FRAMES ? series.key : line.key;
+    }
+    line.key = ~line.key;
+    line.is_line = true;
+    series.line_series = find_or_add(history, line);
+    return series.line_series == NO_ACCOUNT ? NO_ACCOUNT : find_or_add(history, series);
+}
+
+static double sane(double bytes)
+{
+    return bytes > 0 ? fmin(bytes, MOST_BYTES) : 0;
+}
+
+static void add_total(SiteHistory *history, size_t index, const TableTotal *total, Sum *sums)
+{
+    Slot *slot = &history->slots[index];
+    const Freed freed = {sane(total->freed_by_forcing), sane(total->freed_otherwise)};
+    const double bytes = total->live_samples > 0 ? sane(total->live_bytes) : 0,
+                 rise = bytes - slot->marks[0];
+    const size_t both[] = {slot->series, history->series[slot->series].line_series};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        Sum *sum = &sums[both[i]];
+        sum->live_bytes += bytes;
+        sum->variance += sane(total->variance);
+        sum->samples += sane(total->live_samples);
+        if (rise + freed.by_forcing > sum->best_rise)
+            sum->best_rise = rise + freed.by_forcing, sum->best_slot = index;
+        history->series[both[i]].freed.by_forcing += freed.by_forcing - slot->freed.by_forcing;
+        history->series[both[i]].freed.otherwise += freed.otherwise - slot->freed.otherwise;
+    }
+    slot->freed = freed;
+}
+
+/* A stack is looked at only once it holds something. */
+static void learn_slots(SiteHistory *history, const TableTotal *totals)
+{
+    for (size_t i = 0; i < history->slot_count; i++) {
+        Slot *slot = &history->slots[i];
+        TableStack stack;
+        if (slot->hash == totals[i].hash)
+            continue;
+        *slot = (Slot){.series = NO_ACCOUNT};
+        if ((totals[i].live_bytes > 0 || totals[i].freed_by_forcing > 0) &&
+            read_stack(history, i, totals[i].hash, &stack))
+            *slot = (Slot){totals[i].hash, series_of(history, &stack)};
+    }
+}
+
+static void enter(const SiteHistory *history, StackSeries *series, const Sum *sum)
+{
+    if (!series->live_bytes && fmax(sum->live_bytes, series->freed.by_forcing) < LEAST_BYTES)
+        return;
+    if (!series->live_bytes) {
+        series->live_bytes = memory_new(HISTORY_ROWS, sizeof *series->live_bytes);
+        series->example = memory_new(1, sizeof *series->example);
+    }
+    series->live_bytes[history->rows] = (float)sum->live_bytes;
+    if (sum->live_bytes < series->peak && series->example->hash)
+        return; /* so that teardown cannot change the example */
+    series->peak = sum->live_bytes, series->variance_at_peak = sum->variance;
+    series->samples_at_peak = sum->samples;
+    const uint64_t best = history->slots[sum->best_slot].hash;
+    TableStack stack;
+    if (sum->best_rise > 0 && best != series->example->hash &&
+        read_stack(history, sum->best_slot, best, &stack))
+        *series->example = stack;
+}
+
+static void thin(SiteHistory *history)
+{
+    const double spacing = (history->seconds[HISTORY_ROWS - 1] - history->seconds[0]) / OLD_ROWS;
+    size_t kept = 1;
+    for (size_t row = 1; row < HISTORY_ROWS; row++) {
+        if (row < HISTORY_ROWS - RECENT_ROWS &&
+            history->seconds[row] <= history->seconds[kept - 1] + spacing)
+            continue;
+        history->seconds[kept] = history->seconds[row];
+        history->steps[kept] = history->steps[row];
+        for (StackSeries *series = history->series;
+             series < history->series + history->series_count; series++)
+            if (series->live_bytes)
+                series->live_bytes[kept] = series->live_bytes[row];
+        kept++;
+    }
+    history->rows = kept;
+}
+
+/* Each time the history's age doubles. */
+static void mark(SiteHistory *history, const TableTotal *totals, double second)
+{
+    if (second - history->seconds[0] < 2 * (history->marks[1] - history->seconds[0]))
+        return;
+    history->marks[0] = history->marks[1];
+    history->marks[1] = second;
+    for (size_t i = 0; i < history->slot_count; i++) {
+        history->slots[i].marks[0] = history->slots[i].marks[1];
+        history->slots[i].marks[1] = sane(totals[i].live_bytes);
+    }
+    for (StackSeries *series = history->series; series < history->series + history->series_count;
+         series++) {
+        series->freed_marks[0] = series->freed_marks[1];
+        series->freed_marks[1] = series->freed;
+    }
+}
+
+static void add_row(SiteHistory *history, const TableTotal *totals, double second, double step)
+{
+    learn_slots(history, totals);
+    Sum *sums = memory_new(history->series_count, sizeof *sums);
+    for (size_t i = 0; i < history->slot_count; i++)
+        if (history->slots[i].series != NO_ACCOUNT)
+            add_total(history, i, &totals[i], sums);
+    if (history->rows == HISTORY_ROWS)
+        thin(history);
+    for (size_t i = 0; i < history->series_count; i++)
+        enter(history, &history->series[i], &sums[i]);
+    history->seconds[history->rows] = second;
+    history->steps[history->rows++] = step;
+    mark(history, totals, second);
+    free(sums);
+}
+
+void site_history_update(SiteHistory *history, double second, double step)
+{
+    TableHeader header;
+    history->seen_at = second;
+    if (!table_read_header(history->file, &header))
+        return;
+    const bool has_news = !header.is_collected || header.readings != history->header.readings;
+    history->header = header;
+    while (history->slot_count < MIN_OF(header.stack_count, TABLE_MOST_STACKS))
+        APPEND(history->slots, history->slot_count, (Slot){.series = NO_ACCOUNT});
+    TableTotal *totals = memory_new(history->slot_count, sizeof *totals);
+    if (has_news && history->slot_count &&
+        os_file_read_at(history->file, offsetof(Table, totals), totals,
+                        history->slot_count * sizeof *totals))
+        add_row(history, totals, second, step);
+    free(totals);
+}
+
+Readings site_history_readings(const SiteHistory *history, const StackSeries *series,
+                               double values[HISTORY_ROWS])
+{
+    for (size_t row = 0; row < history->rows; row++)
+        values[row] = series->live_bytes ? (double)series->live_bytes[row] : 0;
+    return (Readings){history->seconds, values, history->steps, history->rows};
+}

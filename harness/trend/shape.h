@@ -1,8 +1,0 @@
-/* Describes a series whose verdict is known: its shape and, for growth, where that began. */
-#pragma once
-
-#include "harness/trend/rise.h"
-
-/* Sets the shape and the onset. Returns the stretch over which the rate should be measured. */
-Readings shape_of_growth(Readings readings, Readings tail, Finding *finding);
-Shape shape_of_rest(Readings readings, const TrendLimits *limits);
