@@ -1,3 +1,3 @@
 #pragma once
 
-#define SOAK_VERSION "1.1.0"
+#define SOAK_VERSION "1.2.0"

@@ -10,9 +10,6 @@ static const double ODD_FALL = 3;
 /* Shares of the series' time. */
 static const double LONGEST_DIP = 0.25, SHORTEST_LIFE = 0.1, NEW_START_UP = 0.03;
 static const double SHORTEST_IDLE = 0.15, SHORTEST_WORK = 0.15;
-/* A stretch is idle if it has less than this share of the whole rise, and no fall above the second.
- */
-static const double IDLE_RISE = 0.02, IDLE_NOISE = 0.1;
 
 /* Leaves out the readings from `from` to before `to`. Later ones come earlier, and higher. */
 static bool cut(Readings readings, size_t from, size_t to, double earlier, double higher,
@@ -95,47 +92,16 @@ bool mend_restart(Readings readings, Mended *mended)
                readings.values[top] - readings.values[again], mended);
 }
 
-/* The longest stretch over which a column gains no more than `slack`. */
-static void find_standstill(Readings readings, const double *column, double slack, size_t *from,
-                            size_t *to)
+bool mend_pause(Readings readings, Mended *mended)
 {
-    *from = *to = 0;
-    for (size_t end = 1, start = 0; end < readings.count; end++) {
-        while (start + 1 < end && !(column[end] - column[start] <= slack))
-            start++;
-        if (share_between(readings, start, end) > share_between(readings, *from, *to) &&
-            column[end] - column[start] <= slack)
-            *from = start, *to = end;
+    size_t from = 0, to = 0; /* the longest stretch with no step */
+    for (size_t end = 1, start = 0; readings.steps && end < readings.count; end++) {
+        start = readings.steps[end] == readings.steps[start] ? start : end;
+        if (share_between(readings, start, end) > share_between(readings, from, to))
+            from = start, to = end;
     }
-}
-
-static bool cut_idle(Readings readings, size_t from, size_t to, Mended *mended)
-{
     return share_between(readings, from, to) > SHORTEST_IDLE &&
            share_between(readings, 0, from) > SHORTEST_WORK &&
            cut(readings, from + 1, to + 1, readings.seconds[to] - readings.seconds[from], 0,
                mended);
-}
-
-bool mend_pause(Readings readings, Mended *mended)
-{
-    size_t from = 0, to = 0;
-    if (readings.steps)
-        find_standstill(readings, readings.steps, 0, &from, &to);
-    return cut_idle(readings, from, to, mended);
-}
-
-/* Without steps, a flat end cannot be told from a cache that has filled, so it stays. */
-bool mend_idle(Readings readings, Mended *mended)
-{
-    if (mend_pause(readings, mended))
-        return true;
-    const size_t last = readings.count - 1;
-    const double rise = readings.values[last] - readings.values[last / 10];
-    size_t from, to;
-    find_standstill(readings, readings.values, IDLE_RISE * rise, &from, &to);
-    return fit_deepest_drop(readings_slice(readings, from, to + 1), 0, CELL_LOWEST) <
-               IDLE_NOISE * rise &&
-           share_between(readings, to, last) > SHORTEST_WORK &&
-           cut_idle(readings, from, to, mended);
 }

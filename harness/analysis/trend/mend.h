@@ -20,7 +20,5 @@ bool mend_dip(Readings readings, Mended *mended);
 /* Such a fall, after which it starts again from lower down. The second life is joined to the first.
  */
 bool mend_restart(Readings readings, Mended *mended);
-/* A long stretch with no steps, or in the middle with no readings or no rise. Time skips it. */
-bool mend_idle(Readings readings, Mended *mended);
-/* Only the idle time that its steps show. */
+/* A long stretch with no steps. Time skips it. */
 bool mend_pause(Readings readings, Mended *mended);

@@ -108,14 +108,17 @@ static bool measure(Readings readings, double share, CellKind kind, Tail *tail)
 }
 
 /* How far the last `share` of the series falls, when seen at the tail's own scale. At the scale of
- * a long tail a sawtooth's teeth vanish; at that of a short one they hide the rise of the last
- * tooth. */
+ * a long tail a sawtooth's teeth vanish; at that of a short one they hide the rise of the last. */
+static double drop_in(Readings readings, double share, const Tail *tail, CellKind kind)
+{
+    return fit_deepest_drop(rise_tail(readings, share), readings_span(tail->readings) / (2 * PARTS),
+                            kind);
+}
+
+/* The true bottom of a tooth lies somewhere between two readings. */
 static double noise_in(Readings readings, double share, const Tail *tail, CellKind kind)
 {
-    const double drop = fit_deepest_drop(rise_tail(readings, share),
-                                         readings_span(tail->readings) / (2 * PARTS), kind);
-    /* The true bottom of a tooth lies somewhere between two readings. */
-    return fmax(drop, 2 * fit_typical_change(tail->readings));
+    return fmax(drop_in(readings, share, tail, kind), 2 * fit_typical_change(tail->readings));
 }
 
 /* An early fall that never comes again belongs to another phase, as a peak at start-up does. */
@@ -316,7 +319,9 @@ bool rise_goes_on(Readings readings, const TrendLimits *limits, Readings *rising
         const Readings last = readings_slice(readings, readings.count - count, readings.count);
         if (!measure_in(last, SHARES[i], CELL_LOWEST, PARTS + 1, &tail))
             continue;
-        const double noise = noise_in(readings, SHARES[0], &tail, CELL_LOWEST);
+        /* Among few readings, the rise itself is most of each change. */
+        const double jitter = fit_typical_change(last) - tail.total / (double)(last.count - 1);
+        const double noise = fmax(drop_in(readings, SHARES[0], &tail, CELL_LOWEST), 2 * jitter);
         const Demand demand = has_step(&tail) ? CLEAN_RISE : OF_LONG_RISE;
         *rising = tail.readings;
         if (tail.steady >= fmax(least_rise_of(&tail, limits), demand.margin * noise) &&

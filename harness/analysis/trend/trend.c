@@ -15,7 +15,7 @@ static const double SPIKE_RATIO = 3;
 /* The level is that of this last share of the series. */
 static const double LEVEL_SHARE = 1.0 / 3;
 static const double BOUND_RAISE = 1.3;
-enum { MOST_RAISES = 40 };
+enum { MOST_RAISES = 40, FEWEST_IN_LAST_HALF = 5 };
 enum { FEW_READINGS = 48, FEW_READINGS_RISES = 4 };
 
 TrendLimits trend_default_limits(Unit unit)
@@ -89,8 +89,13 @@ typedef struct {
     Readings readings;
     TrendLimits limits;
     Rise rise;
-    double shortest_share; /* of its time, that a rise must last to be more than a spike */
+    Readings with_teardown;
 } Subject;
+
+static double spike_seconds(Readings with_teardown, Readings without)
+{
+    return SPIKE_RATIO * (readings_span(with_teardown) - readings_span(without));
+}
 
 /* Under a sawtooth, a line may fit so badly that its interval reaches zero. But the floor has been
  * seen to rise in every part, so the rate is at least that of the weakest. */
@@ -137,29 +142,17 @@ static double true_onset(Mended mended, double onset)
     return is_before || !(mended.earlier > 0) ? onset : fmax(onset, seam) + mended.earlier;
 }
 
-/* Mending gives a series a second chance to look like growth, so it must then rise over `share` of
+/* Mending gives a series a second chance to look like growth, so it must then rise over most of
  * its time. It frees the mended series. */
-static bool rises_once_mended(Mended mended, double share, const Subject *subject, Finding *finding)
+static bool rises_once_mended(Mended mended, const Subject *subject, Finding *finding)
 {
-    const Rise rise = rise_over(mended.readings, share, &subject->limits);
+    const Rise rise = rise_over(mended.readings, MENDED_SHARE, &subject->limits);
     if (rise.kind == RISE_LASTING) {
         measure_growth(finding, mended.readings, rise);
         finding->onset_second = true_onset(mended, finding->onset_second);
     }
     free(mended.storage);
     return rise.kind == RISE_LASTING;
-}
-
-/* One bad reading says nothing of the program, so the rest is judged like any series. */
-static bool rises_around_dip(const Subject *subject, Finding *finding)
-{
-    Mended mended;
-    if (!mend_dip(subject->readings, &mended))
-        return false;
-    const bool is_one_reading =
-        mended.readings.count + 1 == subject->readings.count && mended.seam < mended.readings.count;
-    return rises_once_mended(mended, is_one_reading ? subject->shortest_share : MENDED_SHARE,
-                             subject, finding);
 }
 
 /* Two warm-ups, end to end, look like one long rise. So the longer life must rise by itself. */
@@ -172,22 +165,16 @@ static bool rises_around_restart(const Subject *subject, Finding *finding)
                    second = readings_slice(mended.readings, mended.seam, mended.readings.count);
     const Readings longer = readings_span(first) > readings_span(second) ? first : second;
     if (rise_over(longer, LIFE_SHARE, &subject->limits).kind == RISE_LASTING)
-        return rises_once_mended(mended, MENDED_SHARE, subject, finding);
+        return rises_once_mended(mended, subject, finding);
     free(mended.storage);
     return false;
 }
 
-static bool rises_around_idle(const Subject *subject, Finding *finding)
-{
-    Mended mended;
-    return mend_idle(subject->readings, &mended) &&
-           rises_once_mended(mended, MENDED_SHARE, subject, finding);
-}
-
 static bool rises_around_break(const Subject *subject, Finding *finding)
 {
-    return rises_around_dip(subject, finding) || rises_around_restart(subject, finding) ||
-           rises_around_idle(subject, finding);
+    Mended mended;
+    return rises_around_restart(subject, finding) ||
+           (mend_pause(subject->readings, &mended) && rises_once_mended(mended, subject, finding));
 }
 
 static bool drifts(const Subject *subject, Finding *finding)
@@ -255,42 +242,59 @@ static bool still_rises(Readings readings, const TrendLimits *limits, Readings *
            rate.value * readings_span(half) > FEW_READINGS_RISES * limits->least_rise;
 }
 
-/* Whether a leak of this rate, from this share of the time on, would have kept it from rest. */
-static bool would_show(Readings readings, const TrendLimits *limits, double rate, double from_share,
-                       double *values)
+/* Whether a leak of this rate, from this share of the time on, would have kept it from rest.
+ * `values` is room for the readings with that leak added. */
+static bool would_show(const Subject *subject, double rate, double from_share, double *values)
 {
-    const double onset = readings.seconds[0] + from_share * readings_span(readings);
-    for (size_t i = 0; i < readings.count; i++)
-        values[i] = readings.values[i] + rate * fmax(readings.seconds[i] - onset, 0);
-    readings.values = values;
+    Readings leaking = subject->with_teardown;
+    const double onset = leaking.seconds[0] + from_share * readings_span(leaking);
+    for (size_t i = 0; i < leaking.count; i++)
+        values[i] = leaking.values[i] + rate * fmax(leaking.seconds[i] - onset, 0);
+    leaking.values = values;
+    const Readings work = rise_without_teardown(leaking);
     Readings rising;
-    return still_rises(readings, limits, &rising) ||
-           rise_find(readings, 0, limits).kind != RISE_NONE;
+    return still_rises(work, &subject->limits, &rising) ||
+           rise_find(work, spike_seconds(leaking, work), &subject->limits).kind != RISE_NONE;
+}
+
+/* From the start, or from the middle. Faster leaks are tried too, since one that swamps a
+ * teardown or a step is judged by other rules. */
+static bool is_true_bound(const Subject *subject, double rate, double *values)
+{
+    static const double ONSETS[] = {0.5, 0};
+    enum { FASTEST = 3 };
+    for (int factor = 1; factor <= FASTEST; factor++)
+        for (size_t i = 0; i < COUNT_OF(ONSETS); i++)
+            if (!would_show(subject, factor * rate, ONSETS[i], values))
+                return false;
+    return true;
 }
 
 /* The estimate is raised until a leak of that rate, added to the readings, is seen. So the bound is
  * one that the rules keep. NAN if there is none. */
-static double slowest_growth_seen(Readings readings, const TrendLimits *limits)
+static double slowest_growth_seen(const Subject *subject)
 {
-    double *values = memory_new(readings.count, sizeof *values);
-    double bound = rise_slowest_seen(readings, limits);
-    for (int raises = 0; bound > 0 && !(would_show(readings, limits, bound, 0.5, values) &&
-                                        would_show(readings, limits, bound, 0, values));
-         raises++)
+    if (rise_tail(subject->readings, 0.5).count < FEWEST_IN_LAST_HALF)
+        return NAN;
+    double *values = memory_new(subject->with_teardown.count, sizeof *values);
+    double bound = rise_slowest_seen(subject->readings, &subject->limits);
+    for (int raises = 0; bound > 0 && !is_true_bound(subject, bound, values); raises++)
         bound = raises < MOST_RAISES ? bound * BOUND_RAISE : (double)NAN;
     free(values);
     return bound;
 }
 
-static void judge_rest(Finding *finding, Readings readings, const TrendLimits *limits)
+static void judge_rest(Finding *finding, const Subject *subject)
 {
+    const Readings readings = subject->readings;
+    const TrendLimits *limits = &subject->limits;
     const Readings half = rise_tail(readings, 0.5);
     set_slopes(finding, half.count >= TREND_FEWEST_READINGS ? half : readings);
     finding->shape = shape_of_rest(readings, limits);
     if (finding->shape == SHAPE_STEP)
         set_level(finding, shape_after_step(rise_tail(readings, LEVEL_SHARE)));
     finding_decide(finding, RULE_SETTLED);
-    finding->rules_out_per_second = slowest_growth_seen(readings, limits);
+    finding->rules_out_per_second = slowest_growth_seen(subject);
     finding->rules_out_per_step = finding->rules_out_per_second / steps_per_second(readings);
 
     /* The rate is that of the stretch in which it has settled. */
@@ -378,7 +382,7 @@ Finding trend_judge(Readings whole, const TrendLimits *given)
                   seconds_for_enough_readings(whole, readings, given->warmup_seconds));
         return finding;
     }
-    const double span_with_teardown = readings_span(readings);
+    const Readings with_teardown = readings;
     readings = rise_without_teardown(readings);
 
     TrendLimits limits = *given;
@@ -388,9 +392,9 @@ Finding trend_judge(Readings whole, const TrendLimits *given)
 
     set_level(&finding, rise_tail(readings, LEVEL_SHARE));
 
-    const double shortest = SPIKE_RATIO * (span_with_teardown - readings_span(readings));
+    const double shortest = spike_seconds(with_teardown, readings);
     const Subject subject = {readings, limits, rise_find(readings, shortest, &limits),
-                             shortest / readings_span(readings)};
+                             with_teardown};
     for (size_t i = 0; i < COUNT_OF(GROWTH); i++) {
         if (!GROWTH[i].holds(&subject, &finding))
             continue;
@@ -406,7 +410,7 @@ Finding trend_judge(Readings whole, const TrendLimits *given)
         }
         return finding;
     }
-    judge_rest(&finding, readings, &limits);
+    judge_rest(&finding, &subject);
     doubt_rest(&finding, &subject);
     return finding;
 }

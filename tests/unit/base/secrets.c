@@ -67,3 +67,60 @@ TEST(a_name_that_only_describes_a_token_is_no_secret)
                                 "TOKEN_PROD=123456", NULL},
                "100000 oauth2 123456", "100000 oauth2 [redacted]");
 }
+
+static char *redacted(const char *text)
+{
+    char *copy = string_copy(text);
+    secrets_redact(&(Secrets){0}, &copy);
+    return copy;
+}
+
+TEST(the_usual_forms_of_a_header_a_url_and_a_login_lose_their_secret)
+{
+    static const char *const FORMS[] = {"-H 'X-Api-Key: hush1'",
+                                        "Authorization: Basic hush1",
+                                        "authorization:token hush1",
+                                        "Cookie: a=b; sid=hush1",
+                                        "PRIVATE-TOKEN: hush1",
+                                        "{\"password\": \"a hush1\"}",
+                                        "{'api_key':'hush1'}",
+                                        "\"{\\\"token\\\":\\\"hush1\\\"}\"",
+                                        "mysql -u me -phush1",
+                                        "Server=db;Pwd=hush1;",
+                                        "postgres://me:hush1/x@db/shop",
+                                        "postgres://me:p@hush1@db/shop",
+                                        "redis://:hush1@db",
+                                        "https://hush1@git.example/r.git",
+                                        "https://x.example/?a=1&key=hush1",
+                                        "/blob?sig=hush1",
+                                        "--secretKey hush1",
+                                        "curl -u me:hush1 x",
+                                        "curl --user='me:a hush1'",
+                                        "curl -ume:hush1",
+                                        "X-Amz-Signature=hush1"};
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        char *safe = redacted(FORMS[i]);
+        if (strstr(safe, "hush1"))
+            fail_msg("%s", safe);
+        free(safe);
+    }
+}
+
+TEST(what_only_looks_like_those_forms_is_kept)
+{
+    static const char *const TEXTS[] = {"http://localhost:8080/@scope/pkg",
+                                        "https://x.example/a@b",
+                                        "docker run -u 1000:1000 x",
+                                        "find . -print",
+                                        "Unexpected token: }",
+                                        "PWD=/work",
+                                        "-H 'Content-Type: text/plain'",
+                                        "{\"max_tokens\": \"5\"}",
+                                        "python -u C:\\x.py",
+                                        "ab -u http://x/"};
+    for (size_t i = 0; i < COUNT_OF(TEXTS); i++) {
+        char *safe = redacted(TEXTS[i]);
+        assert_string_equal(safe, TEXTS[i]);
+        free(safe);
+    }
+}
