@@ -33,7 +33,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call for_system,$(wildcard $(1))))
 BASE = $(call objects,base/*.c base/record/*.c os/$(SYSTEM)/*.c)
 BASE_LIBS = -pthread -ldl -lm
 ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
-HARNESS = $(call objects,reports/*/*.c $(foreach part,analysis analysis/trend history import regex sample scenario serve sites store supervise upload,harness/$(part)/*.c))
+HARNESS = $(filter-out %/probe/writer.o,$(call objects,reports/*/*.c $(foreach part,analysis analysis/trend history import regex runtimes runtimes/* sample scenario serve sites store supervise tree upload,harness/$(part)/*.c)))
 HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libmicrohttpd) $(BASE_LIBS)
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 UPSTREAM_SCRIPTS = scenarios/upstream/install scenarios/upstream/compile
@@ -52,7 +52,7 @@ $(BUILD)/soak-guard: $(call objects,os/linux/guard/*.c) $(BASE)
 	$(LINK) $(BASE_LIBS)
 $(BUILD)/soak-worker$(EXE): $(call objects,harness/worker/*.c) $(ENGINE) $(BASE)
 	$(LINK) $(call libs,openblas $(LUA) jansson) $(BASE_LIBS)
-$(BUILD)/soak-sites.so: $(call objects,harness/probes/*.c harness/probes/native/*.c harness/probes/cuda/*.c harness/probes/python/*.c)
+$(BUILD)/soak-sites.so: $(call objects,harness/runtimes/probe/*.c harness/runtimes/native/probe/*.c harness/runtimes/cuda/probe/*.c harness/runtimes/python/probe/*.c)
 	$(LINK) -shared -Wl,-z,now $(BASE_LIBS)
 $(BUILD)/scenarios/%: scenarios/%
 	@install -Dm$(if $(filter $<,$(UPSTREAM_SCRIPTS)),755,644) $< $@
@@ -60,8 +60,8 @@ $(BUILD)/scenarios/%: scenarios/%
 $(BUILD)/obj/harness/worker/main.o: $(wildcard harness/worker/*.lua)
 $(BUILD)/obj/reports/documents/page.o: reports/documents/page.css reports/documents/live.js
 $(BUILD)/obj/reports/documents/template.o: reports/documents/page.html
-$(BUILD)/obj/harness/probes/%.o: TUNING = -fPIC -fvisibility=hidden
-$(BUILD)/obj/harness/probes/native/hooks.o: TUNING += -fno-builtin
+$(call objects,harness/runtimes/probe/*.c harness/runtimes/*/probe/*.c): TUNING = -fPIC -fvisibility=hidden
+$(BUILD)/obj/harness/runtimes/native/probe/hooks.o: TUNING += -fno-builtin
 $(BUILD)/obj/engine/cpu/%.o: TUNING = -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D) && echo "  CC $<"
@@ -74,7 +74,7 @@ nightly: all
 clean:
 	rm -rf build
 
-include engine/cuda/cuda.mk harness/probes/jvm/jvm.mk harness/probes/node/node.mk scripts/install.mk tests/tests.mk \
+include engine/cuda/cuda.mk harness/runtimes/jvm/jvm.mk harness/runtimes/node/node.mk scripts/install.mk tests/tests.mk \
 	scripts/windows.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 .PHONY: all deps demo nightly clean

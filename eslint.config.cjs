@@ -30,5 +30,5 @@ module.exports = [
         languageOptions: { sourceType: 'script', globals: readonly(BROWSER_GLOBALS) },
     },
     // An old Node.js loads these, to learn that it is too old.
-    { files: ['harness/probes/node/{preload,table}.cjs'], languageOptions: { ecmaVersion: 2017 } },
+    { files: ['harness/runtimes/node/probe/{preload,table}.cjs'], languageOptions: { ecmaVersion: 2017 } },
 ];

@@ -1,5 +1,5 @@
 /* All that soak asks of the operating system. Each system has a folder that implements these
- * headers, and no code outside os/ and harness/probes/ includes a system's own.
+ * headers, and no code outside os/ and harness/runtimes/probe/ includes a system's own.
  *
  * A function that fails without an Error leaves the cause in errno. A figure that cannot be read
  * is NAN. */

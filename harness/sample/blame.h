@@ -1,7 +1,7 @@
 /* Which process of a tree has grown most, in each series. */
 #pragma once
 
-#include "harness/sample/tree.h"
+#include "harness/tree/tree.h"
 
 /* The process that had gained most when a series last peaked. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/sample/budget.h"
-#include "harness/sample/tree.h"
+#include "harness/tree/tree.h"
 
 /* What a process holds by itself: private, or commit where processes are trimmed. */
 SeriesId footprint_own_series(void);

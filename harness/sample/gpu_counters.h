@@ -1,7 +1,7 @@
 /* GPU memory by the system's counters, where the driver cannot tell whose it is. */
 #pragma once
 
-#include "harness/sample/tree.h"
+#include "harness/tree/tree.h"
 #include "os/gpu.h"
 
 /* Sets gpu_whole_device, by which a rise is confirmed; and gpu, once the tree has had any, which

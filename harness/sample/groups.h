@@ -2,7 +2,7 @@
  * server's workers. A process counts once it has lived for a while, so brief ones cost nothing. */
 #pragma once
 
-#include "harness/sample/tree.h"
+#include "harness/tree/tree.h"
 
 enum { MOST_GROUPS = 24, LIFE_POINTS = 32 };
 

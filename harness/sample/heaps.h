@@ -1,9 +1,9 @@
 /* What a tree's processes tell of their own heaps, added up. */
 #pragma once
 
-#include "harness/sample/jvms.h"
+#include "harness/runtimes/jvm/jvms.h"
 #include "harness/sample/tables.h"
-#include "harness/sample/tree.h"
+#include "harness/tree/tree.h"
 
 enum { MOST_GAUGES = 32 };
 

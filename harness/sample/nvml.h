@@ -1,7 +1,7 @@
 /* GPU memory and load, from NVIDIA's driver if there is one. */
 #pragma once
 
-#include "harness/sample/tree.h"
+#include "harness/tree/tree.h"
 
 typedef struct Nvml Nvml;
 

@@ -1,7 +1,7 @@
 /* The probes' tables, from outside. A workload may have overwritten one, so none is trusted. */
 #pragma once
 
-#include "harness/probes/table.h"
+#include "harness/runtimes/probe/table.h"
 #include "os/process.h"
 
 typedef struct {

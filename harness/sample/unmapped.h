@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/sample/budget.h"
-#include "harness/sample/tree.h"
+#include "harness/tree/tree.h"
 
 /* Starts as {0}. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/record/site.h"
-#include "harness/probes/table.h"
+#include "harness/runtimes/probe/table.h"
 
 /* From the least to the most the user's own. */
 typedef enum { ORIGIN_RUNTIME, ORIGIN_PACKAGE, ORIGIN_USER } Origin;

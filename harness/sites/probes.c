@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "harness/probes/table.h"
+#include "harness/runtimes/probe/table.h"
 #include "os/missing.h"
 #include "os/os.h"
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/record/run.h"
-#include "harness/sample/tree.h"
 #include "harness/sites/growth.h"
 #include "harness/sites/libraries.h"
+#include "harness/tree/tree.h"
 
 /* What the tables' headers have told, of all the processes so far. */
 typedef struct {

@@ -5,9 +5,9 @@
 #include <stdatomic.h>
 
 #include "base/record/event.h"
-#include "harness/sample/tree.h"
 #include "harness/supervise/lifecycle.h"
 #include "harness/supervise/pace.h"
+#include "harness/tree/tree.h"
 #include "os/thread.h"
 
 typedef enum { BELL_WATCH, BELL_METER, BELL_ANALYST, BELL_COUNT } Bell;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 static const double LATE_SHARE = 0.7;
+/* Stray memory that is freed after this share of the run was freed by the program's exit. */
+static const double TEARDOWN_SHARE = 0.85;
 
 void details_add_groups(Details *details, const Groups *groups, const Secrets *secrets,
                         Recording *recording, double *values, size_t most)
@@ -46,7 +48,8 @@ static bool is_stray_growing(const Sampler *sampler, CensusGain most)
            census->latest.second > LATE_SHARE * sampler->now;
 }
 
-static bool update_gains(const Sampler *sampler, const Secrets *secrets, Events *events)
+static bool update_gains(Details *details, const Sampler *sampler, const Secrets *secrets,
+                         Events *events)
 {
     static const EventKind KINDS[CENSUS_KINDS] = {[CENSUS_DESCRIPTORS] = EVENT_MORE_DESCRIPTORS,
                                                   [CENSUS_THREADS] = EVENT_MORE_THREADS,
@@ -59,7 +62,9 @@ static bool update_gains(const Sampler *sampler, const Secrets *secrets, Events 
                             .share = most.share};
         if (kind != CENSUS_STRAY || is_stray_growing(sampler, most)) {
             changed |= update(events, gain, most.name, secrets);
-        } else if (events_next(events, EVENT_STRAY_MEMORY, NULL)) {
+            details->stray_grew_at = kind == CENSUS_STRAY ? sampler->now : details->stray_grew_at;
+        } else if (details->stray_grew_at < TEARDOWN_SHARE * sampler->now &&
+                   events_next(events, EVENT_STRAY_MEMORY, NULL)) {
             events_remove(events, EVENT_STRAY_MEMORY);
             changed = true;
         }
@@ -85,10 +90,10 @@ static bool update_groups(const Groups *groups, const Secrets *secrets, Events *
     return changed;
 }
 
-bool details_update(const Details *details, const Sampler *sampler, const Secrets *secrets,
+bool details_update(Details *details, const Sampler *sampler, const Secrets *secrets,
                     Recording *recording)
 {
-    bool changed = update_gains(sampler, secrets, &recording->events);
+    bool changed = update_gains(details, sampler, secrets, &recording->events);
     changed |= update_groups(&sampler->groups, secrets, &recording->events);
     for (size_t i = 0; i < sampler->groups.count; i++) {
         Series *series = &recording->series[details->positions[i]];

@@ -9,6 +9,7 @@
 /* Starts as {0}. */
 typedef struct {
     size_t positions[MOST_GROUPS]; /* of each group's series, or 0 */
+    double stray_grew_at;
 } Details;
 
 /* `values` is by position, and has room for `most` series. A tree of one group needs no series for
@@ -16,5 +17,5 @@ typedef struct {
 void details_add_groups(Details *details, const Groups *groups, const Secrets *secrets,
                         Recording *recording, double *values, size_t most);
 /* Tells whether that changed the run. */
-bool details_update(const Details *details, const Sampler *sampler, const Secrets *secrets,
+bool details_update(Details *details, const Sampler *sampler, const Secrets *secrets,
                     Recording *recording);

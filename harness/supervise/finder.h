@@ -3,8 +3,8 @@
 #pragma once
 
 #include "harness/regex/regex.h"
-#include "harness/sample/tree.h"
 #include "harness/scenario/task.h"
+#include "harness/tree/tree.h"
 #include "os/machine.h"
 
 /* Starts as {0}. */

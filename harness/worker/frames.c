@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "engine/spares.h"
-#include "harness/probes/guest.h"
+#include "harness/runtimes/probe/guest.h"
 #include "harness/worker/worker.h"
 #include "os/self.h"
 

@@ -18,26 +18,28 @@ reports/text         base base/record
 reports/plot         base base/record os reports/text
 reports/documents    base base/record os reports/text reports/plot
 reports/metrics      base base/record reports/text reports/documents
-harness/probes
-harness/probes/native  base harness/probes
-harness/probes/jvm   base harness/probes
-harness/probes/python  harness/probes/native
-harness/probes/cuda  harness/probes/native
+harness/runtimes/probe
+harness/runtimes/native/probe  base harness/runtimes/probe
+harness/runtimes/jvm/probe   base harness/runtimes/probe
+harness/runtimes/python/probe  harness/runtimes/native/probe
+harness/runtimes/cuda/probe  harness/runtimes/native/probe
 harness/analysis/trend  base base/record
 harness/analysis     base base/record harness/analysis/trend
 harness/regex        base os
 harness/import       base base/record os harness/regex
-harness/sample       base base/record os harness/probes
+harness/tree         base os
+harness/runtimes/jvm base os harness/tree
+harness/sample       base base/record os harness/runtimes/probe harness/runtimes/jvm harness/tree
 harness/store        base base/record os harness/analysis
 harness/history      base base/record os harness/store harness/analysis/trend
 harness/scenario     base base/record os harness/regex
-harness/sites        base base/record os harness/probes harness/sample harness/analysis/trend
+harness/sites        base base/record os harness/runtimes/probe harness/sample harness/analysis/trend harness/tree
 harness/sites/absent base harness/sites
 harness/upload       base base/record os harness/history harness/store reports/documents reports/metrics
 harness/serve        base base/record os harness/history harness/store reports/documents reports/metrics
-harness/supervise    base base/record os harness/analysis harness/history harness/regex harness/sample harness/scenario harness/sites harness/store harness/analysis/trend reports/text
-harness/worker       base os engine harness/probes
-harness/cli          base base/record os harness/analysis harness/history harness/import harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/analysis/trend harness/upload reports/documents reports/plot reports/text
+harness/supervise    base base/record os harness/analysis harness/history harness/regex harness/sample harness/scenario harness/sites harness/store harness/analysis/trend reports/text harness/tree
+harness/worker       base os engine harness/runtimes/probe
+harness/cli          base base/record os harness/analysis harness/history harness/import harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/analysis/trend harness/upload reports/documents reports/plot reports/text harness/tree
 harness/cli/absent   os harness/cli
 '
 # Standard C, the processor, and the libraries that soak is built on.
@@ -70,7 +72,7 @@ against_layers() {
 
 system_headers() {
     includes "$1" | awk -v fine="^<(${PORTABLE//\\/}|${LIBRARIES//\\/})>$" \
-        '$3 ~ /^</ && $3 !~ fine && $2 !~ /^(os\/|harness\/probes)/ { print $1 " includes " $3 }'
+        '$3 ~ /^</ && $3 !~ fine && $2 !~ /^os\/|\/probe$/ { print $1 " includes " $3 }'
 }
 
 copy_source() { mkdir tree && cp -r "$ROOT"/{base,os,engine,reports,harness} tree; }
@@ -97,7 +99,7 @@ copy_source() { mkdir tree && cp -r "$ROOT"/{base,os,engine,reports,harness} tre
 
 @test "no files of the harness call each other in a circle" {
     cd "$(dirname "$SOAK")/obj"
-    for source in "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,import,sample,scenario,serve,sites,store,supervise,upload}}/*.c; do
+    for source in "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,import,runtimes/jvm,sample,tree,scenario,serve,sites,store,supervise,upload}}/*.c; do
         source=${source#"$ROOT"/}
         nm -A -g "${source%.c}.o"
     done >"$WORK/symbols"

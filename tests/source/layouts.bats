@@ -12,7 +12,7 @@ load ../cli/python
 #if PY_MINOR_VERSION >= 11
 #include <internal/pycore_frame.h>
 #endif
-#include "harness/probes/python/layouts.h"
+#include "harness/runtimes/python/probe/layouts.h"
 #define SAME(a, b) if ((a) != (b)) return printf("%s is %zu\n", #b, (size_t)(b)), 1;
 #define AT(ours, type, field) SAME(LAYOUTS[PY_MINOR_VERSION - OLDEST_MINOR].ours, offsetof(type, field))
 int main(void) {

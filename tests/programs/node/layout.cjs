@@ -6,7 +6,7 @@ const { LAYOUT } = require(process.argv[2]);
 const check = (expression, value) =>
     console.log(`_Static_assert(${expression} == ${value}, "${expression}");`);
 
-console.log('#include <stddef.h>\n#include "harness/probes/table.h"');
+console.log('#include <stddef.h>\n#include "harness/runtimes/probe/table.h"');
 for (const [name, value] of Object.entries(LAYOUT)) {
     if (typeof value === 'number') check(name, value);
     for (const [field, number] of Object.entries(value))

@@ -1,4 +1,4 @@
-#include "harness/sample/jvm_counters.h"
+#include "harness/runtimes/jvm/counters.h"
 #include "tests/unit/test.h"
 
 enum { PROLOGUE = 32, ENTRY = 96, NAME_AT = 20, DATA_AT = 64, ENTRIES = 8 };

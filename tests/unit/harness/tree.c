@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/sample/tree.h"
+#include "harness/tree/tree.h"
 #include "tests/unit/test.h"
 
 static pid_t idle_child(void)

@@ -1,0 +1,109 @@
+#include "harness/runtimes/jvm/counters.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+static const uint8_t MAGIC[] = {0xCA, 0xFE, 0xC0, 0xC0};
+static const double MOST_BYTES = 1e15;
+enum { VERSION = 2 };
+
+/* The numbers are in the machine's own order. */
+typedef struct {
+    uint8_t magic[4], byte_order, major, minor, is_ready;
+    uint32_t used, overflow;
+    uint64_t changed_at;
+    uint32_t first_entry, entry_count;
+} Prologue;
+
+/* Its offsets are from its own start. */
+typedef struct {
+    uint32_t length, name_offset, vector_length;
+    uint8_t type, flags, unit, variability;
+    uint32_t data_offset;
+} Entry;
+
+enum { YOUNG_SIZE, OLD_SIZE, OLD_USED, YOUNG_BEGAN, FULL_BEGAN, FULL_ENDED, FULL_COUNT, WANTED };
+
+static const char PREFIX[] = "sun.gc.", FULL_NAME[] = "collector.1.name";
+static const char *const NAMES[WANTED] = {
+    [YOUNG_SIZE] = "generation.0.capacity",     [OLD_SIZE] = "generation.1.capacity",
+    [OLD_USED] = "generation.1.space.0.used",   [YOUNG_BEGAN] = "collector.0.lastEntryTime",
+    [FULL_BEGAN] = "collector.1.lastEntryTime", [FULL_ENDED] = "collector.1.lastExitTime",
+    [FULL_COUNT] = "collector.1.invocations"};
+/* How the names of the collectors start whose full collection leaves all that lives in the old
+ * generation. JDK 8 has the last two. */
+static const char *const COMPACTING[] = {"G1 ", "Serial ", "Parallel ", "MSC", "PSParallelCompact"};
+
+typedef struct {
+    double values[WANTED];
+    bool is_compacting;
+} Found;
+
+/* "" unless it ends within the entry. */
+static const char *text_at(const uint8_t *start, const Entry *entry, uint32_t offset)
+{
+    return offset < entry->length && memchr(start + offset, '\0', entry->length - offset)
+               ? (const char *)start + offset
+               : "";
+}
+
+static double number_at(const uint8_t *start, const Entry *entry)
+{
+    int64_t number = -1;
+    if (entry->type == 'J' && entry->data_offset <= entry->length - sizeof number)
+        memcpy(&number, start + entry->data_offset, sizeof number);
+    return number >= 0 ? (double)number : (double)NAN;
+}
+
+static void read_entry(const uint8_t *start, const Entry *entry, Found *found)
+{
+    const char *name = text_at(start, entry, entry->name_offset);
+    if (!string_starts(name, PREFIX))
+        return;
+    name += strlen(PREFIX);
+    for (size_t i = 0; i < WANTED; i++)
+        if (strcmp(name, NAMES[i]) == 0)
+            found->values[i] = number_at(start, entry);
+    for (size_t i = 0; i < COUNT_OF(COMPACTING) && strcmp(name, FULL_NAME) == 0; i++)
+        if (string_starts(text_at(start, entry, entry->data_offset), COMPACTING[i]))
+            found->is_compacting = true;
+}
+
+static Found read_entries(const uint8_t *bytes, size_t size, const Prologue *prologue)
+{
+    Found found = {.is_compacting = false};
+    for (size_t i = 0; i < WANTED; i++)
+        found.values[i] = NAN;
+    Entry entry;
+    for (size_t at = prologue->first_entry, seen = 0;
+         seen < prologue->entry_count && at <= size - sizeof entry; at += entry.length, seen++) {
+        memcpy(&entry, bytes + at, sizeof entry);
+        if (entry.length < sizeof entry || entry.length > size - at)
+            break;
+        read_entry(bytes + at, &entry, &found);
+    }
+    return found;
+}
+
+bool jvm_counters_parse(const uint8_t *bytes, size_t size, JvmCounters *counters)
+{
+    Prologue prologue;
+    if (size < sizeof prologue)
+        return false;
+    memcpy(&prologue, bytes, sizeof prologue);
+    if (memcmp(prologue.magic, MAGIC, sizeof MAGIC) != 0 || prologue.major != VERSION ||
+        !prologue.is_ready)
+        return false;
+    const Found found = read_entries(bytes, size, &prologue);
+    const double *values = found.values;
+    const bool is_just_collected =
+        found.is_compacting && values[FULL_COUNT] > 0 && values[FULL_ENDED] >= values[FULL_BEGAN] &&
+        values[FULL_BEGAN] >= values[YOUNG_BEGAN] && values[OLD_USED] <= values[OLD_SIZE];
+    /* A collector with one generation calls it the old one. */
+    *counters = (JvmCounters){fmax(values[YOUNG_SIZE], 0) + values[OLD_SIZE], values[FULL_COUNT],
+                              is_just_collected ? values[OLD_USED] : (double)NAN};
+    return counters->size_bytes > 0 && counters->size_bytes < MOST_BYTES;
+}

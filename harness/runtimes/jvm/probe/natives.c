@@ -1,0 +1,136 @@
+/* The tracker asks for frames from inside malloc and pthread_create, where JVMTI may be used only
+ * by a thread that could as well have called JNI. There are two ways to be sure of that.
+ *
+ * A JNI library's call comes straight from Java code, in a thread that the JVM says is in native
+ * code. The JVM's own native methods that start threads and allocate memory leave that state at
+ * once, so they are wrapped, and the frames are taken beforehand. */
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/runtimes/jvm/probe/agent.h"
+
+/* Unsafe may be called millions of times a second. Its calls beyond these get no Java frames. */
+enum { MOST_CAPTURES_A_SECOND = 2000 };
+
+typedef struct {
+    TableFrame items[TABLE_MOST_FRAMES];
+    uint16_t depth;
+} Frames;
+
+static atomic_bool is_ready;
+static bool is_jni_checked;
+static pid_t own_pid; /* a forked child has no JVM to answer, and no table */
+static __thread const Frames *taken_beforehand;
+
+static void(JNICALL *real_start)(JNIEnv *jni, jobject thread);
+static jlong(JNICALL *real_allocate)(JNIEnv *jni, jobject unsafe, jlong bytes);
+
+static bool may_capture(JNIEnv **jni)
+{
+    return !is_jni_checked && agent.tracker->is_straight_from_generated_code() &&
+           (*agent.vm)->GetEnv(agent.vm, (void **)jni, JNI_VERSION_1_8) == JNI_OK &&
+           hotspot_is_in_native(*jni) && !(**jni)->ExceptionCheck(*jni);
+}
+
+static void tell_frames(FrameSink *sink, void *stack)
+{
+    if (agent.has_ended || getpid() != own_pid)
+        return;
+    JNIEnv *jni = NULL;
+    Frames now = {.depth = 0};
+    const Frames *frames = taken_beforehand ? taken_beforehand : &now;
+    if (!taken_beforehand && may_capture(&jni))
+        now.depth = frames_capture(jni, now.items);
+    for (uint16_t i = 0; i < frames->depth; i++) {
+        const ProbeFrame frame = frames_read(frames->items[i]);
+        if (!sink(stack, &frame))
+            break;
+    }
+}
+
+static void JNICALL start_thread(JNIEnv *jni, jobject thread)
+{
+    Frames frames;
+    frames.depth = is_ready ? frames_capture(jni, frames.items) : 0;
+    taken_beforehand = &frames;
+    real_start(jni, thread);
+    taken_beforehand = NULL;
+}
+
+static bool has_time_to_capture(void)
+{
+    static _Atomic long second, captures;
+    const long now = (long)agent_seconds();
+    if (now != second) {
+        second = now;
+        captures = 0;
+    }
+    return captures < MOST_CAPTURES_A_SECOND && ++captures;
+}
+
+static jlong JNICALL allocate_memory(JNIEnv *jni, jobject unsafe, jlong bytes)
+{
+    Frames frames;
+    frames.depth = is_ready && has_time_to_capture() ? frames_capture(jni, frames.items) : 0;
+    taken_beforehand = &frames;
+    const jlong address = real_allocate(jni, unsafe, bytes);
+    taken_beforehand = NULL;
+    return address;
+}
+
+static bool is_method(jmethodID method, const char *class_signature, const char *name,
+                      const char *signature)
+{
+    char *texts[3] = {NULL};
+    jclass class = NULL;
+    const bool is_it =
+        JVMTI(GetMethodName, method, &texts[0], &texts[1], NULL) && strcmp(texts[0], name) == 0 &&
+        strcmp(texts[1], signature) == 0 && JVMTI(GetMethodDeclaringClass, method, &class) &&
+        JVMTI(GetClassSignature, class, &texts[2], NULL) && strcmp(texts[2], class_signature) == 0;
+    for (size_t i = 0; i < 3; i++)
+        java_release(texts[i]);
+    return is_it;
+}
+
+/* Only the first binding is wrapped: a later one is another agent's, which may call this one. */
+void JNICALL natives_on_bind(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID method,
+                             void *address, void **replacement)
+{
+    (void)jvmti, (void)jni, (void)thread;
+    if (!real_start && is_method(method, "Ljava/lang/Thread;", "start0", "()V")) {
+        real_start = address;
+        *replacement = start_thread;
+    } else if (!real_allocate &&
+               is_method(method, "Ljdk/internal/misc/Unsafe;", "allocateMemory0", "(J)J")) {
+        real_allocate = address;
+        *replacement = allocate_memory;
+    }
+}
+
+/* With it, the JVM would print a warning for a JNI call made while a library holds an array. */
+static bool checks_jni(JNIEnv *jni)
+{
+    jobjectArray options = java_call_static(jni, "jdk/internal/misc/VM", "getRuntimeArguments",
+                                            "()[Ljava/lang/String;");
+    bool checks = false;
+    for (jsize i = 0; !checks && i < java_length(jni, options); i++) {
+        char option[32];
+        jstring text = (*jni)->GetObjectArrayElement(jni, options, i);
+        java_text(jni, text, option, sizeof option);
+        (*jni)->DeleteLocalRef(jni, text);
+        checks = strcmp(option, "-Xcheck:jni") == 0 || strcmp(option, "-XX:+CheckJNICalls") == 0;
+    }
+    return checks;
+}
+
+void natives_start(JNIEnv *jni, jthread thread)
+{
+    if (!agent.tracker)
+        return;
+    (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_NATIVE_METHOD_BIND, NULL);
+    hotspot_start(jni, thread);
+    is_jni_checked = checks_jni(jni);
+    own_pid = getpid();
+    is_ready = true;
+    agent.tracker->set_frame_source(tell_frames, (*agent.vm)->GetEnv);
+}

@@ -1,0 +1,193 @@
+/* Both arrays fill from the start, so they touch only as many pages as there are live samples. */
+#include <string.h>
+
+#include "harness/runtimes/native/probe/tracker.h"
+
+enum { MOST_BLOCKS = 1 << 17, MOST_RANGES = 1 << 16 };
+
+typedef struct {
+    void *_Atomic address;
+    _Atomic uint32_t next; /* in its bucket, or among the spare ones; 0 ends a chain */
+    Weight weight;
+} SampledBlock;
+
+typedef struct {
+    uintptr_t start, end;
+    Weight weight;
+} SampledRange;
+
+LiveMarks live_marks;
+
+static struct {
+    OWN_PAGES _Atomic uint32_t buckets[1 << BUCKET_BITS];
+    uint32_t blocks_used, spare;
+    _Atomic uint64_t removals;
+    _Atomic size_t range_count, counts[CLASSES];
+    SampledBlock blocks[MOST_BLOCKS];
+    SampledRange ranges[MOST_RANGES]; /* highest first, as the kernel hands them out */
+} own;
+
+static _Atomic uint32_t *live_bucket(const void *address)
+{
+    return &own.buckets[live_bucket_of(address)];
+}
+
+static void update_mark(const void *address)
+{
+    const size_t bucket = live_bucket_of(address);
+    if (own.buckets[bucket])
+        live_marks.bits[bucket / 64] |= UINT64_C(1) << bucket % 64;
+    else
+        live_marks.bits[bucket / 64] &= ~(UINT64_C(1) << bucket % 64);
+}
+
+void live_start(void)
+{
+    process_wipe_on_fork(&live_marks, sizeof live_marks);
+    process_wipe_on_fork(&own, sizeof own);
+    if (probe_options.sites) /* touched now, or they would look like growth as they came into use */
+        memset(own.buckets, 0, sizeof own.buckets);
+}
+
+size_t live_count(size_t class)
+{
+    return own.counts[class];
+}
+
+static void account(Writer *writer, Weight weight, int sign)
+{
+    own.counts[weight.class] += (size_t)sign;
+    writer_account(writer, weight.stack, sign * (double)weight.bytes,
+                   sign * (double)weight.variance, sign);
+}
+
+/* What was there before a forced collection, and goes during it, was waiting for a collection. */
+static void account_freed(Writer *writer, Weight weight, double share)
+{
+    TableTotal *total = &writer->table->totals[weight.stack];
+    const uint32_t forcing = process_forcing();
+    if (forcing % 2 && forcing != weight.forcing)
+        total->freed_by_forcing += share * (double)weight.bytes;
+    else if (forcing)
+        total->freed_otherwise += share * (double)weight.bytes;
+}
+
+Weight live_weight_of(const void *address)
+{
+    const uint64_t before = own.removals;
+    for (uint32_t i = *live_bucket(address); i && own.removals == before; i = own.blocks[i].next)
+        if (own.blocks[i].address == address)
+            return own.blocks[i].weight;
+    return (Weight){0};
+}
+
+/* A removal may lead the walk astray, and then only a look under the lock can tell. */
+bool live_may_hold(const void *address)
+{
+    const uint64_t before = own.removals;
+    return live_weight_of(address).bytes > 0 || own.removals != before;
+}
+
+bool live_add_block(Writer *writer, void *address, Weight weight)
+{
+    live_remove_block(writer, address);
+    if (!own.spare && own.blocks_used + 1 == MOST_BLOCKS)
+        return false;
+    const uint32_t i = own.spare ? own.spare : ++own.blocks_used;
+    own.spare = own.spare ? own.blocks[i].next : 0;
+    own.blocks[i].address = address;
+    own.blocks[i].weight = weight;
+    own.blocks[i].next = *live_bucket(address);
+    *live_bucket(address) = i;
+    update_mark(address);
+    account(writer, weight, 1);
+    return true;
+}
+
+void live_remove_block(Writer *writer, void *address)
+{
+    _Atomic uint32_t *link = live_bucket(address);
+    while (*link && own.blocks[*link].address != address)
+        link = &own.blocks[*link].next;
+    const uint32_t i = *link;
+    if (!i)
+        return;
+    *link = own.blocks[i].next;
+    own.removals++;
+    update_mark(address);
+    own.blocks[i].address = NULL;
+    own.blocks[i].next = own.spare;
+    own.spare = i;
+    account_freed(writer, own.blocks[i].weight, 1);
+    account(writer, own.blocks[i].weight, -1);
+}
+
+void live_remove_class(Writer *writer, size_t class)
+{
+    for (uint32_t i = 1; i <= own.blocks_used; i++)
+        if (own.blocks[i].address && own.blocks[i].weight.class == class)
+            live_remove_block(writer, own.blocks[i].address);
+}
+
+bool live_has_ranges(void)
+{
+    return own.range_count > 0;
+}
+
+static size_t first_starting_below(uintptr_t address)
+{
+    size_t low = 0, high = own.range_count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (own.ranges[middle].start < address)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static bool insert_range(Writer *writer, uintptr_t start, uintptr_t end, Weight weight)
+{
+    if (own.range_count == MOST_RANGES)
+        return false;
+    const size_t at = first_starting_below(start);
+    memmove(own.ranges + at + 1, own.ranges + at, (own.range_count - at) * sizeof *own.ranges);
+    own.ranges[at] = (SampledRange){start, end, weight};
+    own.range_count++;
+    account(writer, weight, 1);
+    return true;
+}
+
+/* Returns the share of the range that it kept. */
+static double keep_part(Writer *writer, SampledRange range, uintptr_t start, uintptr_t end)
+{
+    if (start >= end)
+        return 0;
+    const float share = (float)(end - start) / (float)(range.end - range.start);
+    range.weight.bytes *= share;
+    range.weight.variance *= share;
+    insert_range(writer, start, end, range.weight);
+    return share;
+}
+
+void live_remove_range(Writer *writer, uintptr_t start, uintptr_t end)
+{
+    for (size_t at; start < end && (at = first_starting_below(end)) < own.range_count &&
+                    own.ranges[at].end > start;) {
+        const SampledRange range = own.ranges[at];
+        own.range_count--;
+        memmove(own.ranges + at, own.ranges + at + 1, (own.range_count - at) * sizeof *own.ranges);
+        account(writer, range.weight, -1);
+        double kept = 0;
+        kept += keep_part(writer, range, range.start, start);
+        kept += keep_part(writer, range, end, range.end);
+        account_freed(writer, range.weight, 1 - kept);
+    }
+}
+
+bool live_add_range(Writer *writer, uintptr_t start, uintptr_t end, Weight weight)
+{
+    live_remove_range(writer, start, end);
+    return insert_range(writer, start, end, weight);
+}

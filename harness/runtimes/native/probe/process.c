@@ -1,0 +1,177 @@
+/* Starting the tracker, and what becomes of it in a forked child. All of its state that belongs to
+ * one process is zeroed by the fork itself. So a child starts with a free lock, no samples and no
+ * table, and what it inherits stays on its parent's account. */
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "harness/runtimes/native/probe/modules.h"
+#include "harness/runtimes/native/probe/node.h"
+#include "harness/runtimes/native/probe/unwind.h"
+
+enum { MOST_WIPED = 16, WIPE_ON_FORK = 18 /* since Linux 4.14 */ };
+
+ProbeOptions probe_options;
+PER_THREAD bool inside_tracker;
+
+static char folder[PATH_MAX]; /* the program may clear its environment */
+static struct {
+    void *pages;
+    size_t bytes;
+} wiped[MOST_WIPED];
+static size_t wiped_count;
+static TableLanguage own_language = TABLE_NATIVE;
+
+static PER_THREAD uint64_t former_signals;
+static PER_THREAD unsigned signal_holds;
+
+static struct {
+    OWN_PAGES pthread_mutex_t lock;
+    bool has_tried;
+    Writer writer;
+} own;
+
+void process_wipe_on_fork(void *pages, size_t bytes)
+{
+    if (madvise(pages, bytes, WIPE_ON_FORK) != 0 && wiped_count < MOST_WIPED)
+        wiped[wiped_count++] = (__typeof__(wiped[0])){pages, bytes};
+}
+
+static void wipe_what_the_kernel_did_not(void)
+{
+    for (size_t i = 0; i < wiped_count; i++)
+        madvise(wiped[i].pages, wiped[i].bytes, MADV_DONTNEED);
+}
+
+void process_set_language(TableLanguage language)
+{
+    own.writer.table->header.language = own_language = language;
+}
+
+static double read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+double process_seconds(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double process_work_seconds(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* A fault that is blocked would kill the process, and never reach its handler. */
+void process_hold_signals(void)
+{
+#define BIT(signal) (UINT64_C(1) << ((signal)-1))
+    static const uint64_t HELD =
+        ~(BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGSYS));
+    if (signal_holds++ == 0)
+        syscall(SYS_rt_sigprocmask, SIG_BLOCK, &HELD, &former_signals, sizeof HELD);
+}
+
+void process_release_signals(void)
+{
+    if (--signal_holds == 0)
+        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &former_signals, NULL, sizeof former_signals);
+}
+
+/* A child opens its table when it first needs it. Starting a thread needs it, so it is still alone.
+ */
+Writer *process_lock(void)
+{
+    process_hold_signals();
+    pthread_mutex_lock(&own.lock);
+    if (!own.has_tried && *folder)
+        writer_open(&own.writer, folder, NATIVE_TABLE_KIND, own_language);
+    own.has_tried = true;
+    return own.writer.table ? &own.writer : NULL;
+}
+
+void process_unlock(void)
+{
+    pthread_mutex_unlock(&own.lock);
+    process_release_signals();
+}
+
+void process_trouble(const char *clause)
+{
+    const bool was_inside = inside_tracker;
+    inside_tracker = true;
+    Writer *writer = process_lock();
+    if (writer)
+        writer_trouble(writer, clause);
+    process_unlock();
+    inside_tracker = was_inside;
+}
+
+uint32_t process_forcing(void)
+{
+    const Table *table = own.writer.table;
+    return table ? __atomic_load_n(&table->header.forcing, __ATOMIC_RELAXED) : 0;
+}
+
+/* Forced collections may hide a native leak, which should then be named even without --sites. */
+bool process_wants_stacks(void)
+{
+    return probe_options.sites || process_forcing();
+}
+
+static void mark_forcing(void)
+{
+    if (own.writer.table)
+        __atomic_add_fetch(&own.writer.table->header.forcing, 1, __ATOMIC_RELAXED);
+}
+
+EXPORTED const Tracker soak_tracker = {stack_set_frame_source, mark_forcing,
+                                       stack_is_straight_from_generated_code,
+                                       sampling_ignore_mappings};
+
+/* A sanitizer has its own allocator and its own idea of threads, and checks all that passes it. */
+static bool is_sanitized(void)
+{
+    return dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes") != NULL;
+}
+
+void process_start(const void *real_malloc)
+{
+    const char *given = getenv(PROBES_FOLDER_VARIABLE);
+    if (!given || strlen(given) >= sizeof folder)
+        return;
+    const int saved_errno = tracker_enter();
+    memcpy(folder, given, strlen(given) + 1);
+    process_wipe_on_fork(&own, sizeof own);
+    Writer *writer = process_lock();
+    process_unlock();
+    if (writer && is_sanitized()) {
+        writer_trouble(writer,
+                       "it is built with a sanitizer. Use that one's leak check, or a plain build");
+    } else if (writer) {
+        probe_options = (ProbeOptions){writer_is_asked_for(PROBES_SITES_VARIABLE),
+                                       writer_is_asked_for(PROBES_HEAP_VARIABLE)};
+        modules_start();
+        unwind_start();
+        live_start();
+        sampling_start(real_malloc);
+        if (!node_is_running()) /* or malloc's figures would pass for its first live heap */
+            heap_start(real_malloc);
+        threads_start();
+        python_start();
+    }
+    if (wiped_count)
+        pthread_atfork(NULL, NULL, wipe_what_the_kernel_did_not);
+    dlerror();
+    tracker_leave(saved_errno);
+}

@@ -1,0 +1,257 @@
+#include "harness/runtimes/native/probe/unwind.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "harness/runtimes/native/probe/cfi.h"
+#include "harness/runtimes/native/probe/modules.h"
+
+enum {
+    PAGE = 4096,
+    CACHED_BITS = 12,
+    MOST_MODULES = 1024,
+    OWN_FRAMES = 8,
+    LONGEST_BUILD_ID = 32,
+    LONGEST_STACK = 64 << 20
+};
+/* What lies above it is a pointer's signature, on processors that sign them. */
+static const uintptr_t ADDRESS_MASK = UINTPTR_MAX >> 16;
+
+extern void *__libc_stack_end; // NOLINT(bugprone-reserved-identifier)
+
+typedef struct {
+    uintptr_t address;
+    FrameRule rule;
+    uint16_t module; /* its index plus one, or 0 */
+} Known;
+
+/* A child keeps these, since it may be unable to ask the loader. An entry counts only once it is
+ * whole. */
+static Known cache[1 << CACHED_BITS];
+static Module modules[MOST_MODULES];
+static _Atomic size_t module_count;
+static struct {
+    OWN_PAGES uint32_t of_module[MOST_MODULES]; /* in this process's table, or 0 */
+} names;
+
+/* From here up to the top of this thread's own stack, every page has been tried. */
+static PER_THREAD uintptr_t tried_from, stack_top;
+static PER_THREAD bool stack_has_ended;
+
+void unwind_start(void)
+{
+    process_wipe_on_fork(&names, sizeof names);
+    stack_top = tried_from = (uintptr_t)__libc_stack_end;
+    if (probe_options.sites) /* touched now, or it would look like growth as it came into use */
+        unwind_forget();
+}
+
+void unwind_forget(void)
+{
+    memset(cache, 0, sizeof cache);
+    memset(names.of_module, 0, sizeof names.of_module);
+    module_count = 0;
+}
+
+/* The kernel reads the mask before it finds that the request means nothing. */
+static bool is_readable(uintptr_t address)
+{
+    return address >= PAGE &&
+           syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) != 0 && errno == EINVAL;
+}
+
+/* A thread's own record lies at the top of its stack. A coroutine's stack lies beyond a gap. */
+static void try_stack_down_to(uintptr_t pointer)
+{
+    if (!stack_top)
+        stack_top = tried_from = (uintptr_t)pthread_self();
+    while (pointer < tried_from && stack_top - pointer < LONGEST_STACK && !stack_has_ended) {
+        const uintptr_t below = (tried_from - 1) / PAGE * PAGE;
+        stack_has_ended = !is_readable(below);
+        tried_from = stack_has_ended ? tried_from : below;
+    }
+}
+
+static bool read_word(uintptr_t address, uintptr_t *word, uintptr_t *good_page)
+{
+    const bool is_known =
+        (address >= tried_from && address < stack_top) || address / PAGE == *good_page;
+    if (address % sizeof *word || !(is_known || is_readable(address)))
+        return false;
+    *good_page = address / PAGE;
+    *word = *(const uintptr_t *)address; // NOLINT(performance-no-int-to-ptr)
+    return true;
+}
+
+static uint16_t known_module(uintptr_t address)
+{
+    for (size_t i = 0; i < module_count; i++)
+        if (address >= modules[i].start && address < modules[i].end)
+            return (uint16_t)(i + 1);
+    return 0;
+}
+
+/* Another that lies in its way has been unloaded, with no call to our dlclose or just before it. */
+static uint16_t remember(const Module *module)
+{
+    for (size_t i = 0; i < module_count; i++) {
+        if (memcmp(&modules[i], module, sizeof *module) == 0)
+            return (uint16_t)(i + 1);
+        if (modules[i].start < module->end && module->start < modules[i].end)
+            unwind_forget();
+    }
+    if (module_count == MOST_MODULES)
+        return 0;
+    modules[module_count] = *module;
+    return (uint16_t)++module_count;
+}
+
+/* The loader is always asked, since the module's memory is about to be read. This may let go of
+ * the lock for a moment. */
+static uint16_t module_at(uintptr_t address)
+{
+    const void *pointer = (const void *)address; // NOLINT(performance-no-int-to-ptr)
+    Module module;
+    if (modules_need_no_lock())
+        return modules_find(pointer, &module) ? remember(&module) : 0;
+    process_unlock();
+    const bool found = modules_find(pointer, &module);
+    process_lock();
+    return found ? remember(&module) : known_module(address);
+}
+
+static const void *if_readable(uintptr_t address, size_t bytes)
+{
+    const bool readable =
+        bytes <= PAGE && is_readable(address / 8 * 8) && is_readable((address + bytes - 1) / 8 * 8);
+    return readable ? (const void *)address : NULL; // NOLINT(performance-no-int-to-ptr)
+}
+
+static void find_build_id(uintptr_t at, uintptr_t end, size_t alignment, char *hex)
+{
+    for (const ElfW(Nhdr) * note; at < end && (note = if_readable(at, sizeof *note));) {
+        const uintptr_t content = (at + sizeof *note + note->n_namesz + alignment - 1) & -alignment;
+        const bool is_id = note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
+                           note->n_descsz <= LONGEST_BUILD_ID;
+        const uint8_t *id = is_id ? if_readable(content, note->n_descsz) : NULL;
+        for (size_t i = 0; id && i < 2 * (size_t)note->n_descsz; i++)
+            hex[i] = "0123456789abcdef"[i % 2 ? id[i / 2] % 16 : id[i / 2] / 16];
+        at = (content + note->n_descsz + alignment - 1) & -alignment;
+    }
+}
+
+/* From memory, since the file may already be another. It leaves `hex` alone if there is none. */
+static void read_build_id(const Module *module, char *hex)
+{
+    const ElfW(Ehdr) *header = *module->path ? if_readable(module->start, sizeof *header) : NULL;
+    if (*module->path && (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0))
+        return;
+    const size_t count = header ? header->e_phnum : getauxval(AT_PHNUM);
+    const ElfW(Phdr) *segments = if_readable(
+        header ? module->start + header->e_phoff : getauxval(AT_PHDR), count * sizeof *segments);
+    for (size_t i = 0; segments && i < count; i++) {
+        const uintptr_t start = module->bias + segments[i].p_vaddr;
+        if (segments[i].p_type == PT_NOTE)
+            find_build_id(start, start + segments[i].p_filesz, segments[i].p_align == 8 ? 8 : 4,
+                          hex);
+    }
+}
+
+/* The loader keeps a relative path as it was given. */
+static uint32_t name_module(Writer *writer, const Module *module)
+{
+    static char whole[PATH_MAX];
+    const char *path = module->path;
+    ssize_t length = 0;
+    if (!*path)
+        length = readlink("/proc/self/exe", whole, sizeof whole - 1);
+    else if (*path != '/' && getcwd(whole, sizeof whole - 1))
+        length = (char *)mempcpy(strchr(whole, '\0'), "/", 1) - whole;
+    length = length > 0 ? length : 0;
+    *(char *)mempcpy(whole + length, path, strnlen(path, sizeof whole - 1 - (size_t)length)) = '\0';
+    char build_id[2 * LONGEST_BUILD_ID + 1] = "";
+    read_build_id(module, build_id);
+    /* The program itself is the user's wherever it is installed, unless it is a runtime. */
+    return writer_name(writer, &(ProbeFrame){TABLE_NATIVE, *path ? TABLE_BY_PATH : TABLE_USERS,
+                                             .file = build_id, .module = whole});
+}
+
+static bool is_current(const Known *known)
+{
+    return known->module ? names.of_module[known->module - 1] != 0 : modules_need_no_lock();
+}
+
+static Known look_up(Writer *writer, uintptr_t address)
+{
+    Known *known = &cache[address * 0x9E3779B97F4A7C15u >> (64 - CACHED_BITS)];
+    if (known->address == address && is_current(known))
+        return *known;
+    const uint16_t module = module_at(address - 1); /* within the call, not after it */
+    if (module && !names.of_module[module - 1])
+        names.of_module[module - 1] = name_module(writer, &modules[module - 1]);
+    known->address = 0;
+    atomic_thread_fence(memory_order_release);
+    known->module = module;
+    known->rule = cfi_rule_at(module ? modules[module - 1].eh_frame_hdr : NULL, address - 1);
+    atomic_thread_fence(memory_order_release);
+    known->address = address;
+    return *known;
+}
+
+static NativeFrame describe(Known known)
+{
+    if (!known.module)
+        return (NativeFrame){0};
+    const Module *module = &modules[known.module - 1];
+    return (NativeFrame){
+        {names.of_module[known.module - 1], (uint32_t)(known.address - module->bias)},
+        module->start};
+}
+
+typedef struct {
+    uintptr_t address, stack,
+        frame; /* the return address, and the two pointers as they were there */
+    uintptr_t good_page;
+} Cursor;
+
+static bool step_out(Cursor *cursor, FrameRule rule)
+{
+    const uintptr_t cfa = (rule.from_frame_pointer ? cursor->frame : cursor->stack) +
+                          (uintptr_t)(intptr_t)rule.cfa_offset;
+    if (!rule.return_offset || cfa <= cursor->stack || cfa - cursor->stack > LONGEST_STACK ||
+        !read_word(cfa + (uintptr_t)(intptr_t)rule.return_offset, &cursor->address,
+                   &cursor->good_page) ||
+        (rule.saved_offset && !read_word(cfa + (uintptr_t)(intptr_t)rule.saved_offset,
+                                         &cursor->frame, &cursor->good_page)))
+        return false;
+    cursor->stack = cfa;
+    cursor->address &= ADDRESS_MASK;
+    return cursor->address != 0;
+}
+
+__attribute__((noinline)) size_t unwind(void *caller, NativeFrame *frames, size_t most)
+{
+    Cursor cursor = {(uintptr_t)CALLER & ADDRESS_MASK, (uintptr_t)__builtin_dwarf_cfa(),
+                     *(const uintptr_t *)__builtin_frame_address(0), UINTPTR_MAX};
+    try_stack_down_to(cursor.stack);
+    const uintptr_t first = (uintptr_t)caller & ADDRESS_MASK;
+    Writer *writer = process_lock();
+    bool more = writer != NULL;
+    for (int skipped = 0; more && cursor.address != first; skipped++)
+        more = skipped < OWN_FRAMES && step_out(&cursor, look_up(writer, cursor.address).rule);
+    size_t count = 0;
+    for (cursor.address = first; writer && count < most;) {
+        const Known known = look_up(writer, cursor.address);
+        frames[count++] = describe(known);
+        if (!more || !step_out(&cursor, known.rule))
+            break;
+    }
+    process_unlock();
+    return count;
+}

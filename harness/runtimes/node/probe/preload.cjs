@@ -1,0 +1,62 @@
+// Loaded by --require into each thread of each Node.js process. This file and table.cjs must also
+// parse in a version that is too old for the rest, so that the probe can say why it is off.
+'use strict';
+
+const OLDEST_VERSION = 20;
+
+/** @returns {string} why the probe must stay out of this process, or '' */
+function obstacle() {
+    const { node, bun, deno, electron } = process.versions;
+    if (bun || deno || electron) return 'it is Bun, Deno or Electron, and not Node.js itself';
+    if (parseInt(node, 10) < OLDEST_VERSION)
+        return `it is Node.js ${node}, and the probe needs ${OLDEST_VERSION} or later`;
+    if (Reflect.has(process, 'permission')) return "it runs under Node.js's permission model";
+    if (!process.features.inspector) return 'its Node.js was built without the inspector';
+    if (require('inspector').url()) return 'it is open to a debugger. Leave out --inspect';
+    return '';
+}
+
+function isMainThread() {
+    try {
+        return require('worker_threads').isMainThread;
+    } catch (tooOld) {
+        return true;
+    }
+}
+
+/** @param {import('./types').ProbeOptions} settings */
+function startInMainThread(settings) {
+    const { Table } = require('./table.cjs');
+    const table = Table.create(settings.folder, 'node');
+    try {
+        const reason = obstacle();
+        if (reason) table.setTrouble(reason);
+        else require('./launch.cjs').launch(settings, table);
+    } catch (error) {
+        table.setTrouble(`the Node.js probe could not start (${error})`);
+    }
+}
+
+function start() {
+    const { SOAK_PROBES, SOAK_PROBE_SITES, SOAK_PROBE_HEAP, SOAK_PATIENCE } = process.env;
+    const patience = Number(SOAK_PATIENCE);
+    if (!SOAK_PROBES) return;
+    const settings = {
+        folder: SOAK_PROBES,
+        sites: SOAK_PROBE_SITES === '1',
+        heap: SOAK_PROBE_HEAP === '1',
+        patience: patience > 0 && patience <= 1000 ? patience : 1,
+    };
+    if (isMainThread()) startInMainThread(settings);
+    else if (!obstacle()) require('./agent.cjs').install(settings);
+}
+
+try {
+    start();
+} catch (error) {
+    // There is no table in which to say so, and the program's own output is not ours to use.
+}
+
+// A program may reload, or watch, whatever is in this cache.
+for (const file of Object.keys(require.cache))
+    if (require('path').dirname(file) === __dirname) delete require.cache[file];

@@ -1,0 +1,145 @@
+/* An arena is divided into pools, and each pool begins with a count of its blocks that are in use.
+ * Those counts are only read, so a forked child copies no page. Another thread may be changing one,
+ * which puts a reading out by a pool at most. */
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "harness/runtimes/python/probe/python.h"
+
+enum { MOST_ARENAS = 1 << 18, SMALL_POOL_BYTES = 4096, LARGE_POOL_BYTES = 16384, BLOCK_STEP = 16 };
+
+typedef struct {
+    uint32_t used_blocks;
+    void *links[3];
+    uint32_t arena, size_class, next_offset, last_offset;
+} Pool;
+
+static ArenaAllocator real;
+static size_t arena_bytes;
+/* Under the lock. A child inherits them, so they are whole after every store. */
+static const char *_Atomic *arenas;
+static _Atomic size_t arena_count;
+
+static size_t block_bytes(const volatile Pool *pool)
+{
+    return ((size_t)pool->size_class + 1) * BLOCK_STEP;
+}
+
+static bool is_pool(const volatile void *place, size_t pool_bytes)
+{
+    const volatile Pool *pool = place;
+    return pool->last_offset + block_bytes(pool) == pool_bytes;
+}
+
+/* Pools are first used in order, so the walk ends before the pages that were never touched. */
+static size_t live_bytes_in(const char *arena)
+{
+    const size_t pool_bytes =
+        is_pool(arena, SMALL_POOL_BYTES) ? SMALL_POOL_BYTES : LARGE_POOL_BYTES;
+    size_t bytes = 0;
+    for (size_t at = -(uintptr_t)arena % pool_bytes; at + pool_bytes <= arena_bytes;
+         at += pool_bytes) {
+        const volatile Pool *pool = (const Pool *)(arena + at);
+        if (!pool->last_offset)
+            break;
+        bytes += is_pool(pool, pool_bytes) ? pool->used_blocks * block_bytes(pool) : 0;
+    }
+    return bytes;
+}
+
+Heap arenas_read(void)
+{
+    Heap heap = {0};
+    process_lock();
+    for (size_t i = 0; i < arena_count; i++) {
+        heap.live_bytes += (double)live_bytes_in(arenas[i]);
+        heap.size_bytes += (double)arena_bytes;
+    }
+    process_unlock();
+    return heap;
+}
+
+static bool add(const char *arena)
+{
+    if (arena_count == MOST_ARENAS)
+        return false;
+    arenas[arena_count] = arena;
+    arena_count++;
+    return true;
+}
+
+static bool drop(const char *arena)
+{
+    size_t i = arena_count;
+    while (i && arenas[i - 1] != arena)
+        i--;
+    if (i) {
+        arenas[i - 1] = arenas[arena_count - 1];
+        arena_count--;
+    }
+    return true;
+}
+
+static void change_list(bool (*change)(const char *arena), const char *arena)
+{
+    const int saved_errno = errno;
+    inside_tracker = true;
+    process_lock();
+    const bool has_room = change(arena);
+    process_unlock();
+    inside_tracker = false;
+    if (!has_room)
+        python_stand_aside("its Python has more small objects than the probe can follow");
+    errno = saved_errno;
+}
+
+/* An arena is counted as the objects in it, and not as a mapping of the line that happened to
+ * need it. */
+static void *take_unsampled(void *context)
+{
+    int64_t *count = &bytes_to_next_sample[size_class(arena_bytes)];
+    const int64_t before = *count;
+    *count = INT64_MAX;
+    void *arena = real.take(context, arena_bytes);
+    *count = before;
+    return arena;
+}
+
+/* From 3.11, Python takes its stacks of frames from here too, in other sizes. The first call comes
+ * after start-up has applied PYTHONMALLOC and -X dev, which would drop a wrapper, and before
+ * tracemalloc adds its own, which it may take off again. */
+static void *take(void *context, size_t size)
+{
+    static atomic_flag has_taken;
+    if (!atomic_flag_test_and_set(&has_taken))
+        python_on_first_memory(size == arena_bytes);
+    if (size != arena_bytes)
+        return real.take(context, size);
+    void *arena = take_unsampled(context);
+    if (arena && arenas)
+        change_list(add, arena);
+    return arena;
+}
+
+static void give_back(void *context, void *arena, size_t size)
+{
+    if (size == arena_bytes && arenas)
+        change_list(drop, arena);
+    real.give_back(context, arena, size);
+}
+
+void arenas_start(size_t bytes)
+{
+    arena_bytes = bytes;
+    void *list = probe_options.heap
+                     ? mmap(NULL, MOST_ARENAS * sizeof *arenas, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                     : NULL;
+    if (list == MAP_FAILED) {
+        python_stand_aside("there is no memory for the list of Python's arenas");
+        return;
+    }
+    arenas = list;
+    python.PyObject_GetArenaAllocator(&real);
+    python.PyObject_SetArenaAllocator(&(ArenaAllocator){real.context, take, give_back});
+}

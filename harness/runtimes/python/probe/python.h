@@ -1,0 +1,88 @@
+/* The part of the tracker that sees inside CPython. One build serves every version, so it uses no
+ * Python headers: it looks functions up by name, and knows a few offsets. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "harness/runtimes/native/probe/tracker.h"
+
+/* The head of every object. */
+typedef struct {
+    ssize_t references;
+    const void *type;
+} Object;
+
+typedef struct {
+    void *context;
+    void *(*malloc)(void *context, size_t size);
+    void *(*calloc)(void *context, size_t count, size_t size);
+    void *(*realloc)(void *context, void *block, size_t size);
+    void (*free)(void *context, void *block);
+} ObjectAllocator;
+
+typedef struct {
+    void *context;
+    void *(*take)(void *context, size_t size);
+    void (*give_back)(void *context, void *arena, size_t size);
+} ArenaAllocator;
+
+/* Each is its result, its name and its parameters. */
+#define EACH_PYTHON_FUNCTION(X)                                                                    \
+    X(int, Py_IsInitialized, void)                                                                 \
+    X(int, Py_AtExit, void (*call)(void))                                                          \
+    X(int, Py_AddPendingCall, int (*call)(void *), void *argument)                                 \
+    X(void, Py_DecRef, Object *object)                                                             \
+    X(void *, PyGILState_GetThisThreadState, void)                                                 \
+    X(int, PyCode_Addr2Line, const Object *code, int offset)                                       \
+    X(void, PyMem_GetAllocator, int domain, ObjectAllocator *allocator)                            \
+    X(void, PyMem_SetAllocator, int domain, ObjectAllocator *allocator)                            \
+    X(void, PyObject_GetArenaAllocator, ArenaAllocator *allocator)                                 \
+    X(void, PyObject_SetArenaAllocator, ArenaAllocator *allocator)                                 \
+    X(const char *, _PyMem_GetCurrentAllocatorName, void)                                          \
+    X(Object *, PyImport_GetModuleDict, void)                                                      \
+    X(Object *, PyModule_GetDict, Object *module)                                                  \
+    X(Object *, PyDict_GetItemString, Object *dictionary, const char *key)                         \
+    X(Object *, PyObject_CallFunction, Object *function, const char *format, ...)                  \
+    X(double, PyLong_AsDouble, Object *number)                                                     \
+    X(Object *, PyErr_Occurred, void)                                                              \
+    X(void, PyErr_Clear, void)
+
+#define EACH_PYTHON_OBJECT(X)                                                                      \
+    X(PyBaseObject_Type) X(PyCode_Type) X(PyUnicode_Type) X(PyCFunction_Type) X(_Py_TrueStruct)
+
+#define DECLARE_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);
+#define DECLARE_OBJECT(name) const Object *name;
+
+typedef struct {
+    EACH_PYTHON_FUNCTION(DECLARE_FUNCTION)
+    EACH_PYTHON_OBJECT(DECLARE_OBJECT)
+} Python;
+
+/* interpreter.c: finds Python, and decides whether the probe can work in it. */
+
+extern Python python;
+
+/* From the end of its start-up until the start of its finalization. It needs no GIL.
+ * False for good once the probe has stood aside. */
+bool python_is_running(void);
+void python_stand_aside(const char *trouble); /* with no lock held */
+/* Called once, under the GIL, when Python has settled on its allocators. */
+void python_on_first_memory(bool has_arenas);
+
+/* frames.c: the calling thread's Python frames. */
+
+void frames_tell(FrameSink *sink, void *stack);
+
+/* arenas.c: the memory from which Python carves its small objects. */
+
+void arenas_start(size_t arena_bytes);
+Heap arenas_read(void); /* with no lock held */
+
+/* objects.c: samples the small objects, which never pass through malloc. */
+
+void objects_start(void);
+
+/* torch.c: PyTorch's own count of its CUDA memory. */
+
+void torch_start(void);
+void torch_tick(void); /* under the GIL */
