@@ -33,7 +33,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call for_system,$(wildcard $(1))))
 BASE = $(call objects,base/*.c base/record/*.c os/$(SYSTEM)/*.c)
 BASE_LIBS = -pthread -ldl -lm
 ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
-HARNESS = $(filter-out %/probe/writer.o,$(call objects,reports/*/*.c $(foreach part,analysis analysis/trend history import regex runtimes runtimes/* sample scenario serve sites store supervise tree upload,harness/$(part)/*.c)))
+HARNESS = $(filter-out %/probe/writer.o,$(call objects,harness/runtimes/launcher/probe/target.c reports/*/*.c $(foreach part,analysis analysis/trend history import regex runtimes runtimes/* sample scenario serve sites store supervise tree upload,harness/$(part)/*.c)))
 HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libmicrohttpd) $(BASE_LIBS)
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 UPSTREAM_SCRIPTS = scenarios/upstream/install scenarios/upstream/compile
@@ -43,7 +43,7 @@ ifeq ($(SYSTEM),windows)
 include os/windows/windows.mk
 endif
 
-all: $(BUILD)/soak $(BUILD)/soak-guard $(BUILD)/soak-worker $(BUILD)/soak-sites.so $(SCENARIOS) \
+all: $(BUILD)/soak $(BUILD)/soak-guard $(BUILD)/soak-worker $(BUILD)/soak-sites.so $(BUILD)/soak-launch.so $(SCENARIOS) \
 	$(addprefix $(BUILD)/,$(UPSTREAM))
 
 $(BUILD)/soak$(EXE): $(call objects,harness/cli/*.c) $(HARNESS) $(BASE)
@@ -52,7 +52,9 @@ $(BUILD)/soak-guard: $(call objects,os/linux/guard/*.c) $(BASE)
 	$(LINK) $(BASE_LIBS)
 $(BUILD)/soak-worker$(EXE): $(call objects,harness/worker/*.c) $(ENGINE) $(BASE)
 	$(LINK) $(call libs,openblas $(LUA) jansson) $(BASE_LIBS)
-$(BUILD)/soak-sites.so: $(call objects,harness/runtimes/probe/*.c harness/runtimes/native/probe/*.c harness/runtimes/cuda/probe/*.c harness/runtimes/python/probe/*.c)
+$(BUILD)/soak-launch.so: $(call objects,harness/runtimes/launcher/probe/*.c)
+	$(LINK) -shared -Wl,-z,now,--as-needed -ldl
+$(BUILD)/soak-sites.so: $(call objects,harness/runtimes/probe/*.c $(patsubst %,harness/runtimes/%/probe/*.c,launcher native cuda python))
 	$(LINK) -shared -Wl,-z,now $(BASE_LIBS)
 $(BUILD)/scenarios/%: scenarios/%
 	@install -Dm$(if $(filter $<,$(UPSTREAM_SCRIPTS)),755,644) $< $@

@@ -13,7 +13,7 @@ $(BUILD)/soak.bash: $(BUILD)/soak
 install: all $(BUILD)/soak.1 $(BUILD)/soak.bash
 	install -Dm755 -t "$(ROOT)/bin" $(BUILD)/soak
 	install -Dm755 -t "$(ROOT)/lib/soak" $(BUILD)/soak-guard $(BUILD)/soak-worker
-	install -Dm644 -t "$(ROOT)/lib/soak" $(BUILD)/soak-sites.so $(CUDA)
+	install -Dm644 -t "$(ROOT)/lib/soak" $(BUILD)/soak-sites.so $(BUILD)/soak-launch.so $(CUDA)
 	install -Dm644 -t "$(ROOT)/lib/soak/scenarios" $(SCENARIOS)
 	for file in $(UPSTREAM); do install -Dm644 $$file "$(ROOT)/lib/soak/$$file" || exit; done
 	cd "$(ROOT)/lib/soak" && chmod 755 $(UPSTREAM_SCRIPTS)

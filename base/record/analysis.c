@@ -4,8 +4,9 @@
 #include "base/text.h"
 
 const char *const CAUSE_NAMES[CAUSE_COUNT] = {
-    NULL,          "live-heap", "native",        "fragmentation", "copy-on-write", "threads",
-    "descriptors", "mappings",  "shared-memory", "gpu",           "untouched",     "unknown"};
+    NULL,        "live-heap",   "native",   "fragmentation", "copy-on-write",
+    "threads",   "descriptors", "mappings", "shared-memory", "gpu",
+    "untouched", "classes",     "unknown"};
 
 #define SHORTFALL_NAME(id, name, outcome) name,
 #define SHORTFALL_OUTCOME(id, name, outcome) outcome,

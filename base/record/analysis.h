@@ -17,6 +17,7 @@ typedef enum {
     CAUSE_SHARED_MEMORY,
     CAUSE_GPU,
     CAUSE_UNTOUCHED,
+    CAUSE_CLASSES,
     CAUSE_UNKNOWN,
     CAUSE_COUNT
 } Cause;

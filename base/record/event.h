@@ -13,6 +13,8 @@ typedef enum { TOPIC_REMARK, TOPIC_WARNING, TOPIC_MISSING_SITES } EventTopic;
     X(EVENT_NONE,              NULL,                REMARK) \
     /* second */ \
     X(EVENT_READY,             "ready",             REMARK) \
+    /* A probe says that the program's opening imports went on until then. second */ \
+    X(EVENT_STARTING,          "starting",          REMARK) \
     /* text: what the last check found */ \
     X(EVENT_NOT_READY,         "not-ready",         REMARK) \
     /* text: a required program that is not on the PATH */ \

@@ -53,6 +53,7 @@ typedef enum {
     REASON_SUMMED,
     REASON_IN_HEAP,
     REASON_WITHIN_COMMIT,
+    REASON_PARTIAL, /* it leaves out a process of weight */
     REASON_COUNT
 } Reason;
 

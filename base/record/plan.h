@@ -25,6 +25,8 @@ typedef struct {
     bool expects_steps; /* a pattern is to find steps in the output */
     bool awaits_ready, has_load, has_teardown;
     bool heap, sites; /* which probes were asked for */
+    bool
+        light_heap; /* neither was, nor --no-heap: a collected heap is read by the lightest means */
     Verdict expect;
     Ended expect_ended;
     bool must_not_worsen; /* --compare: being worse than its history is a failure. Not stored */

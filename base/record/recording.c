@@ -20,6 +20,7 @@ Recording recording_copy(const Recording *recording)
     copy.notes = pairs_copy(&recording->notes);
     copy.environment = pairs_copy(&recording->environment);
     copy.samples = (Samples){0};
+    copy.coverage = coverage_copy(&recording->coverage);
 
     copy.events = (Events){0};
     for (size_t i = 0; i < recording->events.count; i++)
@@ -44,6 +45,7 @@ void recording_free(Recording *recording)
     pairs_free(&recording->notes);
     pairs_free(&recording->environment);
     events_free(&recording->events);
+    coverage_free(&recording->coverage);
     for (size_t i = 0; i < recording->phase_count; i++)
         free(recording->phases[i].name);
     free(recording->phases);
@@ -96,6 +98,15 @@ Series *recording_series_named(const Recording *recording, const char *name)
 Readings recording_readings(const Recording *recording, const Series *series, double **owned)
 {
     return samples_readings(&recording->samples, (size_t)(series - recording->series), owned);
+}
+
+const RuntimeKind *recording_runtime(const Recording *recording)
+{
+    const RuntimeKind *kind = &RUNTIMES[recording->runtime];
+    for (size_t i = 0; i < recording->coverage.count && !kind->has_collector; i++)
+        if (RUNTIMES[recording->coverage.items[i].runtime].has_collector)
+            kind = &RUNTIMES[recording->coverage.items[i].runtime];
+    return kind;
 }
 
 double recording_sampled_seconds(const Recording *recording)

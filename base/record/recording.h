@@ -1,6 +1,7 @@
 /* What was measured in a run. The supervisor or the importer writes this, and nothing else does. */
 #pragma once
 
+#include "base/record/coverage.h"
 #include "base/record/ending.h"
 #include "base/record/event.h"
 #include "base/record/runtime.h"
@@ -36,6 +37,7 @@ typedef struct {
     char *output;   /* the workload's last lines */
     Pairs notes, environment;
     Events events;
+    Coverage coverage;
     Phase *phases;
     size_t phase_count;
     Series *series; /* the samples and the findings know each by its position here */
@@ -57,6 +59,9 @@ Series *recording_series(const Recording *recording, SeriesId id);
 Series *recording_series_named(const Recording *recording, const char *name);
 /* `*owned` is as in samples_readings. */
 Readings recording_readings(const Recording *recording, const Series *series, double **owned);
+
+/* The runtime whose collector shapes its memory; else that of its largest process. */
+const RuntimeKind *recording_runtime(const Recording *recording);
 
 /* Of its last sample, or 0. The run's own length includes the time that it took to end. */
 double recording_sampled_seconds(const Recording *recording);

@@ -161,6 +161,18 @@ const char *run_branch(const Run *run)
     return lineage_or_tag(run, LINEAGE_BRANCH, "branch");
 }
 
+/* With no flag, only a collector is touched. */
+static bool was_read_unasked(const Run *run)
+{
+    return run->plan.light_heap && recording_runtime(&run->recording)->has_collector;
+}
+
+bool runs_had_same_probes(const Run *a, const Run *b)
+{
+    return a->plan.sites == b->plan.sites && a->plan.heap == b->plan.heap &&
+           was_read_unasked(a) == was_read_unasked(b);
+}
+
 bool run_is_accepted(const Run *run)
 {
     return pairs_get(&run->lineage, LINEAGE_ACCEPTED) != NULL;

@@ -47,6 +47,8 @@ double ready_second(const Plan *plan, const Recording *recording);
 double run_date(const Run *run);
 const char *run_revision(const Run *run); /* NULL if unknown, as is the next */
 const char *run_branch(const Run *run);
+/* A probe adds to memory, and forced collections take from it. */
+bool runs_had_same_probes(const Run *a, const Run *b);
 bool run_is_accepted(const Run *run); /* history starts again from it */
 /* Whether no later run among them has its name and variant. */
 bool runs_is_latest_of_its_kind(const Runs *runs, const Run *run);

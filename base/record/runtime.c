@@ -6,14 +6,15 @@
 const RuntimeKind RUNTIMES[RUNTIME_COUNT] = {
     [RUNTIME_NATIVE] = {"native", .has_heap_probe = true},
     /* Python frees most of its garbage at once, by counting references. */
-    [RUNTIME_PYTHON] = {"python", .has_heap_probe = true},
-    [RUNTIME_NODE] = {"node", .has_collector = true, .young_bytes = MIB(64),
-                      .has_heap_probe = true},
+    [RUNTIME_PYTHON] = {"python", .has_heap_probe = true, .library = "/libpython3",
+                        .programs = {"python*"}},
+    [RUNTIME_NODE] = {"node", .has_collector = true, .young_bytes = MIB(64), .has_heap_probe = true,
+                      .library = "/libnode.so", .programs = {"node", "nodejs"}},
     [RUNTIME_JVM] = {"jvm", .has_collector = true, .young_bytes = MIB(256), .commits_ahead = true,
-                     .has_heap_probe = true},
+                     .has_heap_probe = true, .library = "/libjvm.so", .programs = {"java"}},
     [RUNTIME_GO] = {"go", .has_collector = true, .young_bytes = MIB(64)},
     [RUNTIME_DOTNET] = {"dotnet", .has_collector = true, .young_bytes = MIB(256),
-                        .commits_ahead = true},
+                        .commits_ahead = true, .library = "/libcoreclr.so", .programs = {"dotnet"}},
 };
 
 Runtime runtime_named(const char *name)

@@ -70,6 +70,8 @@ typedef enum {
       "the live heap", "Bytes in live objects, after a collection") \
     X(SERIES_HEAP_SIZE, "heap_size_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_EXPLAINS, LIMIT_NONE, \
       "the heap's size", "What the heap takes from the system, with its garbage and free space") \
+    X(SERIES_CLASSES, "class_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_EXPLAINS, LIMIT_NONE, \
+      "class metadata", "What a runtime keeps about its loaded classes, outside its heap") \
     X(SERIES_TORCH_LIVE, "torch_allocated_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, \
       LIMIT_NONE, "the GPU memory in PyTorch's tensors", "PyTorch's live tensors on all GPUs") \
     X(SERIES_TORCH_POOL, "torch_reserved_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, \

@@ -37,7 +37,7 @@ static const Finding *finding_of(const Growth *growth, SeriesId id)
 
 static bool has_collector(const Growth *growth)
 {
-    return RUNTIMES[growth->recording->runtime].has_collector;
+    return recording_runtime(growth->recording)->has_collector;
 }
 
 /* A run that did no work passes nothing, but its flat series still rule causes out. */
@@ -125,6 +125,14 @@ static bool is_copy_on_write(const Growth *growth)
            possible_rate(growth, SERIES_COMMIT) < LITTLE * private;
 }
 
+/* Each class keeps a little of the heap too. */
+static bool is_classes(const Growth *growth)
+{
+    const double classes = growth->rates[SERIES_CLASSES];
+    return classes > fmax(growth->rates[SERIES_LIVE_HEAP], 0) &&
+           !(classes < LIVE_SHARE * growth->memory);
+}
+
 static bool live_heap_accounts(const Growth *growth)
 {
     return growth->rates[SERIES_LIVE_HEAP] > 0 &&
@@ -185,6 +193,7 @@ static const struct {
     {CAUSE_THREADS, is_threads},
     {CAUSE_DESCRIPTORS, is_descriptors},
     {CAUSE_COPY_ON_WRITE, is_copy_on_write},
+    {CAUSE_CLASSES, is_classes},
     {CAUSE_LIVE_HEAP, is_live_heap},
     {CAUSE_FRAGMENTATION, is_fragmentation},
     {CAUSE_NATIVE, is_native},

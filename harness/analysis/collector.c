@@ -16,7 +16,7 @@ static const double BYTES_A_MAPPING = KIB(256);
 
 static const RuntimeKind *runtime_of(const Evidence *evidence)
 {
-    return &RUNTIMES[evidence->recording->runtime];
+    return recording_runtime(evidence->recording);
 }
 
 bool collector_moves(const Evidence *evidence, const Series *series)
@@ -29,7 +29,9 @@ bool collector_heap_is_seen(const Evidence *evidence)
 {
     const Finding *heap =
         recording_finding_of(evidence->recording, evidence->trends, SERIES_LIVE_HEAP);
-    return heap->verdict && heap->rule != RULE_FEW_READINGS;
+    return heap->verdict && heap->rule != RULE_FEW_READINGS &&
+           (!coverage_first_unseen(&evidence->recording->coverage, true) ||
+            recording_series(evidence->recording, SERIES_LIVE_HEAP)->owner == OWNER_WORKLOAD);
 }
 
 static double bytes_a_unit(const Series *series)

@@ -11,7 +11,8 @@ typedef enum {
 
 /* Whether a collector's heap is part of this series. */
 bool collector_moves(const Evidence *evidence, const Series *series);
-/* Whether the live heap has enough readings to be judged. */
+/* Whether the live heap has enough readings to be judged, and they cover every collected heap. The
+ * workload's own figure is taken to. */
 bool collector_heap_is_seen(const Evidence *evidence);
 
 Accounting collector_accounts_for(const Evidence *evidence, const Series *series);

@@ -45,7 +45,9 @@ static double warm_second_by_steps(const Settings *settings, const Recording *re
 
 double evidence_warm_second(const Plan *plan, const Recording *recording)
 {
-    return fmax(warm_second_by_steps(&plan->settings, recording), ready_second(plan, recording));
+    const Event *starting = recording_event(recording, EVENT_STARTING);
+    const double ready = fmax(ready_second(plan, recording), starting ? starting->second : 0);
+    return fmax(warm_second_by_steps(&plan->settings, recording), ready);
 }
 
 static Milestones milestones_of(const Plan *plan, const Recording *recording, double closing_second)
@@ -139,7 +141,7 @@ static TrendLimits limits_of(const Evidence *evidence, const Series *series, dou
 {
     TrendLimits limits = trend_limits(&evidence->plan->settings, series);
     limits.warmup_seconds = warm_second;
-    if (series->id == SERIES_LIVE_HEAP && RUNTIMES[evidence->recording->runtime].has_collector)
+    if (series->id == SERIES_LIVE_HEAP && recording_runtime(evidence->recording)->has_collector)
         limits.finest_rise = limits.least_rise / 4; /* compiled code is part of it */
     if (series->unit == UNIT_BYTES && series->id == SERIES_OTHER)
         suit_small_memory(evidence->recording, &limits);
@@ -221,7 +223,7 @@ Evidence evidence_gather(const Plan *plan, const Recording *recording, double cl
         evidence.trends[i] = trend_of(&evidence, series, readings, milestones);
         evidence.held[i] =
             held_after_teardown(series, readings, milestones, evidence.trends[i].peak);
-        if (RUNTIMES[recording->runtime].has_collector || evidence.watched < BRIEF_RUN_SECONDS)
+        if (recording_runtime(recording)->has_collector || evidence.watched < BRIEF_RUN_SECONDS)
             note_late_rise(&evidence.rises, series->id, readings, milestones);
         if (series->id == SERIES_IN_USE)
             evidence.still_in_use = value_at(readings, milestones.released) -

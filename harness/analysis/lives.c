@@ -24,6 +24,7 @@ static Recording excerpt(const Recording *whole, double ready, size_t first, siz
     part.seconds = last - start;
     part.steps = whole->steps;
     part.runtime = whole->runtime;
+    part.coverage = coverage_copy(&whole->coverage);
     part.ended = ENDED_DURATION;
     part.series = whole->series, part.series_count = whole->series_count;
     for (size_t row = first; row < end; row++) {

@@ -163,6 +163,16 @@ static bool forcing_hides_it(const Case *c)
            c->trend->last + per_second * DAY_SECONDS >= c->series->limit;
 }
 
+/* With no tracker to say what forced collections free, that shows only in peaks that rise as the
+ * collections get further apart. */
+static bool piles_up_between_collections(const Case *c)
+{
+    return c->all->plan->light_heap && c->series->id == SERIES_PRIVATE &&
+           c->trend->verdict == VERDICT_STABLE && collector_moves(c->all, c->series) &&
+           sees_heap(c) &&
+           c->trend->peaks_per_second > fmax(trend_of(c, SERIES_HEAP_SIZE)->per_second, 0);
+}
+
 /* Where the live heap grows too, the two agree, and there is no doubt to raise. */
 static bool may_be_warm_up(const Case *c)
 {
@@ -196,6 +206,14 @@ static double hidden_per_second(const Case *c)
                : collector_may_hide(c->all, c->series, c->trend->level);
 }
 
+/* A live heap that leaves out a process of weight cannot be called flat. */
+static bool is_partial(const Case *c)
+{
+    return c->series->id == SERIES_LIVE_HEAP && c->series->owner == OWNER_PROBE &&
+           c->trend->verdict == VERDICT_STABLE &&
+           coverage_first_unseen(&c->recording->coverage, false);
+}
+
 /* Only a tolerance that covers all that could hide there makes up for a short run. */
 static bool heap_is_unseen(const Case *c)
 {
@@ -215,9 +233,10 @@ static const struct {
     bool (*applies)(const Case *c);
 } OVERRULING[] = {
     {RULE_UNCONFIRMED, is_unconfirmed},       {RULE_RETAINED, is_retained},
-    {RULE_NEVER_STEPPED, never_stepped},      {RULE_TOO_SHORT, is_too_short},
-    {RULE_FELL_SILENT, fell_silent},          {RULE_SERIES_DROPPED, lacks_a_series},
-    {RULE_ONE_ALLOCATION, is_one_allocation}, {RULE_UNCOLLECTED, forcing_hides_it},
+    {RULE_HEAP_UNSEEN, is_partial},           {RULE_NEVER_STEPPED, never_stepped},
+    {RULE_TOO_SHORT, is_too_short},           {RULE_FELL_SILENT, fell_silent},
+    {RULE_SERIES_DROPPED, lacks_a_series},    {RULE_ONE_ALLOCATION, is_one_allocation},
+    {RULE_UNCOLLECTED, forcing_hides_it},     {RULE_UNCOLLECTED, piles_up_between_collections},
     {RULE_COLLECTOR_WARM_UP, may_be_warm_up}, {RULE_GARBAGE, may_be_garbage},
     {RULE_HEAP_UNSEEN, heap_is_unseen},
 };
@@ -273,9 +292,13 @@ static const struct {
     Reason reason;
     bool (*applies)(const Case *c);
 } SILENCING[] = {
-    {REASON_IGNORED, is_ignored},       {REASON_SPARSE, is_sparse},
-    {REASON_SUMMED, is_summed},         {REASON_IN_HEAP, is_in_the_heap},
-    {REASON_FILE_CACHE, is_file_cache}, {REASON_WITHIN_COMMIT, is_within_commit},
+    {REASON_IGNORED, is_ignored},
+    {REASON_PARTIAL, is_partial},
+    {REASON_SPARSE, is_sparse},
+    {REASON_SUMMED, is_summed},
+    {REASON_IN_HEAP, is_in_the_heap},
+    {REASON_FILE_CACHE, is_file_cache},
+    {REASON_WITHIN_COMMIT, is_within_commit},
 };
 
 void rules_overrule(Finding *finding, VerdictRule rule)

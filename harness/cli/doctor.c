@@ -5,9 +5,9 @@
 #include "base/memory.h"
 #include "harness/cli/shared.h"
 #include "harness/cli/specimen.h"
+#include "harness/runtimes/inject.h"
 #include "harness/sample/nvml.h"
 #include "harness/scenario/worker.h"
-#include "harness/sites/probes.h"
 #include "os/gpu.h"
 #include "os/os.h"
 #include "reports/documents/json.h"
@@ -275,20 +275,14 @@ static const char *remedy_for_probe(const char *name)
     return AGAIN;
 }
 
-/* A probe's check is named after its file: soak-sites.so gives "sites", and node/preload.cjs
- * "node". */
 static void check_probe(Answers *answers, const Probe *probe)
 {
-    const char *stem =
-        probe->files[0] + (string_starts(probe->files[0], "soak-") ? strlen("soak-") : 0);
-    char *name = string_printf("%.*s", (int)strcspn(stem, "./"), stem);
-    const char *missing = probe_missing_file(probe);
-    char *found = missing
-                      ? string_printf("the probe for %s lacks its file %s", probe->name, missing)
-                      : string_printf("--heap and --sites see into %s", probe->name);
-    add_answer(answers, name, !missing, found, remedy_for_probe(name));
+    const bool is_installed = probe_is_installed(probe);
+    char *found = is_installed ? string_printf("--heap and --sites see into %s", probe->sees_into)
+                               : string_printf("the probe for %s lacks its file %s",
+                                               probe->sees_into, probe->file);
+    add_answer(answers, probe->check, is_installed, found, remedy_for_probe(probe->check));
     free(found);
-    free(name);
 }
 
 bool command_doctor(const Options *options, Result *result)
@@ -307,9 +301,9 @@ bool command_doctor(const Options *options, Result *result)
         text_free(&found);
     }
     check_counters(&answers);
-    for (const Probe *each = PROBES; each->name; each++)
-        if (!probe_is_left_out(each))
-            check_probe(&answers, each);
+    for (Runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+        if (!probe_is_left_out(&RUNTIME_SUPPORT[runtime].probe))
+            check_probe(&answers, &RUNTIME_SUPPORT[runtime].probe);
     json_t *left_out = json_array();
     list_what_is_left_out(&answers, left_out);
     Text text = {0};

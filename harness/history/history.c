@@ -133,7 +133,8 @@ static bool select_earlier(Store *store, Line *line, Query query, Selection *fou
         const Run *night = run_at(store, line, at, error);
         if (!night)
             return false;
-        if (!query.for_baseline || run_can_be_baseline(night))
+        if (!query.for_baseline ||
+            (run_can_be_baseline(night) && runs_had_same_probes(night, query.run)))
             found->items[found->count++] = night;
         if (query.for_baseline && run_is_accepted(night) &&
             (query.on_its_branch || is_on_main_branch(line, at)))

@@ -4,6 +4,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
+#include "harness/runtimes/runtimes.h"
+
+/* A launcher may take this long to start the program whose imports count. */
+static const double LATEST_START_SECONDS = 5;
 
 typedef struct {
     size_t member;
@@ -81,22 +86,28 @@ static News take_news(Heaps *heaps, const Reports *reports)
         any_probed = any_probed || probed;
         collections += probed ? report->header.readings : 0;
     }
-    for (const Jvm *jvm = heaps->jvms.items; jvm < heaps->jvms.items + heaps->jvms.count; jvm++) {
-        const bool counted = jvm->is_read && !is_probed(reports, jvm->member);
+    for (const Owner *owner = heaps->owners.items;
+         owner < heaps->owners.items + heaps->owners.count; owner++) {
+        const bool counted = owner->is_polled && !is_probed(reports, owner->member);
         any_counted = any_counted || counted;
-        any_collection = any_collection || (counted && jvm->has_collected);
+        any_collection = any_collection || (counted && owner->polled.has_collected);
     }
     any_collection = any_collection || collections > heaps->collections;
     heaps->collections = collections;
     return (News){any_collection || !(any_probed || any_counted), any_collection || !any_probed};
 }
 
-static void add_counters(Tree *tree, const Jvm *jvm, News news, bool told[SERIES_COUNT])
+/* Class metadata is taken from outside, whether or not there is a probe inside. */
+static void add_polled(Tree *tree, const Owner *owner, bool has_agent, News news,
+                       bool told[SERIES_COUNT])
 {
-    if (news.rest)
-        add_part(tree, jvm->member, SERIES_HEAP_SIZE, jvm->size_bytes, told);
-    if (news.collected && !isnan(jvm->live_bytes))
-        add_part(tree, jvm->member, SERIES_LIVE_HEAP, jvm->live_bytes, told);
+    const PolledHeap *heap = &owner->polled;
+    if (!isnan(heap->class_bytes))
+        add_part(tree, owner->member, SERIES_CLASSES, heap->class_bytes, told);
+    if (!has_agent && news.rest)
+        add_part(tree, owner->member, SERIES_HEAP_SIZE, heap->size_bytes, told);
+    if (!has_agent && news.collected && !isnan(heap->live_bytes))
+        add_part(tree, owner->member, SERIES_LIVE_HEAP, heap->live_bytes, told);
 }
 
 static void add_report(Tree *tree, const Report *report, News news, bool told[SERIES_COUNT],
@@ -105,6 +116,9 @@ static void add_report(Tree *tree, const Report *report, News news, bool told[SE
     for (size_t i = 0; i < TABLE_MOST_GAUGES && report->header.gauges[i].name[0]; i++) {
         const TableGauge *gauge = &report->header.gauges[i];
         const SeriesId id = series_kind_of(gauge->name).id;
+        if (string_equal(gauge->name, GAUGE_OF_HEAP_LIMIT) ||
+            string_equal(gauge->name, GAUGE_OF_START_UP))
+            continue;
         if (id != SERIES_LIVE_HEAP && id != SERIES_HEAP_SIZE) {
             if (news.rest)
                 add_other(gauges, gauge);
@@ -114,24 +128,118 @@ static void add_report(Tree *tree, const Report *report, News news, bool told[SE
     }
 }
 
+static double gauge_of(const Report *report, const char *name)
+{
+    for (size_t i = 0; i < TABLE_MOST_GAUGES; i++)
+        if (string_equal(report->header.gauges[i].name, name))
+            return report->header.gauges[i].value;
+    return NAN;
+}
+
+static void note_reports(Owner *owner, const Reports *reports, double now)
+{
+    uint64_t readings = 0;
+    bool has_live_heap = false;
+    for (const Report *report = reports->items; report < reports->items + reports->count;
+         report++) {
+        const TableHeader *header = &report->header;
+        if (report->member != owner->member)
+            continue;
+        owner->has_probe = true;
+        owner->is_collected = owner->is_collected || header->is_collected;
+        readings += header->is_collected ? header->readings : 0;
+        has_live_heap =
+            has_live_heap ||
+            (header->is_collected && gauge_of(report, BUILT_IN_SERIES[SERIES_LIVE_HEAP].name) > 0);
+        if (header->trouble[0] && !owner->trouble)
+            owner->trouble = string_clean(header->trouble, strlen(header->trouble));
+        if (header->stopping_pause_seconds > 0 && !owner->trouble)
+            owner->trouble = string_copy("a forced collection paused it for too long");
+    }
+    owner->read_at = readings != owner->readings && has_live_heap ? now : owner->read_at;
+    owner->readings = readings;
+}
+
+static void poll(Heaps *heaps, Owner *owner, const Reports *reports, double now)
+{
+    const bool has_agent = has_collected_heap(reports, owner->member);
+    PolledHeap *heap = &owner->polled;
+    owner->is_polled = owner->poller && RUNTIME_SUPPORT[owner->runtime].poller->read(
+                                            owner->poller, &owner->process, now - owner->born,
+                                            heaps->may_force && !has_agent, heap);
+    if (!owner->is_polled || is_probed(reports, owner->member))
+        return;
+    owner->read_at = heap->has_collected ? now : owner->read_at;
+    if (!owner->has_probe)
+        string_replace(&owner->trouble, heap->trouble);
+    heaps->forced_count += heap->forced_seconds > 0;
+    heaps->forced_seconds += heap->forced_seconds;
+}
+
+/* Only the first stretch counts: a helper that is started later has imports too. */
+static void note_start_up(Heaps *heaps, const Reports *reports, double now)
+{
+    bool is_starting = false;
+    for (size_t i = 0; i < reports->count; i++)
+        is_starting = is_starting || gauge_of(&reports->items[i], GAUGE_OF_START_UP) > 0;
+    heaps->has_started =
+        heaps->has_started ||
+        (!is_starting && (heaps->starting_until > 0 || now > LATEST_START_SECONDS));
+    heaps->starting_until = is_starting && !heaps->has_started ? now : heaps->starting_until;
+}
+
+static double least_spare_bytes(const Heaps *heaps, const Reports *reports, const Tree *tree)
+{
+    double least = NAN;
+    for (const Report *report = reports->items; report < reports->items + reports->count; report++)
+        least = fmin(least, gauge_of(report, GAUGE_OF_HEAP_LIMIT) -
+                                tree->members[report->member].values[SERIES_LIVE_HEAP]);
+    for (const Owner *owner = heaps->owners.items;
+         owner < heaps->owners.items + heaps->owners.count; owner++)
+        if (owner->is_polled)
+            least = fmin(least, owner->polled.limit_bytes -
+                                    tree->members[owner->member].values[SERIES_LIVE_HEAP]);
+    return least;
+}
+
+void heaps_open(Heaps *heaps, const Plan *plan, const char *folder)
+{
+    const bool is_attached = plan->workload == WORKLOAD_ATTACHED;
+    *heaps = (Heaps){.folder = folder,
+                     .may_force = !is_attached && (plan->heap || plan->light_heap),
+                     .owners = {.is_attached = is_attached,
+                                .has_flag = plan->heap || plan->sites,
+                                .has_light_heap = plan->light_heap},
+                     .spare_bytes = NAN};
+}
+
 void heaps_read(Heaps *heaps, Tree *tree, double now, Gauges *gauges)
 {
     Reports reports = {0};
     add_tables(&reports, heaps->folder, tree);
-    jvms_read(&heaps->jvms, tree, now);
+    Owners *owners = &heaps->owners;
+    owners_update(owners, tree, now);
+    for (Owner *owner = owners->items; owner < owners->items + owners->count; owner++) {
+        note_reports(owner, &reports, now);
+        poll(heaps, owner, &reports, now);
+    }
+    note_start_up(heaps, &reports, now);
+
     const News news = take_news(heaps, &reports);
     bool told[SERIES_COUNT] = {0};
     for (const Report *report = reports.items; report < reports.items + reports.count; report++)
         /* Beside a collector's heap, malloc's is the runtime's own business. */
         if (report->header.is_collected || !has_collected_heap(&reports, report->member))
             add_report(tree, report, news, told, gauges);
-    for (const Jvm *jvm = heaps->jvms.items; jvm < heaps->jvms.items + heaps->jvms.count; jvm++)
-        if (jvm->is_read && !is_probed(&reports, jvm->member))
-            add_counters(tree, jvm, news, told);
+    for (const Owner *owner = owners->items; owner < owners->items + owners->count; owner++)
+        if (owner->is_polled)
+            add_polled(tree, owner, is_probed(&reports, owner->member), news, told);
+    if (told[SERIES_LIVE_HEAP])
+        heaps->spare_bytes = least_spare_bytes(heaps, &reports, tree);
     free(reports.items);
 }
 
 void heaps_close(Heaps *heaps)
 {
-    jvms_close(&heaps->jvms);
+    owners_free(&heaps->owners);
 }

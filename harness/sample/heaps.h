@@ -1,7 +1,8 @@
 /* What a tree's processes tell of their own heaps, added up. */
 #pragma once
 
-#include "harness/runtimes/jvm/jvms.h"
+#include "base/record/plan.h"
+#include "harness/sample/owners.h"
 #include "harness/sample/tables.h"
 #include "harness/tree/tree.h"
 
@@ -17,11 +18,19 @@ typedef struct {
 typedef struct {
     const char *folder;   /* of the probes' tables, or NULL; borrowed */
     uint64_t collections; /* a sum of counts that changes when a collected heap has been read */
-    Jvms jvms;
+    bool may_force;       /* a collection, in a process that has no probe */
+    Owners owners;
+    /* What the reads so far have shown. */
+    double spare_bytes; /* the least room that a live heap has under its runtime's limit, or NAN */
+    double starting_until; /* the latest time at which the opening imports went on, or 0 */
+    bool has_started;
+    double forced_count, forced_seconds; /* from outside */
 } Heaps;
+
+void heaps_open(Heaps *heaps, const Plan *plan, const char *folder);
 
 /* Gives each member its live heap and heap size. A collected heap is only known just after a
  * collection, so in a tree that has one, there is nothing to tell in between. The exception
- * is a JVM with no probe to ask, whose counters give its heap's size at any time. */
+ * is a heap that is polled, whose size is known at any time. */
 void heaps_read(Heaps *heaps, Tree *tree, double now, Gauges *gauges);
 void heaps_close(Heaps *heaps);

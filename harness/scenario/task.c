@@ -16,6 +16,8 @@ void task_seal(Task *task)
     plan->has_load = controls->load != NULL;
     plan->sites = controls->sites == SWITCH_ON;
     plan->heap = controls_ask_for_heap(controls);
+    plan->light_heap = !plan->sites && controls->heap == SWITCH_UNSAID && !task_attaches(task) &&
+                       plan->workload != WORKLOAD_ENGINE;
     controls_require_series(controls, &plan->settings);
 
     Secrets *secrets = &task->secrets;

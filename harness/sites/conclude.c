@@ -70,13 +70,22 @@ static bool has_enough_rows(const SiteTracker *tracker)
     return largest && largest->rows >= TREND_FEWEST_READINGS;
 }
 
+void sites_leave_out_start_up(SiteTracker *tracker, const Recording *recording)
+{
+    const Event *starting = recording_event(recording, EVENT_STARTING);
+    if (starting)
+        tracker->limits.warmup_seconds = fmax(tracker->limits.warmup_seconds, starting->second);
+}
+
 void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Recording *recording)
 {
-    if (!tracker->folder || !analysis->verdict)
+    if (!analysis->verdict)
         return;
     libraries_add_versions(&tracker->libraries, &analysis->sites, recording);
     Events *events = &recording->events;
     record_news(&tracker->news, events);
+    if (!tracker->folder || tracker->is_unasked)
+        return;
     const char *lack = os_lacks(OS_FEATURE_NATIVE_PROBE);
     if (lack && needs_native_probe(tracker, analysis, recording))
         events_add(events, (Event){EVENT_NO_SITES, .text = (char *)lack});

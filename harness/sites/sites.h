@@ -16,8 +16,9 @@ typedef struct {
 
 /* Starts as {0}, which follows nothing. */
 typedef struct {
-    char *folder;   /* of the tables */
-    bool lists_all; /* --sites; without it, only memory that piles up between forced collections */
+    char *folder;    /* of the tables */
+    bool lists_all;  /* --sites; without it, only memory that piles up between forced collections */
+    bool is_unasked; /* no flag was given, so a program with no probe is no news */
     TrendLimits limits;      /* those of private memory */
     SiteHistory **histories; /* of the living processes, and of dead ones in which something grew */
     size_t count;
@@ -36,5 +37,7 @@ void sites_sweep(SiteTracker *tracker);
 
 /* The sites that grow, as a SiteSource gives them. */
 Sites sites_find(void *tracker, const GrowingSeries *growing);
+/* What a program allocates in its opening imports is no site. */
+void sites_leave_out_start_up(SiteTracker *tracker, const Recording *recording);
 /* Once the run is analysed: records what the probes had to say, and their libraries' versions. */
 void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Recording *recording);

@@ -75,6 +75,28 @@ static void load_events(Store *store, Run *run, int64_t format)
     }
 }
 
+static void save_coverage(Store *store, const Run *run)
+{
+    const Coverage *coverage = &run->recording.coverage;
+    sql_run(store, "DELETE FROM coverage WHERE run = ?", "i", run->id);
+    for (const Covered *each = coverage->items; each < coverage->items + coverage->count; each++)
+        sql_run(store, "INSERT INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?)", "iittddt", run->id,
+                (int64_t)(each - coverage->items), each->process, RUNTIMES[each->runtime].name,
+                each->from_second, each->to_second, each->reason);
+}
+
+static void load_coverage(Store *store, Run *run)
+{
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT process, runtime, from_second, to_second, reason FROM "
+                                  "coverage WHERE run = ? ORDER BY position",
+                                  "i", run->id);
+    while (sql_row(store, row))
+        coverage_add(&run->recording.coverage,
+                     (Covered){(char *)sql_text(row, 0), runtime_named(sql_text(row, 1)),
+                               sql_number(row, 2), sql_number(row, 3), (char *)sql_text(row, 4)});
+}
+
 /* Phases are only ever added. */
 static void save_phases(Store *store, const Run *run)
 {
@@ -194,11 +216,12 @@ static void save_plan(Store *store, int64_t id, const Plan *plan)
     sql_run(store,
             "UPDATE runs SET expect = ?, expect_ended = ?, expects_steps = ?, workload = ?, "
             "duration = ?, awaits_ready = ?, has_load = ?, has_teardown = ?, asks_heap = ?, "
-            "asks_sites = ?, format = ? WHERE id = ?",
-            "ttitdiiiiiii", VERDICT_NAMES[plan->expect], ENDED_NAMES[plan->expect_ended],
+            "asks_sites = ?, light_heap = ?, format = ? WHERE id = ?",
+            "ttitdiiiiiiii", VERDICT_NAMES[plan->expect], ENDED_NAMES[plan->expect_ended],
             (int64_t)plan->expects_steps, WORKLOAD_NAMES[plan->workload], plan->duration,
             (int64_t)plan->awaits_ready, (int64_t)plan->has_load, (int64_t)plan->has_teardown,
-            (int64_t)plan->heap, (int64_t)plan->sites, (int64_t)LATEST_FORMAT, id);
+            (int64_t)plan->heap, (int64_t)plan->sites, (int64_t)plan->light_heap,
+            (int64_t)LATEST_FORMAT, id);
 }
 
 static void save_recording(Store *store, int64_t id, const Recording *recording)
@@ -240,6 +263,7 @@ bool store_save_run(Store *store, Run *run, Error *error)
     save_phases(store, run);
     save_series(store, run);
     save_events(store, run);
+    save_coverage(store, run);
     store_save_sites(store, run);
     return sql_check(store, error);
 }
@@ -284,7 +308,8 @@ static int64_t read_run(sqlite3_stmt *row, Run *run)
     run->plan.sites = sql_number(row, column++) > 0;
     run->recording.announced_steps = sql_number(row, column++);
     run->analysis.shortfall = name_index(SHORTFALL_NAMES, SHORTFALL_COUNT, sql_text(row, column++));
-    run->analysis.life_fates = string_copy(sql_text(row, column));
+    run->analysis.life_fates = string_copy(sql_text(row, column++));
+    run->plan.light_heap = sql_number(row, column) > 0;
     return format > 1 ? (int64_t)format : 1;
 }
 
@@ -304,6 +329,10 @@ bool store_load_run(Store *store, int64_t id, Run *run, Error *error)
         upgrade_notes(run);
     else if (format > 1)
         load_events(store, run, format);
+    if (format > 2)
+        load_coverage(store, run);
+    else
+        upgrade_probes(run);
     if (format == 2)
         upgrade_restore_notes(&run->recording);
     sqlite3_exec(store->db, "RELEASE load", NULL, NULL, NULL);

@@ -80,6 +80,9 @@ static const char *const MIGRATIONS[] = {
     "ALTER TABLE runs ADD announced_steps REAL;"
     "ALTER TABLE runs ADD shortfall TEXT;"
     "ALTER TABLE runs ADD life_fates TEXT;"
+    "ALTER TABLE runs ADD light_heap INTEGER;"
+    "CREATE TABLE coverage (" OF_RUN ", position INTEGER NOT NULL, process TEXT, runtime TEXT,"
+    "  from_second REAL, to_second REAL, reason TEXT, PRIMARY KEY (run, position)) WITHOUT ROWID;"
     "ALTER TABLE notices ADD end_seconds REAL;"
     "UPDATE OR REPLACE deliveries SET destination = 'influx' || substr(destination, 8)"
     "  WHERE destination LIKE 'influx3=%';",

@@ -78,3 +78,16 @@ VerdictRule upgrade_rule_named(const char *name)
                ? RULE_AROUND_BREAK
                : name_index(VERDICT_RULE_NAMES, VERDICT_RULES, name);
 }
+
+void upgrade_probes(Run *run)
+{
+    Plan *plan = &run->plan;
+    const char *command = plan->command ? plan->command : "";
+    const Series *heap = recording_series(&run->recording, SERIES_LIVE_HEAP);
+    const bool was_probed = heap && heap->owner == OWNER_PROBE &&
+                            (!RUNTIMES[run->recording.runtime].has_collector ||
+                             recording_event(&run->recording, EVENT_FORCED));
+    plan->sites = plan->sites || strstr(command, " --sites");
+    plan->heap =
+        was_probed || strstr(command, " --heap") || (plan->sites && !strstr(command, " --no-heap"));
+}

@@ -15,3 +15,6 @@ bool upgrade_notice(Run *run, const char *kind, Event notice);
 
 /* Format 2 had a rule for each kind of break. */
 VerdictRule upgrade_rule_named(const char *name);
+
+/* Formats 1 and 2 did not say which probes were asked for, so the command and the findings must. */
+void upgrade_probes(Run *run);

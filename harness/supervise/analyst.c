@@ -12,6 +12,7 @@ static const double SHORTEST_LOOK_GAP_SECONDS = 0.25, LOOK_GAP_SHARE = 0.03;
 
 static Analysis analyse_so_far(Analyst *analyst, const Run *copy)
 {
+    sites_leave_out_start_up(&analyst->sites, &copy->recording);
     return analyse(&copy->plan, &copy->recording, &(SiteSource){sites_find, &analyst->sites});
 }
 

@@ -120,6 +120,9 @@ static void analyse_whole(Session *session, Run *run)
     Recording *recording = &run->recording;
     recorder_load_samples(session->recorder, &recording->samples);
     sites_sweep(tracker);
+    tracker->news.forced_count += session->meter.sampler.heaps.forced_count;
+    tracker->news.forced_seconds += session->meter.sampler.heaps.forced_seconds;
+    sites_leave_out_start_up(tracker, recording);
     analysis_free(&run->analysis);
     run->analysis = analyse(&run->plan, recording, &(SiteSource){sites_find, tracker});
     if (run->analysis.closing_second > 0) /* so that `check` and the plots know of it */

@@ -90,10 +90,37 @@ static bool update_groups(const Groups *groups, const Secrets *secrets, Events *
     return changed;
 }
 
+/* Only what is unseen is worth a save of its own: the times move on with every sample. */
+static bool update_coverage(const Sampler *sampler, const Secrets *secrets, Recording *recording)
+{
+    Coverage fresh = owners_coverage(&sampler->heaps.owners, sampler->now);
+    bool changed = fresh.count != recording->coverage.count;
+    for (size_t i = 0; i < fresh.count; i++) {
+        secrets_redact(secrets, &fresh.items[i].process);
+        secrets_redact(secrets, &fresh.items[i].reason);
+        changed =
+            changed || !string_equal(fresh.items[i].reason, recording->coverage.items[i].reason);
+    }
+    coverage_free(&recording->coverage);
+    recording->coverage = fresh;
+    return changed;
+}
+
+static bool update_start_up(const Heaps *heaps, Events *events)
+{
+    const Event *known = events_next(events, EVENT_STARTING, NULL);
+    const bool is_news = heaps->starting_until > (known ? known->second : 0);
+    if (is_news)
+        events_update(events, (Event){EVENT_STARTING, .second = heaps->starting_until});
+    return is_news;
+}
+
 bool details_update(Details *details, const Sampler *sampler, const Secrets *secrets,
                     Recording *recording)
 {
     bool changed = update_gains(details, sampler, secrets, &recording->events);
+    changed |= update_coverage(sampler, secrets, recording);
+    changed |= update_start_up(&sampler->heaps, &recording->events);
     changed |= update_groups(&sampler->groups, secrets, &recording->events);
     for (size_t i = 0; i < sampler->groups.count; i++) {
         Series *series = &recording->series[details->positions[i]];

@@ -8,7 +8,7 @@ static const double PHASE_BURST = 200, PHASES_A_SECOND = 100;
 /* A debugger or a profiler stops a program for less. */
 static const double SHORTEST_STOP_SECONDS = 1;
 static const double UPKEEP_SECONDS = 0.7, FOLLOW_SECONDS = 0.1;
-/* A descriptor limit is stored again only when it has moved by this share. */
+/* A limit is stored again only when it has moved by this share. */
 static const double LIMIT_SLACK = 0.05;
 
 /* Until recorder_done. */
@@ -114,6 +114,14 @@ static bool update_blame(const Meter *meter, Series *series)
     return changed;
 }
 
+/* Tells whether it changed anything. */
+static bool update_limit(Series *series, double limit)
+{
+    const bool has_moved = limit > 0 && !(fabs(limit - series->limit) < LIMIT_SLACK * limit);
+    series->limit = has_moved ? limit : series->limit;
+    return has_moved;
+}
+
 /* Brings into the record what changes seldom. `descriptor_limit` may be NAN. */
 static void update_run_details(Meter *meter, double descriptor_limit)
 {
@@ -128,11 +136,10 @@ static void update_run_details(Meter *meter, double descriptor_limit)
     recording->runtime = meter->sampler.runtime;
     meter->saved_announced_steps = recording->announced_steps;
     device->role = role;
-    if (descriptor_limit > 0 &&
-        !(fabs(descriptor_limit - descriptors->limit) < LIMIT_SLACK * descriptor_limit)) {
-        descriptors->limit = descriptor_limit;
-        changed = true;
-    }
+    changed |= update_limit(descriptors, descriptor_limit);
+    changed |=
+        update_limit(recording_series(recording, SERIES_LIVE_HEAP),
+                     meter->latest.values[SERIES_LIVE_HEAP] + meter->sampler.heaps.spare_bytes);
     for (SeriesId id = 0; id < SERIES_COUNT; id++)
         changed = update_blame(meter, recording_series(recording, id)) || changed;
     changed =

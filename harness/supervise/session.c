@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/patience.h"
-#include "harness/sites/probes.h"
+#include "harness/runtimes/inject.h"
 #include "harness/store/identity.h"
 #include "os/clock.h"
 
@@ -28,19 +28,22 @@ static void begin_run(Task *task)
                    string_printf("%g", task->controls.duration));
 }
 
+/* With no flag, a program that gets no probe is mostly one that needs none. */
 static void install_probes(Session *session)
 {
     Task *task = session->task;
+    const Plan *plan = &task->run.plan;
     SiteTracker *sites = &session->analyst.sites;
     const char *obstacle;
-    sites->lists_all = task->run.plan.sites;
+    sites->lists_all = plan->sites;
+    sites->is_unasked = plan->light_heap;
     sites->folder =
-        probes_install(task_attaches(task) ? NULL : task->words.items[0], task->run.plan.sites,
-                       task->run.plan.heap, &session->scratch, &task->environment, &obstacle);
-    if (sites->folder)
+        inject_probes(plan, (Workload){&task->words, task->directory, &task->environment},
+                      &session->scratch, &obstacle);
+    if (sites->folder || plan->light_heap)
         return;
     char *sentence = string_printf("%s cannot track this program: %s.",
-                                   task->run.plan.sites ? "--sites" : "--heap", obstacle);
+                                   plan->sites ? "--sites" : "--heap", obstacle);
     events_add(&task->run.recording.events, (Event){EVENT_NO_SITES, .text = sentence});
     free(sentence);
 }
@@ -53,7 +56,7 @@ static bool prepare_environment(Session *session, Error *error)
           progress_open(&session->meter.progress, &session->scratch, &task->environment, error)))
         return false;
     pairs_set_all(&session->starter.environment, &task->environment); /* without the probes */
-    if (task->run.plan.sites || task->run.plan.heap)
+    if (task->run.plan.sites || task->run.plan.heap || task->run.plan.light_heap)
         install_probes(session);
     return true;
 }
@@ -202,7 +205,7 @@ static bool start(Session *session, Error *error)
         task_attaches(task) ? attach(session, error) : start_workload(session, error);
     session->meter.sampler.nvml = nvml;
     session->meter.sampler.gpu_counters = gpu_counters;
-    session->meter.sampler.heaps.folder = session->analyst.sites.folder;
+    heaps_open(&session->meter.sampler.heaps, &task->run.plan, session->analyst.sites.folder);
     if (!started || !start_load(session, session->pid, error))
         return false;
     set_limits(session);

@@ -169,6 +169,7 @@ double os_container_memory_limit(const OsContainer *container)
     double limit = NAN;
     for (char *slash; (slash = strrchr(ancestor.path, '/')); *slash = '\0') {
         limit = fmin(limit, proc_read_field("", "%s/memory.max", ancestor.path));
+        limit = fmin(limit, proc_read_field("", "%s/memory.high", ancestor.path));
         limit = fmin(limit, proc_read_field("", "%s/memory.limit_in_bytes", ancestor.path));
     }
     return limit < 0x1p60 ? limit : (double)NAN; /* v1 writes "none" as a huge number */

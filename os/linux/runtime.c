@@ -7,15 +7,24 @@
 #include "os/file.h"
 #include "os/linux/linux.h"
 
-/* A collector comes first: it shapes the memory of a process that has Python too. */
-static const struct {
-    Runtime runtime;
-    const char *library, *program; /* a part of a mapped file's path, and a pattern */
-} SIGNS[] = {
-    {RUNTIME_JVM, "/libjvm.so", "java"},        {RUNTIME_DOTNET, "/libcoreclr.so", "dotnet"},
-    {RUNTIME_NODE, "/libnode.so", "node"},      {RUNTIME_NODE, NULL, "nodejs"},
-    {RUNTIME_PYTHON, "/libpython3", "python*"},
-};
+static bool has_library(const RuntimeKind *kind, const char *maps)
+{
+    return kind->library && strstr(maps, kind->library);
+}
+
+/* A collector wins: it shapes the memory of a process that has Python too. */
+static Runtime runtime_by_signs(const char *program, const char *maps)
+{
+    Runtime found = RUNTIME_UNKNOWN;
+    for (Runtime runtime = 0; runtime < RUNTIME_COUNT && !RUNTIMES[found].has_collector;
+         runtime++) {
+        const RuntimeKind *kind = &RUNTIMES[runtime];
+        found = has_library(kind, maps) ? runtime : found;
+        for (size_t i = 0; i < COUNT_OF(kind->programs) && kind->programs[i]; i++)
+            found = os_name_matches(kind->programs[i], program) ? runtime : found;
+    }
+    return found;
+}
 
 /* Its linker puts a note in the file's first page. */
 static bool is_go(const char *path)
@@ -68,14 +77,11 @@ OsRuntime os_process_runtime(const OsProcess *process)
     }
     if (string_ends(program, " (deleted)"))
         *strrchr(program, ' ') = '\0';
-    for (size_t i = 0; i < COUNT_OF(SIGNS) && !runtime.kind; i++) {
-        const bool has_library = SIGNS[i].library && strstr(maps, SIGNS[i].library);
-        if (!has_library && !os_name_matches(SIGNS[i].program, os_path_name(program)))
-            continue;
-        runtime.kind = SIGNS[i].runtime;
-        runtime.file = has_library ? open_mapped(process, maps, SIGNS[i].library)
-                                   : open(link, O_RDONLY | O_CLOEXEC);
-    }
+    runtime.kind = runtime_by_signs(os_path_name(program), maps);
+    if (runtime.kind)
+        runtime.file = has_library(&RUNTIMES[runtime.kind], maps)
+                           ? open_mapped(process, maps, RUNTIMES[runtime.kind].library)
+                           : open(link, O_RDONLY | O_CLOEXEC);
     if (!runtime.kind && *maps)
         runtime.kind = is_go(link) ? RUNTIME_GO : RUNTIME_NATIVE;
     runtime.libc = open_mapped(process, maps, strstr(maps, "/libc.so.") ? "/libc.so." : "/libc-2.");

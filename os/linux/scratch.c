@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/fs.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -23,13 +25,38 @@ static bool make_folder(const char *path, mode_t mode)
     return mkdir(path, 0700) == 0 && chmod(path, mode) == 0;
 }
 
+static bool is_open_to_all(const char *path)
+{
+    char *part = realpath(path, NULL);
+    struct stat about;
+    bool open = part && stat(part, &about) == 0 &&
+                about.st_mode & (S_ISDIR(about.st_mode) ? S_IXOTH : S_IROTH);
+    for (char *slash; open && (slash = strrchr(part, '/')) > part;) {
+        *slash = '\0';
+        open = stat(part, &about) == 0 && about.st_mode & S_IXOTH;
+    }
+    free(part);
+    return open;
+}
+
+/* A workload that root starts may change its user, and must still get in. And the loader splits its
+ * list of libraries at a space or a colon. Where TMPDIR is unfit for either, /tmp is taken. */
+static const char *temporary_folder(void)
+{
+    const char *named = getenv("TMPDIR");
+    if (!named || *named != '/')
+        return "/tmp";
+    const bool is_fit = !strpbrk(named, " :=\"'\\") && (geteuid() != 0 || is_open_to_all(named));
+    return is_fit || access(named, W_OK) != 0 || access("/tmp", W_OK) != 0 ? named : "/tmp";
+}
+
+/* Its name is hidden, so that it outlasts a workload that empties the folder with a wildcard. */
 bool os_scratch_open(OsScratch *scratch, Error *error)
 {
-    const char *temporary = getenv("TMPDIR");
-    temporary = temporary && *temporary == '/' ? temporary : "/tmp";
+    const char *temporary = temporary_folder();
     uint64_t secret[2];
     os_random(secret, sizeof secret);
-    char *root = string_printf("%s/soak-XXXXXX", temporary);
+    char *root = string_printf("%s/.soak-XXXXXX", temporary);
     if (mkdtemp(root)) {
         scratch->root = string_copy(root);
         scratch->folder = string_printf("%s/%016" PRIx64 "%016" PRIx64, root, secret[0], secret[1]);
@@ -79,23 +106,24 @@ static char *path_if(bool made, char *path)
     return made ? path : NULL;
 }
 
+/* On btrfs, a second write to a mapped page needs new room, and on a full disk that would kill the
+ * writer. The folder's files inherit the flag. Other file systems refuse it. */
+static void forbid_copy_on_write(const char *path)
+{
+    OsHandle folder = open(path, O_RDONLY | O_CLOEXEC);
+    int flags = 0;
+    if (ioctl((int)folder, FS_IOC_GETFLAGS, &flags) == 0)
+        ioctl((int)folder, FS_IOC_SETFLAGS, &(int){flags | FS_NOCOW_FL});
+    os_close(&folder);
+}
+
 char *os_scratch_add_folder(const OsScratch *scratch, const char *name)
 {
     char *path = string_printf("%s/%s", scratch->folder, name);
-    return path_if(make_folder(path, DROP_BOX), path);
-}
-
-static bool is_open_to_all(const char *path)
-{
-    char *part = realpath(path, NULL);
-    struct stat about;
-    bool open = part && stat(part, &about) == 0 && about.st_mode & S_IROTH;
-    for (char *slash; open && (slash = strrchr(part, '/')) > part;) {
-        *slash = '\0';
-        open = stat(part, &about) == 0 && about.st_mode & S_IXOTH;
-    }
-    free(part);
-    return open;
+    const bool made = make_folder(path, DROP_BOX);
+    if (made)
+        forbid_copy_on_write(path);
+    return path_if(made, path);
 }
 
 static bool copy_file(const char *original, const char *path)

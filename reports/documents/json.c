@@ -148,6 +148,21 @@ static void put_findings(json_t *object, const Run *run)
     put(object, "sites", json_of_sites(run));
 }
 
+static json_t *json_of_unseen(const Coverage *coverage)
+{
+    json_t *list = json_array();
+    for (const Covered *each = coverage->items; each < coverage->items + coverage->count; each++) {
+        if (!each->reason)
+            continue;
+        json_t *object = json_object();
+        put(object, "process", json_of_text(each->process));
+        put(object, "runtime", json_of_text(RUNTIMES[each->runtime].name));
+        put(object, "reason", json_of_text(each->reason));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
 static void put_standing(json_t *object, const Run *run)
 {
     const Standing *standing = &run->standing;
@@ -185,6 +200,7 @@ json_t *json_of_run(const Run *run)
     put(object, "as_expected", json_boolean(run_outcome(run) == OUTCOME_HELD));
     put_standing(object, run);
     put_findings(object, run);
+    put(object, "unseen", json_of_unseen(&run->recording.coverage));
     put(object, "command", json_of_text(run->plan.command));
     put(object, "max_memory", json_of_number(run->plan.ceiling));
     put(object, "options", json_of_pairs(&run->plan.options));

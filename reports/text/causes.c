@@ -69,6 +69,14 @@ static void native(Text *out, const Run *run)
     text_add(out, where_to_look(run));
 }
 
+static void classes(Text *out, const Run *run)
+{
+    text_printf(out,
+                "Classes pile up: their metadata grows by %s. Look for what keeps old class "
+                "loaders alive, or for classes that are made again and again.%s",
+                rate_of(run, SERIES_CLASSES).text, where_to_look(run));
+}
+
 static void fragmentation(Text *out, const Run *run)
 {
     text_printf(out, "The heap's size grows by %s and its live bytes ",
@@ -178,6 +186,7 @@ void words_cause(Text *out, const Run *run)
 {
     static void (*const WRITERS[CAUSE_COUNT])(Text *, const Run *) = {
         [CAUSE_LIVE_HEAP] = live_heap,
+        [CAUSE_CLASSES] = classes,
         [CAUSE_NATIVE] = native,
         [CAUSE_FRAGMENTATION] = fragmentation,
         [CAUSE_COPY_ON_WRITE] = copy_on_write,

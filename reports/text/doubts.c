@@ -26,8 +26,11 @@ bool words_probes_can_load(const Run *run)
 const char *words_way_to_see_heap(const Run *run)
 {
     const Recording *recording = &run->recording;
-    if (run_finding_of(run, SERIES_LIVE_HEAP)->count > 0 ||
-        recording_event(recording, EVENT_FORCED))
+    const Covered *unseen = coverage_first_unseen(&recording->coverage, false);
+    if (unseen && !RUNTIMES[unseen->runtime].has_heap_probe)
+        return "Reporting live_heap_bytes";
+    if (!unseen && (run_finding_of(run, SERIES_LIVE_HEAP)->count > 0 ||
+                    recording_event(recording, EVENT_FORCED)))
         return "More readings of the live heap";
     if (recording->ended == ENDED_IMPORTED)
         return "Logging the heap after each full collection";
@@ -41,7 +44,8 @@ static void add_warm_up(Text *out, const Run *run)
 {
     const Series *heap = recording_series(&run->recording, SERIES_LIVE_HEAP);
     text_add(out, " rose, but no more than a collector and a compiler may as they warm up. ");
-    if (!heap || !run_finding(run, heap)->verdict)
+    if (!heap || !run_finding(run, heap)->verdict ||
+        coverage_first_unseen(&run->recording.coverage, true))
         text_printf(out, "%s would tell much sooner", words_way_to_see_heap(run));
     else if (run_finding(run, heap)->verdict == VERDICT_STABLE)
         text_add(out, "The live heap is flat, so a leak would be in native memory");
@@ -67,6 +71,7 @@ static void add_more_time(Text *out, const Run *run, double seconds)
 }
 
 /* What the rules say that need no figure. */
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): these are long sentences
 static const char *const DOUBTS[VERDICT_RULES] = {
     [RULE_SHORT_LIVES] = "cannot be judged, since too many lives between restarts were too short",
     [RULE_GARBAGE] = "rises, but that may be garbage which no full collection has met yet. Log "
@@ -86,6 +91,7 @@ static const char *const DOUBTS[VERDICT_RULES] = {
         "climbs for hours, and only ever falls at once, as it would if a leak were cut short by "
         "restarts. If they are restarts, judge one life by itself, or let it live longer",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 void words_doubt(Text *out, const Run *run, const Series *series)
 {
@@ -143,4 +149,13 @@ void words_doubt(Text *out, const Run *run, const Series *series)
     }
     if (f->more_seconds > 0)
         add_more_time(out, run, f->more_seconds);
+}
+
+void words_unseen(Text *out, const Run *run, const Covered *unseen)
+{
+    text_printf(out, "The heap of `%s` was not read: %s.", unseen->process, unseen->reason);
+    if (RUNTIMES[unseen->runtime].has_collector)
+        text_printf(out, " %s would show what is live in it.", words_way_to_see_heap(run));
+    else
+        text_add(out, " Its memory is still judged from outside.");
 }

@@ -29,7 +29,8 @@ static bool lacks_sites(const Run *run)
     const GrowingSeries growing = recording_growing_series(&run->recording, run->analysis.findings);
     return site_explains(SITE_NATIVE, &growing) != SERIES_OTHER &&
            explained_share(&run->analysis.sites) < 0.5 &&
-           !recording_event(&run->recording, EVENT_PROBE_OFF);
+           !recording_event(&run->recording, EVENT_PROBE_OFF) &&
+           !coverage_first_unseen(&run->recording.coverage, false);
 }
 
 void words_unexplained(Text *out, const Run *run)
@@ -58,6 +59,14 @@ void words_unexplained(Text *out, const Run *run)
                       "that no probe sees, such as that of an allocator built into the program.");
 }
 
+static bool is_reason_for_unseen(const Coverage *coverage, const char *clause)
+{
+    for (size_t i = 0; i < coverage->count; i++)
+        if (string_equal(coverage->items[i].reason, clause))
+            return true;
+    return false;
+}
+
 static void add_probe_event(Text *out, const Run *run, const Event *event, const char *text)
 {
     switch (event->kind) {
@@ -65,6 +74,9 @@ static void add_probe_event(Text *out, const Run *run, const Event *event, const
         text_printf(out, "soak forced %s to read the live heap, which took %s in all.",
                     units_counted(event->count, "collection").text,
                     units_time(event->pause_seconds).text);
+        if (run->plan.light_heap && run->analysis.verdict == VERDICT_STABLE)
+            text_add(out, " Native memory that only a collection frees shows at about a twelfth of "
+                          "its rate then. --heap measures it.");
         break;
     case EVENT_FORCING_STOPPED:
         text_printf(
@@ -74,7 +86,9 @@ static void add_probe_event(Text *out, const Run *run, const Event *event, const
             units_time(event->pause_seconds).text);
         break;
     case EVENT_PROBE_OFF:
-        text_printf(out, "A probe could not do its work in process %.0f: %s.", event->pid, text);
+        if (!is_reason_for_unseen(&run->recording.coverage, text))
+            text_printf(out, "A probe could not do its work in process %.0f: %s.", event->pid,
+                        text);
         break;
     case EVENT_NO_PROBE:
         text_add(out, "No probe reported. The program may be static or setuid, or may have cleared "
@@ -289,6 +303,11 @@ void words_event(Text *out, const Run *run, const Event *event)
                     "it, so soak cannot tell whose it is. If it is the program's, it is closed and "
                     "never unlinked.",
                     text, units_size(event->number).text);
+        break;
+    case EVENT_STARTING:
+        if (event->second >= 1)
+            text_printf(out, "Its imports took %s. That is start-up.",
+                        to_a_tenth(event->second).text);
         break;
     case EVENT_READY:
         text_printf(out, "It was ready after %s. What came before is start-up.",

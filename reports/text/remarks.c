@@ -242,6 +242,13 @@ Remarks words_remarks(const Run *run)
         words_event(&text, run, event);
         add_remark(&remarks, text_take(&text), EVENT_TOPICS[event->kind] == TOPIC_WARNING);
     }
+    const Coverage *coverage = &run->recording.coverage;
+    for (const Covered *each = coverage->items; each < coverage->items + coverage->count; each++) {
+        Text text = {0};
+        if (each->reason)
+            words_unseen(&text, run, each);
+        add_remark(&remarks, text_take(&text), run->plan.heap || run->plan.light_heap);
+    }
     add_remark(&remarks, words_of(words_lives, run), false);
     add_remark(&remarks, words_of(words_unexplained, run), false);
     return remarks;

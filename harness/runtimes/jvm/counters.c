@@ -25,21 +25,37 @@ typedef struct {
     uint32_t data_offset;
 } Entry;
 
-enum { YOUNG_SIZE, OLD_SIZE, OLD_USED, YOUNG_BEGAN, FULL_BEGAN, FULL_ENDED, FULL_COUNT, WANTED };
+/* clang-format off */
+#define EACH_COUNTER(X) \
+    X(YOUNG_SIZE,  "sun.gc.generation.0.capacity") \
+    X(YOUNG_MOST,  "sun.gc.generation.0.maxCapacity") \
+    X(YOUNG_USED,  "sun.gc.generation.0.space.0.used") \
+    X(OLD_SIZE,    "sun.gc.generation.1.capacity") \
+    X(OLD_MOST,    "sun.gc.generation.1.maxCapacity") \
+    X(OLD_USED,    "sun.gc.generation.1.space.0.used") \
+    X(CLASSES,     "sun.gc.metaspace.used") \
+    X(YOUNG_BEGAN, "sun.gc.collector.0.lastEntryTime") \
+    X(FULL_BEGAN,  "sun.gc.collector.1.lastEntryTime") \
+    X(FULL_ENDED,  "sun.gc.collector.1.lastExitTime") \
+    X(FULL_COUNT,  "sun.gc.collector.1.invocations") \
+    X(TICKS,       "sun.os.hrt.frequency") \
+    X(STARTED,     "sun.rt.vmInitDoneTime")
+/* clang-format on */
+#define COUNTER_ID(id, name) id,
+#define COUNTER_NAME(id, name) name,
+enum { EACH_COUNTER(COUNTER_ID) WANTED };
+static const char *const NAMES[WANTED] = {EACH_COUNTER(COUNTER_NAME)};
+static const char FULL_NAME[] = "sun.gc.collector.1.name";
+/* Its first digit is 1 if the JVM can be attached to. */
+static const char CAPABILITIES_NAME[] = "sun.rt.jvmCapabilities";
 
-static const char PREFIX[] = "sun.gc.", FULL_NAME[] = "collector.1.name";
-static const char *const NAMES[WANTED] = {
-    [YOUNG_SIZE] = "generation.0.capacity",     [OLD_SIZE] = "generation.1.capacity",
-    [OLD_USED] = "generation.1.space.0.used",   [YOUNG_BEGAN] = "collector.0.lastEntryTime",
-    [FULL_BEGAN] = "collector.1.lastEntryTime", [FULL_ENDED] = "collector.1.lastExitTime",
-    [FULL_COUNT] = "collector.1.invocations"};
 /* How the names of the collectors start whose full collection leaves all that lives in the old
  * generation. JDK 8 has the last two. */
 static const char *const COMPACTING[] = {"G1 ", "Serial ", "Parallel ", "MSC", "PSParallelCompact"};
 
 typedef struct {
     double values[WANTED];
-    bool is_compacting;
+    bool is_compacting, takes_commands;
 } Found;
 
 /* "" unless it ends within the entry. */
@@ -61,9 +77,8 @@ static double number_at(const uint8_t *start, const Entry *entry)
 static void read_entry(const uint8_t *start, const Entry *entry, Found *found)
 {
     const char *name = text_at(start, entry, entry->name_offset);
-    if (!string_starts(name, PREFIX))
-        return;
-    name += strlen(PREFIX);
+    if (strcmp(name, CAPABILITIES_NAME) == 0)
+        found->takes_commands = *text_at(start, entry, entry->data_offset) == '1';
     for (size_t i = 0; i < WANTED; i++)
         if (strcmp(name, NAMES[i]) == 0)
             found->values[i] = number_at(start, entry);
@@ -103,7 +118,19 @@ bool jvm_counters_parse(const uint8_t *bytes, size_t size, JvmCounters *counters
         found.is_compacting && values[FULL_COUNT] > 0 && values[FULL_ENDED] >= values[FULL_BEGAN] &&
         values[FULL_BEGAN] >= values[YOUNG_BEGAN] && values[OLD_USED] <= values[OLD_SIZE];
     /* A collector with one generation calls it the old one. */
-    *counters = (JvmCounters){fmax(values[YOUNG_SIZE], 0) + values[OLD_SIZE], values[FULL_COUNT],
-                              is_just_collected ? values[OLD_USED] : (double)NAN};
+    *counters = (JvmCounters){
+        .size_bytes = fmax(values[YOUNG_SIZE], 0) + values[OLD_SIZE],
+        .full_collections = values[FULL_COUNT],
+        .live_bytes = is_just_collected ? values[OLD_USED] : (double)NAN,
+        .old_bytes = values[OLD_USED],
+        .young_bytes = fmax(values[YOUNG_USED], 0),
+        .class_bytes = values[CLASSES] > 0 ? values[CLASSES] : (double)NAN,
+        /* Where either generation may take the whole heap, each gives that as its most. */
+        .limit_bytes =
+            values[OLD_MOST] + (values[YOUNG_MOST] < values[OLD_MOST] ? values[YOUNG_MOST] : 0),
+        .pause_seconds = fmax((values[FULL_ENDED] - values[FULL_BEGAN]) / values[TICKS], 0),
+        .is_compacting = found.is_compacting,
+        .has_started = values[STARTED] > 0,
+        .takes_commands = found.takes_commands};
     return counters->size_bytes > 0 && counters->size_bytes < MOST_BYTES;
 }

@@ -14,6 +14,11 @@ typedef struct {
     /* NAN unless the latest collection was a full one that has ended. After any other kind, the old
      * generation holds garbage. */
     double live_bytes;
+    double old_bytes, young_bytes; /* in use, with their garbage */
+    double class_bytes, limit_bytes;
+    double pause_seconds; /* of the latest full collection */
+    bool is_compacting;   /* a full collection leaves all that lives in the old generation */
+    bool has_started, takes_commands;
 } JvmCounters;
 
 /* False if they are not ready, or make no sense. */

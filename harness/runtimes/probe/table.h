@@ -10,8 +10,12 @@
 
 #define PROBES_FOLDER_VARIABLE "SOAK_PROBES"
 #define PROBES_SITES_VARIABLE "SOAK_PROBE_SITES" /* 1 under --sites */
-#define PROBES_HEAP_VARIABLE "SOAK_PROBE_HEAP"   /* 1 under --heap */
+#define PROBES_HEAP_VARIABLE "SOAK_PROBE_HEAP"   /* 1 under --heap, and "light" with no flag */
 #define NATIVE_TABLE_KIND "native"
+
+/* Two gauges are no series. */
+#define GAUGE_OF_HEAP_LIMIT "heap_limit_bytes" /* the most that the runtime lets its heap hold */
+#define GAUGE_OF_START_UP "starting"           /* 1 until the program's opening imports are over */
 
 enum {
     TABLE_MOST_GAUGES = 16,

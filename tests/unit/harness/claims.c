@@ -207,6 +207,7 @@ TEST(a_brief_program_that_is_still_reading_its_code_is_starting_up)
 
 static Sites two_kinds_of_site(void *unused, const GrowingSeries *growing)
 {
+    (void)unused, (void)growing;
     Sites sites = {0};
     APPEND(sites.items, sites.count, (Site){MIB(2), .kind = SITE_NATIVE});
     APPEND(sites.items, sites.count, (Site){MIB(1), .kind = SITE_OBJECTS});

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "harness/runtimes/native/probe/modules.h"
+#include "harness/runtimes/native/probe/room.h"
 #include "harness/runtimes/native/probe/tracker.h"
 
 /* A reading walks the allocator's free lists, so it gets a hundredth of the time at most. */
@@ -67,8 +68,6 @@ static bool is_stub(const void *function)
 void heap_start(const void *real_malloc)
 {
     process_wipe_on_fork(&own, sizeof own);
-    if (dlsym(RTLD_DEFAULT, "JLI_Launch")) /* malloc's figures would pass for a JVM's first */
-        return;
     const void *first = dlsym(RTLD_DEFAULT, "malloc");
     if (is_ours(first) || is_stub(first)) { /* else the program has an allocator built in */
         read_wide = find_beside(real_malloc, "mallinfo2");
@@ -114,17 +113,22 @@ static void publish(Heap heap)
     process_unlock();
 }
 
-void heap_tick(double now, size_t new_bytes)
+typedef struct {
+    double now;
+    size_t new_bytes;
+} Tick;
+
+static void take_reading(void *context)
 {
-    if (now < own.due || !(read_wide || read_narrow) || atomic_flag_test_and_set(&own.is_busy))
-        return;
+    const Tick *tick = context;
+    const double now = tick->now;
     const double work_before = process_work_seconds();
     if (!(own.began > 0)) { /* and most children call exec before they are due */
         own.began = now;
         own.inherited = latest;
     } else {
         const Heap native = read_malloc(), runtime = read_runtime ? read_runtime() : (Heap){0};
-        latest = (Heap){native.live_bytes + runtime.live_bytes - (double)new_bytes,
+        latest = (Heap){native.live_bytes + runtime.live_bytes - (double)tick->new_bytes,
                         native.size_bytes + runtime.size_bytes};
         /* What a child frees of its inheritance must not cancel what it adds later. */
         own.inherited = (Heap){fmin(own.inherited.live_bytes, fmax(latest.live_bytes, 0)),
@@ -134,5 +138,12 @@ void heap_tick(double now, size_t new_bytes)
     const double end = process_seconds(), cost = process_work_seconds() - work_before;
     own.due =
         end + fmax(fmax(SHORTEST_GAP_SECONDS, COST_SPACING * cost), AGE_SHARE * (now - own.began));
+}
+
+void heap_tick(double now, size_t new_bytes)
+{
+    if (now < own.due || !(read_wide || read_narrow) || atomic_flag_test_and_set(&own.is_busy))
+        return;
+    room_run(take_reading, &(Tick){now, new_bytes});
     atomic_flag_clear(&own.is_busy);
 }

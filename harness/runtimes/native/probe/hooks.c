@@ -9,7 +9,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "harness/runtimes/native/probe/node.h"
+#include "harness/runtimes/launcher/probe/java.h"
+#include "harness/runtimes/launcher/probe/node.h"
+#include "harness/runtimes/native/probe/modules.h"
+#include "harness/runtimes/native/probe/room.h"
 #include "harness/runtimes/native/probe/unwind.h"
 
 #define EACH_HOOKED(X)                                                                             \
@@ -58,11 +61,28 @@ RARE static bool resolve(void)
 
 #define READY(name) (__builtin_expect(real.name != NULL, 1) || resolve())
 
-__attribute__((constructor)) static void start(int argc, char **argv)
+EXPORTED const Tracker soak_tracker = {stack_set_frame_source, process_mark_forcing,
+                                       stack_is_straight_from_generated_code,
+                                       sampling_ignore_mappings};
+
+/* Before the launcher's, which may hide the variables. */
+__attribute__((constructor(101))) static void start(void)
 {
-    if (READY(malloc))
-        process_start(real.malloc);
-    node_check_options(argc > 0 ? argv : NULL);
+    const int saved_errno = tracker_enter();
+    if (READY(malloc) && process_start()) {
+        modules_start();
+        room_start();
+        unwind_start();
+        live_start();
+        sampling_start(real.malloc);
+        if (!node_is_running() &&
+            !java_is_running()) /* or malloc's would pass for their first heap */
+            heap_start(real.malloc);
+        threads_start();
+        python_start();
+    }
+    dlerror();
+    tracker_leave(saved_errno);
 }
 
 static inline void *counted(void *block, size_t size, void *caller)

@@ -74,6 +74,8 @@ static void account_freed(Writer *writer, Weight weight, double share)
 
 Weight live_weight_of(const void *address)
 {
+    if (process_has_stood_aside())
+        return (Weight){0};
     const uint64_t before = own.removals;
     for (uint32_t i = *live_bucket(address); i && own.removals == before; i = own.blocks[i].next)
         if (own.blocks[i].address == address)
@@ -84,6 +86,8 @@ Weight live_weight_of(const void *address)
 /* A removal may lead the walk astray, and then only a look under the lock can tell. */
 bool live_may_hold(const void *address)
 {
+    if (process_has_stood_aside())
+        return false;
     const uint64_t before = own.removals;
     return live_weight_of(address).bytes > 0 || own.removals != before;
 }
@@ -131,7 +135,7 @@ void live_remove_class(Writer *writer, size_t class)
 
 bool live_has_ranges(void)
 {
-    return own.range_count > 0;
+    return !process_has_stood_aside() && own.range_count > 0;
 }
 
 static size_t first_starting_below(uintptr_t address)

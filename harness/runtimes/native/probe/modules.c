@@ -49,6 +49,11 @@ void modules_note_thread(void)
     has_threads = true;
 }
 
+bool modules_have_threads(void)
+{
+    return has_threads;
+}
+
 static int search_module(struct dl_phdr_info *info, size_t size, void *context)
 {
     Module *wanted = context, module = {UINTPTR_MAX, 0, info->dlpi_addr, NULL, info->dlpi_name};

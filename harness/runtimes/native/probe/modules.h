@@ -23,4 +23,5 @@ bool modules_find(const void *address, Module *module);
 /* If so, modules_find may be called under a lock, and fails only where there is no module. */
 bool modules_need_no_lock(void);
 /* The process is about to start a thread. */
+bool modules_have_threads(void);
 void modules_note_thread(void);

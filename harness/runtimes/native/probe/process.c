@@ -1,6 +1,6 @@
-/* Starting the tracker, and what becomes of it in a forked child. All of its state that belongs to
- * one process is zeroed by the fork itself. So a child starts with a free lock, no samples and no
- * table, and what it inherits stays on its parent's account. */
+/* The tracker's table and lock, and what becomes of them in a forked child. All of its state that
+ * belongs to one process is zeroed by the fork itself. So a child starts with a free lock, no
+ * samples and no table, and what it inherits stays on its parent's account. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
@@ -12,11 +12,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/runtimes/native/probe/modules.h"
-#include "harness/runtimes/native/probe/node.h"
-#include "harness/runtimes/native/probe/unwind.h"
+#include "harness/runtimes/native/probe/tracker.h"
 
-enum { MOST_WIPED = 16, WIPE_ON_FORK = 18 /* since Linux 4.14 */ };
+enum { MOST_WIPED = 16, PAGE = 4096, WIPE_ON_FORK = 18 /* since Linux 4.14 */ };
 
 ProbeOptions probe_options;
 PER_THREAD bool inside_tracker;
@@ -25,8 +23,10 @@ static char folder[PATH_MAX]; /* the program may clear its environment */
 static struct {
     void *pages;
     size_t bytes;
+    bool by_kernel;
 } wiped[MOST_WIPED];
 static size_t wiped_count;
+static atomic_bool has_stood_aside;
 static TableLanguage own_language = TABLE_NATIVE;
 
 static PER_THREAD uint64_t former_signals;
@@ -40,14 +40,16 @@ static struct {
 
 void process_wipe_on_fork(void *pages, size_t bytes)
 {
-    if (madvise(pages, bytes, WIPE_ON_FORK) != 0 && wiped_count < MOST_WIPED)
-        wiped[wiped_count++] = (__typeof__(wiped[0])){pages, bytes};
+    if (wiped_count < MOST_WIPED)
+        wiped[wiped_count++] =
+            (__typeof__(wiped[0])){pages, bytes, madvise(pages, bytes, WIPE_ON_FORK) == 0};
 }
 
 static void wipe_what_the_kernel_did_not(void)
 {
-    for (size_t i = 0; i < wiped_count; i++)
-        madvise(wiped[i].pages, wiped[i].bytes, MADV_DONTNEED);
+    for (size_t i = 0; i < wiped_count && !has_stood_aside; i++)
+        if (!wiped[i].by_kernel)
+            madvise(wiped[i].pages, wiped[i].bytes, MADV_DONTNEED);
 }
 
 void process_set_language(TableLanguage language)
@@ -108,6 +110,8 @@ void process_unlock(void)
 
 void process_trouble(const char *clause)
 {
+    if (has_stood_aside)
+        return;
     const bool was_inside = inside_tracker;
     inside_tracker = true;
     Writer *writer = process_lock();
@@ -117,9 +121,40 @@ void process_trouble(const char *clause)
     inside_tracker = was_inside;
 }
 
+void process_stand_aside(const char *clause)
+{
+    if (!(probe_options.sites || probe_options.heap))
+        return;
+    const int saved_errno = tracker_enter();
+    Writer *writer = process_lock();
+    has_stood_aside = true;
+    probe_options = (ProbeOptions){0};
+    if (writer) {
+        writer_trouble(writer, clause);
+        memset(writer->table->header.gauges, 0, sizeof writer->table->header.gauges);
+    }
+    process_unlock();
+    tracker_leave(saved_errno);
+}
+
+bool process_has_stood_aside(void)
+{
+    return has_stood_aside;
+}
+
+void process_give_back_memory(const void *kept)
+{
+    if (wiped_count && own.writer.table)
+        syscall(SYS_munmap, own.writer.table, sizeof *own.writer.table);
+    for (; wiped_count; wiped_count--)
+        if (wiped[wiped_count - 1].pages != kept)
+            syscall(SYS_munmap, wiped[wiped_count - 1].pages,
+                    wiped[wiped_count - 1].bytes / PAGE * PAGE);
+}
+
 uint32_t process_forcing(void)
 {
-    const Table *table = own.writer.table;
+    const Table *table = has_stood_aside ? NULL : own.writer.table;
     return table ? __atomic_load_n(&table->header.forcing, __ATOMIC_RELAXED) : 0;
 }
 
@@ -129,15 +164,11 @@ bool process_wants_stacks(void)
     return probe_options.sites || process_forcing();
 }
 
-static void mark_forcing(void)
+void process_mark_forcing(void)
 {
-    if (own.writer.table)
+    if (!has_stood_aside && own.writer.table)
         __atomic_add_fetch(&own.writer.table->header.forcing, 1, __ATOMIC_RELAXED);
 }
-
-EXPORTED const Tracker soak_tracker = {stack_set_frame_source, mark_forcing,
-                                       stack_is_straight_from_generated_code,
-                                       sampling_ignore_mappings};
 
 /* A sanitizer has its own allocator and its own idea of threads, and checks all that passes it. */
 static bool is_sanitized(void)
@@ -145,33 +176,22 @@ static bool is_sanitized(void)
     return dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes") != NULL;
 }
 
-void process_start(const void *real_malloc)
+bool process_start(void)
 {
     const char *given = getenv(PROBES_FOLDER_VARIABLE);
     if (!given || strlen(given) >= sizeof folder)
-        return;
-    const int saved_errno = tracker_enter();
+        return false;
     memcpy(folder, given, strlen(given) + 1);
     process_wipe_on_fork(&own, sizeof own);
+    if (!wiped[0].by_kernel)
+        pthread_atfork(NULL, NULL, wipe_what_the_kernel_did_not);
     Writer *writer = process_lock();
     process_unlock();
-    if (writer && is_sanitized()) {
+    if (writer && is_sanitized())
         writer_trouble(writer,
                        "it is built with a sanitizer. Use that one's leak check, or a plain build");
-    } else if (writer) {
+    else if (writer)
         probe_options = (ProbeOptions){writer_is_asked_for(PROBES_SITES_VARIABLE),
                                        writer_is_asked_for(PROBES_HEAP_VARIABLE)};
-        modules_start();
-        unwind_start();
-        live_start();
-        sampling_start(real_malloc);
-        if (!node_is_running()) /* or malloc's figures would pass for its first live heap */
-            heap_start(real_malloc);
-        threads_start();
-        python_start();
-    }
-    if (wiped_count)
-        pthread_atfork(NULL, NULL, wipe_what_the_kernel_did_not);
-    dlerror();
-    tracker_leave(saved_errno);
+    return probe_options.sites || probe_options.heap;
 }

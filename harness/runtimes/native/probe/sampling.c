@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "harness/runtimes/native/probe/modules.h"
+#include "harness/runtimes/native/probe/room.h"
 #include "harness/runtimes/native/probe/tracker.h"
 
 /* The mean distance, or period, adapts. A busy class is sampled BUSY_RATE times a second. One that
@@ -66,12 +67,23 @@ static void adapt_period(size_t class, double now)
     classes[class].window_samples = 0;
 }
 
+typedef struct {
+    Piece piece, former;
+    Allocation kind;
+    void *caller;
+    size_t class;
+} Sampled;
+
 /* What it replaces goes in the same locking, so that a reader does not find both gone. */
-static void record(Piece piece, Piece former, Allocation kind, void *caller, size_t class)
+static void record(void *context)
 {
+    const Sampled *sampled = context;
+    const Piece piece = sampled->piece, former = sampled->former;
+    const Allocation kind = sampled->kind;
+    const size_t class = sampled->class;
     TableStack stack;
     process_hold_signals(); /* once, for all the locking below */
-    stack_capture(&stack, kind == OF_OBJECT ? TABLE_OBJECTS : TABLE_BLOCKS, caller);
+    stack_capture(&stack, kind == OF_OBJECT ? TABLE_OBJECTS : TABLE_BLOCKS, sampled->caller);
     const double size = (double)piece.size,
                  chance = former.address ? 1 : -expm1(-size / drawn_periods[class]),
                  bytes = size / chance;
@@ -111,7 +123,7 @@ static void on_due(void *address, size_t size, Allocation kind, void *caller, si
     if (bytes_to_next_sample[class] + bytes_past_pause[class] < 0) {
         classes[class].window_samples++;
         if (address && size && process_wants_stacks() && !is_the_allocators(kind, caller))
-            record((Piece){address, size}, (Piece){0}, kind, caller, class);
+            room_run(record, &(Sampled){{address, size}, {0}, kind, caller, class});
     }
     adapt_period(class, now);
     /* An allocator maps memory while it holds its lock. */
@@ -141,7 +153,7 @@ void sampling_keep(Piece piece, Piece former, Allocation kind, void *caller)
         (piece.address == former.address && error <= RESIZE_SLACK_BYTES))
         return;
     const int saved_errno = tracker_enter();
-    record(piece, former, kind, caller, size_class(piece.size));
+    room_run(record, &(Sampled){piece, former, kind, caller, size_class(piece.size)});
     tracker_leave(saved_errno);
 }
 

@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "harness/runtimes/native/probe/modules.h"
+#include "harness/runtimes/native/probe/room.h"
 #include "harness/runtimes/native/probe/unwind.h"
 
 enum { MOST_NATIVE = 40, RUNTIME_CALLS_KEPT = 2, LONGEST_DETOUR = 5 };
@@ -84,7 +85,7 @@ void stack_capture(TableStack *stack, TableStackKind kind, void *caller)
     stack->kind = (uint16_t)kind;
     stack->what = 0;
     stack->depth = (uint16_t)inner;
-    FrameSource *source = frame_source;
+    FrameSource *source = room_is_borrowed() ? NULL : frame_source;
     is_straight = source && comes_straight(native, count);
     if (source && may_be_in_runtime(native, count)) {
         process_hold_signals();

@@ -73,6 +73,8 @@ static void leave(Writer *writer, Thread *changed)
 static void on_end(void *place)
 {
     Thread *thread = place;
+    if (process_has_stood_aside())
+        return;
     Writer *writer = enter();
     thread->has_ended = thread->has_ended || pthread_equal(thread->id, pthread_self());
     leave(writer, thread);
@@ -81,10 +83,12 @@ static void on_end(void *place)
 static void *begin(void *place)
 {
     Thread *thread = place;
-    Writer *writer = enter();
-    thread->id = pthread_self();
-    leave(writer, NULL);
-    pthread_setspecific(ending, thread);
+    if (!process_has_stood_aside()) {
+        Writer *writer = enter();
+        thread->id = pthread_self();
+        leave(writer, NULL);
+        pthread_setspecific(ending, thread);
+    }
     return thread->body(thread->argument);
 }
 
@@ -159,7 +163,7 @@ EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes, voi
 /* Before the real call, since the id may be another thread's as soon as that returns. */
 static Thread *find(pthread_t id)
 {
-    if (!has_key || inside_tracker)
+    if (!has_key || inside_tracker || process_has_stood_aside())
         return NULL;
     Thread *found = NULL;
     Writer *writer = enter();
@@ -173,7 +177,7 @@ static Thread *find(pthread_t id)
 
 static int let_go(Thread *thread, bool by_joining, int failure)
 {
-    if (thread && !failure) {
+    if (thread && !failure && !process_has_stood_aside()) {
         Writer *writer = enter();
         *(by_joining ? &thread->is_joined : &thread->is_detached) = true;
         leave(writer, thread);

@@ -11,11 +11,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "harness/runtimes/launcher/probe/launcher.h"
 #include "harness/runtimes/probe/guest.h"
 #include "harness/runtimes/probe/writer.h"
 
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
-#define EXPORTED __attribute__((visibility("default")))
 #define RARE __attribute__((noinline, cold))
 #define CALLER __builtin_return_address(0)
 /* For the first member of what is given to process_wipe_on_fork. */
@@ -44,7 +44,14 @@ static inline void tracker_leave(int saved_errno)
     errno = saved_errno;
 }
 
-void process_start(const void *real_malloc);
+/* False if this process is not to be tracked. Otherwise it has its table, and its options. */
+bool process_start(void);
+/* Switches the tracker off for good, here and in what this process forks. It then makes no system
+ * call. With no lock held. */
+void process_stand_aside(const char *clause);
+bool process_has_stood_aside(void);
+/* After that, in a process of one thread: unmaps all of the tracker's memory but `kept`. */
+void process_give_back_memory(const void *kept);
 /* A forked child finds these bytes zeroed, however it was forked. For use while starting. */
 void process_wipe_on_fork(void *pages, size_t bytes);
 void process_set_language(TableLanguage language); /* while starting; a child inherits it */
@@ -61,6 +68,7 @@ void process_hold_signals(void);
 void process_release_signals(void);
 /* TableHeader's `forcing`. It needs no lock. */
 uint32_t process_forcing(void);
+void process_mark_forcing(void);
 bool process_wants_stacks(void);
 
 /* sampling.c: which allocations are sampled. */

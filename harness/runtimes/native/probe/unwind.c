@@ -1,29 +1,25 @@
 #include "harness/runtimes/native/probe/unwind.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <link.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "harness/runtimes/native/probe/cfi.h"
 #include "harness/runtimes/native/probe/modules.h"
+#include "harness/runtimes/native/probe/room.h"
 
 enum {
     PAGE = 4096,
     CACHED_BITS = 12,
     MOST_MODULES = 1024,
-    OWN_FRAMES = 8,
+    OWN_FRAMES = 12,
     LONGEST_BUILD_ID = 32,
     LONGEST_STACK = 64 << 20
 };
 /* What lies above it is a pointer's signature, on processors that sign them. */
 static const uintptr_t ADDRESS_MASK = UINTPTR_MAX >> 16;
-
-extern void *__libc_stack_end; // NOLINT(bugprone-reserved-identifier)
 
 typedef struct {
     uintptr_t address;
@@ -40,14 +36,9 @@ static struct {
     OWN_PAGES uint32_t of_module[MOST_MODULES]; /* in this process's table, or 0 */
 } names;
 
-/* From here up to the top of this thread's own stack, every page has been tried. */
-static PER_THREAD uintptr_t tried_from, stack_top;
-static PER_THREAD bool stack_has_ended;
-
 void unwind_start(void)
 {
     process_wipe_on_fork(&names, sizeof names);
-    stack_top = tried_from = (uintptr_t)__libc_stack_end;
     if (probe_options.sites) /* touched now, or it would look like growth as it came into use */
         unwind_forget();
 }
@@ -59,30 +50,10 @@ void unwind_forget(void)
     module_count = 0;
 }
 
-/* The kernel reads the mask before it finds that the request means nothing. */
-static bool is_readable(uintptr_t address)
-{
-    return address >= PAGE &&
-           syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) != 0 && errno == EINVAL;
-}
-
-/* A thread's own record lies at the top of its stack. A coroutine's stack lies beyond a gap. */
-static void try_stack_down_to(uintptr_t pointer)
-{
-    if (!stack_top)
-        stack_top = tried_from = (uintptr_t)pthread_self();
-    while (pointer < tried_from && stack_top - pointer < LONGEST_STACK && !stack_has_ended) {
-        const uintptr_t below = (tried_from - 1) / PAGE * PAGE;
-        stack_has_ended = !is_readable(below);
-        tried_from = stack_has_ended ? tried_from : below;
-    }
-}
-
 static bool read_word(uintptr_t address, uintptr_t *word, uintptr_t *good_page)
 {
-    const bool is_known =
-        (address >= tried_from && address < stack_top) || address / PAGE == *good_page;
-    if (address % sizeof *word || !(is_known || is_readable(address)))
+    const bool is_known = room_is_own_stack(address) || address / PAGE == *good_page;
+    if (address % sizeof *word || !(is_known || room_is_readable(address)))
         return false;
     *good_page = address / PAGE;
     *word = *(const uintptr_t *)address; // NOLINT(performance-no-int-to-ptr)
@@ -128,8 +99,8 @@ static uint16_t module_at(uintptr_t address)
 
 static const void *if_readable(uintptr_t address, size_t bytes)
 {
-    const bool readable =
-        bytes <= PAGE && is_readable(address / 8 * 8) && is_readable((address + bytes - 1) / 8 * 8);
+    const bool readable = bytes <= PAGE && room_is_readable(address / 8 * 8) &&
+                          room_is_readable((address + bytes - 1) / 8 * 8);
     return readable ? (const void *)address : NULL; // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -224,7 +195,9 @@ static bool step_out(Cursor *cursor, FrameRule rule)
 {
     const uintptr_t cfa = (rule.from_frame_pointer ? cursor->frame : cursor->stack) +
                           (uintptr_t)(intptr_t)rule.cfa_offset;
-    if (!rule.return_offset || cfa <= cursor->stack || cfa - cursor->stack > LONGEST_STACK ||
+    const bool is_further_out = room_is_spare(cursor->stack) ||
+                                (cfa > cursor->stack && cfa - cursor->stack <= LONGEST_STACK);
+    if (!rule.return_offset || !is_further_out ||
         !read_word(cfa + (uintptr_t)(intptr_t)rule.return_offset, &cursor->address,
                    &cursor->good_page) ||
         (rule.saved_offset && !read_word(cfa + (uintptr_t)(intptr_t)rule.saved_offset,
@@ -239,7 +212,6 @@ __attribute__((noinline)) size_t unwind(void *caller, NativeFrame *frames, size_
 {
     Cursor cursor = {(uintptr_t)CALLER & ADDRESS_MASK, (uintptr_t)__builtin_dwarf_cfa(),
                      *(const uintptr_t *)__builtin_frame_address(0), UINTPTR_MAX};
-    try_stack_down_to(cursor.stack);
     const uintptr_t first = (uintptr_t)caller & ADDRESS_MASK;
     Writer *writer = process_lock();
     bool more = writer != NULL;

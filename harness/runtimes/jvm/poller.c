@@ -1,0 +1,127 @@
+#include "harness/runtimes/jvm/poller.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/patience.h"
+#include "base/units.h"
+#include "harness/runtimes/jvm/counters.h"
+#include "os/file.h"
+#include "os/jvm.h"
+
+/* Collections are this share of the JVM's age apart. So native memory that waits for one still
+ * piles up in between, and more each time. */
+static const double AGE_SHARE = 1.0 / 12, FIRST_SECONDS = 1.5, SHORTEST_GAP_SECONDS = 0.5;
+static const double TIME_SHARE = 0.01, LONGEST_PAUSE_SECONDS = 0.2;
+/* Until a pause has been measured: small objects, on one core. Most young ones are garbage. */
+static const double SECONDS_A_BYTE = 0.003 / MIB(1), LIVE_SHARE_OF_YOUNG = 0.1;
+static const double ANSWER_SECONDS = 2;
+enum { MOST_FAILURES = 3 };
+
+typedef struct {
+    OsHandle file;
+    OsJvmDoor door;
+    double full_collections; /* that have been dealt with; NAN before the first read */
+    double live_bytes;
+    double due;
+    double seconds_a_byte; /* the least that a collection has taken: a busy machine only adds */
+    int failures;          /* in a row */
+    const char *trouble;
+} Jvm;
+
+static void *open_jvm(const OsProcess *process)
+{
+    const OsHandle file = os_process_open_jvm_counters(process);
+    if (file == OS_NO_HANDLE)
+        return NULL;
+    Jvm *jvm = memory_new(1, sizeof *jvm);
+    *jvm = (Jvm){file, .full_collections = NAN, .live_bytes = NAN, .due = FIRST_SECONDS,
+                 .seconds_a_byte = NAN};
+    return jvm;
+}
+
+static void close_jvm(void *poller)
+{
+    Jvm *jvm = poller;
+    os_close(&jvm->file);
+    os_jvm_door_close(&jvm->door);
+    free(jvm);
+}
+
+static bool parse_file(OsHandle file, JvmCounters *counters)
+{
+    uint8_t bytes[JVM_COUNTERS_BYTES];
+    return os_file_read_at(file, 0, bytes, sizeof bytes) &&
+           jvm_counters_parse(bytes, sizeof bytes, counters);
+}
+
+/* The JVM writes as we read, so a second read must agree. */
+static bool is_settled(OsHandle file, const JvmCounters *first)
+{
+    JvmCounters second;
+    return parse_file(file, &second) && second.full_collections == first->full_collections &&
+           second.live_bytes == first->live_bytes;
+}
+
+static const char *obstacle_to_forcing(const Jvm *jvm, const JvmCounters *counters)
+{
+    if (!counters->is_compacting)
+        return "its collector does not publish what is live";
+    if (!counters->takes_commands || jvm->failures >= MOST_FAILURES)
+        return "its JVM does not collect when it is asked from outside";
+    const double bytes = counters->old_bytes + LIVE_SHARE_OF_YOUNG * counters->young_bytes;
+    const double pause =
+        bytes * (isnan(jvm->seconds_a_byte) ? SECONDS_A_BYTE : jvm->seconds_a_byte);
+    return pause > patience(LONGEST_PAUSE_SECONDS) ? "its heap is too large to collect unasked"
+                                                   : NULL;
+}
+
+/* Returns the pause, or 0 if there was no collection. Brings the counters up to date. */
+static double force(Jvm *jvm, const OsProcess *process, double age, JvmCounters *counters)
+{
+    const double before = counters->full_collections;
+    const OsJvmAnswer answer = os_jvm_ask(&jvm->door, process, "GC.run", ANSWER_SECONDS);
+    if (answer == OS_JVM_NOT_YET)
+        return 0;
+    const bool has_collected =
+        parse_file(jvm->file, counters) && counters->full_collections > before;
+    const double pause = has_collected ? counters->pause_seconds : 0;
+    jvm->failures = has_collected ? 0 : jvm->failures + (answer != OS_JVM_SLOW);
+    if (pause > 0)
+        jvm->seconds_a_byte = fmin(jvm->seconds_a_byte, pause / fmax(counters->old_bytes, MIB(16)));
+    const double cost = jvm->seconds_a_byte * fmax(counters->old_bytes, MIB(16));
+    jvm->due = age + fmax(fmax(SHORTEST_GAP_SECONDS, AGE_SHARE * age), cost / patience(TIME_SHARE));
+    return pause;
+}
+
+/* A collection from before the first read may be days old, and is no reading for now. */
+static bool read_jvm(void *poller, const OsProcess *process, double age, bool may_force,
+                     PolledHeap *heap)
+{
+    Jvm *jvm = poller;
+    JvmCounters counters;
+    if (!parse_file(jvm->file, &counters))
+        return false;
+    jvm->full_collections =
+        isnan(jvm->full_collections) ? counters.full_collections : jvm->full_collections;
+    const bool is_due = may_force && age >= jvm->due && counters.has_started;
+    const bool has_own =
+        counters.full_collections > jvm->full_collections && !isnan(counters.live_bytes);
+    jvm->trouble = is_due ? obstacle_to_forcing(jvm, &counters) : jvm->trouble;
+    const double pause =
+        is_due && !jvm->trouble && !has_own ? force(jvm, process, age, &counters) : 0;
+
+    const bool has_collected = counters.full_collections > jvm->full_collections &&
+                               !isnan(counters.live_bytes) && is_settled(jvm->file, &counters);
+    if (has_collected) {
+        jvm->live_bytes = counters.live_bytes;
+        jvm->full_collections = counters.full_collections;
+        jvm->due = fmax(jvm->due, age * (1 + AGE_SHARE));
+    }
+    *heap = (PolledHeap){counters.size_bytes, counters.class_bytes, counters.limit_bytes,
+                         jvm->live_bytes,     has_collected,        pause,
+                         jvm->trouble};
+    return true;
+}
+
+const Poller JVM_POLLER = {open_jvm, read_jvm, close_jvm};

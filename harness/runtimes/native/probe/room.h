@@ -1,0 +1,17 @@
+/* A sample takes a few kilobytes of stack. A coroutine, or a thread near the end of its own stack,
+ * may not have them, so the work is then done on a stack of the tracker's. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+void room_start(void);
+/* With the guard set. The work is left undone if every spare stack is in use. */
+void room_run(void (*work)(void *context), void *context);
+/* A runtime may check the stack pointer, so its frames are asked for only on the thread's own. */
+bool room_is_borrowed(void);
+
+/* For the unwinder. */
+bool room_is_readable(uintptr_t address); /* it asks the kernel */
+bool room_is_own_stack(uintptr_t address);
+bool room_is_spare(uintptr_t address);

@@ -1,0 +1,21 @@
+/* Reads a runtime's heap from outside its process, with nothing loaded into it. */
+#pragma once
+
+#include "os/process.h"
+
+/* A heap as it is read from outside its process. Each figure is NAN if it is not known. */
+typedef struct {
+    double size_bytes, class_bytes, limit_bytes;
+    double live_bytes;     /* as of the latest collection that gave it */
+    bool has_collected;    /* since the poll before, so `live_bytes` is new */
+    double forced_seconds; /* the pause, if this poll forced a collection; else 0 */
+    const char *trouble;   /* why it gives no live heap: a clause; or NULL */
+} PolledHeap;
+
+typedef struct {
+    void *(*open)(const OsProcess *process); /* NULL if it cannot be read, or not yet */
+    /* `age` is how long the process has been watched. False if there is no reading. */
+    bool (*read)(void *poller, const OsProcess *process, double age, bool may_force,
+                 PolledHeap *heap);
+    void (*close)(void *poller);
+} Poller;

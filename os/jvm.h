@@ -1,0 +1,23 @@
+/* Gives a command to a HotSpot JVM of soak's own workload, as `jcmd` does. */
+#pragma once
+
+#include "os/process.h"
+
+/* Starts as {0}. */
+typedef struct {
+    char *knock; /* the file that asks the JVM to listen, while it is there */
+    double knocked_at;
+    bool has_knocked;
+} OsJvmDoor;
+
+typedef enum {
+    OS_JVM_DONE,
+    OS_JVM_NOT_YET, /* it has been asked to listen, so try again soon */
+    OS_JVM_SLOW,    /* it has the command, and has not finished it in time */
+    OS_JVM_REFUSED,
+} OsJvmAnswer;
+
+/* The JVM must have started, and must say that it can be attached to. */
+OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *command,
+                       double seconds);
+void os_jvm_door_close(OsJvmDoor *door);

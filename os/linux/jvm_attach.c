@@ -1,0 +1,131 @@
+/* A JVM listens on /tmp/.java_pidPID once it has had a SIGQUIT while /tmp/.attach_pidPID is there.
+ * Without that file the signal makes it print its threads, and without a handler it kills it. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "os/clock.h"
+#include "os/jvm.h"
+#include "os/linux/linux.h"
+
+static const double LONGEST_OPENING_SECONDS = 60;
+
+typedef struct {
+    long own_pid; /* as it knows itself, in its namespace */
+    uid_t user;
+    bool handles_quit;
+} Identity;
+
+static Identity identity_of(const OsProcess *process)
+{
+    char *status = proc_read("/proc/%d/status", process->pid);
+    const char *caught = strstr(status, "\nSigCgt:"), *users = strstr(status, "\nUid:");
+    Identity identity = {
+        process->pid, users ? (uid_t)strtoul(users + strlen("\nUid:"), NULL, 10) : 0,
+        caught && strtoull(caught + strlen("\nSigCgt:"), NULL, 16) >> (SIGQUIT - 1) & 1};
+    for (char *at = strstr(status, "\nNSpid:");
+         at && (at = strpbrk(at + 1, "\t\n")) && *at == '\t';)
+        identity.own_pid = strtol(at, NULL, 10);
+    free(status);
+    return identity;
+}
+
+/* Anyone may make a socket in /tmp, so it counts only if the JVM itself is at its other end. */
+static OsHandle connect_to(const OsProcess *process, Identity identity)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/%d/root/tmp/.java_pid%ld",
+             process->reader, identity.own_pid);
+    OsHandle line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    struct ucred peer;
+    if (connect((int)line, (const struct sockaddr *)&address, sizeof address) != 0 ||
+        getsockopt((int)line, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        peer.pid != process->pid)
+        os_close(&line);
+    return line;
+}
+
+/* A program that embeds a JVM, or one with -Xrs, may have a handler of its own. */
+static bool quit_goes_to_hotspot(const OsProcess *process, Identity identity)
+{
+    char *name = os_process_name(process->pid), *words = os_process_command_line(process->pid);
+    const bool is_plain =
+        string_equal(name, "java") && !strstr(words, "-Xrs") && !strstr(words, "ReduceSignalUsage");
+    free(name);
+    free(words);
+    return is_plain && identity.handles_quit;
+}
+
+static bool knock(OsJvmDoor *door, const OsProcess *process, Identity identity)
+{
+    if (!quit_goes_to_hotspot(process, identity))
+        return false;
+    /* By its folder's real path, which outlasts the process, unless that is another namespace's. */
+    struct stat ours, theirs;
+    char *folder = string_printf("/proc/%d/root/tmp", process->reader);
+    const bool is_shared = stat("/tmp", &ours) == 0 && stat(folder, &theirs) == 0 &&
+                           ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+    char *path = string_printf("%s/.attach_pid%ld", is_shared ? "/tmp" : folder, identity.own_pid);
+    free(folder);
+    OsHandle file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0) {
+        free(path);
+        return false;
+    }
+    door->knock = path;
+    door->knocked_at = os_seconds();
+    const bool is_the_jvms =
+        identity.user == geteuid() || fchown((int)file, identity.user, (gid_t)-1) == 0;
+    os_close(&file);
+    return is_the_jvms && kill(process->pid, SIGQUIT) == 0;
+}
+
+static OsJvmAnswer converse(OsHandle line, const char *command, double seconds)
+{
+    Text request = {0}; /* the protocol's version, and an operation with three arguments */
+    text_printf(&request, "1%cjcmd%c%s%c%c%c", 0, 0, command, 0, 0, 0);
+    const bool is_sent =
+        send((int)line, request.data, request.length, MSG_NOSIGNAL) == (ssize_t)request.length;
+    text_free(&request);
+    if (is_sent && !os_wait(&(OsWait){line}, 1, seconds))
+        return OS_JVM_SLOW;
+    char status = 0;
+    return is_sent && read((int)line, &status, 1) == 1 && status == '0' ? OS_JVM_DONE
+                                                                        : OS_JVM_REFUSED;
+}
+
+/* It knocks once only: a JVM that is listening already would take the signal as a wish for its
+ * threads. */
+OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *command,
+                       double seconds)
+{
+    const Identity identity = identity_of(process);
+    OsHandle line = connect_to(process, identity);
+    const bool is_first = !door->has_knocked;
+    door->has_knocked = true;
+    if (line == OS_NO_HANDLE) {
+        const bool is_opening =
+            is_first ? knock(door, process, identity)
+                     : door->knock && os_seconds() < door->knocked_at + LONGEST_OPENING_SECONDS;
+        return is_opening ? OS_JVM_NOT_YET : OS_JVM_REFUSED;
+    }
+    os_jvm_door_close(door);
+    const OsJvmAnswer answer = converse(line, command, seconds);
+    os_close(&line);
+    return answer;
+}
+
+void os_jvm_door_close(OsJvmDoor *door)
+{
+    if (door->knock)
+        unlink(door->knock);
+    free(door->knock);
+    door->knock = NULL;
+}

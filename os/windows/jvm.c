@@ -1,0 +1,14 @@
+/* Windows' way of attaching runs code inside the JVM, so it is left out. */
+#include "os/jvm.h"
+
+OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *command,
+                       double seconds)
+{
+    (void)door, (void)process, (void)command, (void)seconds;
+    return OS_JVM_REFUSED;
+}
+
+void os_jvm_door_close(OsJvmDoor *door)
+{
+    (void)door;
+}
