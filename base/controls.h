@@ -15,5 +15,5 @@
     X(step_regex, "step-regex", "PATTERN", REGEX, "Read steps from the output: the pattern's first group") \
     X(pattern, "pattern", "PATTERN", GROUPS, "Make a series of each named group in the output; may be repeated") \
     X(sites, "sites", NULL, SWITCH, "Name the lines whose memory grows; implies --heap") \
-    X(heap, "heap", NULL, SWITCH, "Ask the runtime for its live heap")
+    X(heap, "heap", NULL, SWITCH, "Read the live heap of any program, and more often")
 /* clang-format on */

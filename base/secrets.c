@@ -13,11 +13,12 @@ enum { SHORTEST_SECRET = 6 };
 static bool names_a_secret(const char *name, size_t length)
 {
     static const char *const ENDINGS[] = {
-        "token",       "secret",        "password",  "passwd",     "passphrase",  "credentials",
-        "credential",  "_key",          "-key",      "apikey",     "_pass",       "_pwd",
-        "auth",        "cookie",        "_dsn",      "--pass",     "requirepass", "webhook_url",
-        "webhook-url", "secretkey",     "accesskey", "privatekey", "accountkey",  "signingkey",
-        "licensekey",  "authorization", "signature"};
+        "token",       "secret",        "password",  "passwd",        "passphrase",  "credentials",
+        "credential",  "_key",          "-key",      "apikey",        "_pass",       "_pwd",
+        "auth",        "cookie",        "_dsn",      "--pass",        "requirepass", "webhook_url",
+        "webhook-url", "secretkey",     "accesskey", "privatekey",    "accountkey",  "signingkey",
+        "licensekey",  "authorization", "signature", "encryptionkey", "api.key",     "storepass",
+        "keypass",     "--pwd",         "jwt"};
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
         const size_t size = strlen(ENDINGS[i]);
         if (length >= size && strncasecmp(name + length - size, ENDINGS[i], size) == 0)
@@ -110,6 +111,8 @@ void secrets_mask(char **text, const char *secret)
 /* In a command, capitals tell a variable from an option. */
 static bool assigns_a_secret(const char *name, size_t length)
 {
+    if (string_starts(name, "--no-"))
+        return false;
     const bool is_variable = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") >= length;
     return names_a_secret(name, length) || (is_variable && variable_is_secret(name, length));
 }
@@ -119,13 +122,13 @@ static bool is_word(const char *text, size_t length, const char *word)
     return length == strlen(word) && strncasecmp(text, word, length) == 0;
 }
 
-/* These names are secrets only in a URL's query or a connection string. */
+/* The first two are secrets only in a URL's query. PWD is a folder. */
 static bool is_secret_parameter(const char *start, const char *name, size_t length)
 {
-    if (name == start || !strchr("?&;", name[-1]))
-        return false;
-    return is_word(name, length, "key") || is_word(name, length, "sig") ||
-           is_word(name, length, "pwd") || is_word(name, length, "pass");
+    const bool is_in_query = name > start && strchr("?&;", name[-1]);
+    return (is_in_query && (is_word(name, length, "key") || is_word(name, length, "sig"))) ||
+           is_word(name, length, "pass") ||
+           (is_word(name, length, "pwd") && (is_in_query || !string_starts(name, "PWD")));
 }
 
 /* One word as a shell would read it, with its quotes and escapes. */
@@ -200,30 +203,37 @@ static size_t secret_after_colon(const char *start, const char *at)
     const char *name = end - length;
     const bool is_header = memchr(name, '-', length) || is_word(name, length, "authorization") ||
                            is_word(name, length, "cookie") || is_word(name, length, "password") ||
-                           is_word(name, length, "apikey");
-    if (!names_a_secret(name, length) || !(is_header || is_quoted))
+                           is_word(name, length, "apikey") ||
+                           (name == start && is_word(name, length, "token"));
+    if (!names_a_secret(name, length) || !(is_header || is_quoted || end < colon))
         return 0;
-    if (!is_quoted)
-        return end < colon ? 0 : strcspn(at, "\r\n'\"");
+    if (!is_quoted && end < colon) /* a number */
+        return strspn(at, "0123456789");
+    if (!is_quoted) /* to the end of its line, or of the quotation that it began in */
+        return strcspn(at, name > start && name[-1] == '"'    ? "\r\n\""
+                           : name > start && name[-1] == '\'' ? "\r\n'"
+                                                              : "\r\n");
     const char *close = at;
     while (*close && *close != '\n' && (*close != at[-1] || (close[-1] == '\\' && at[-2] != '\\')))
         close++;
     return (size_t)(close - at) - (close[-1] == '\\');
 }
 
-/* curl's and wget's flags for USER:PASSWORD. */
+/* curl's flags for USER:PASSWORD, which may end a run of short ones, as in -sSu. */
 static bool takes_login(const char *flag, size_t length)
 {
-    return (length == 2 && (string_starts(flag, "-u") || string_starts(flag, "-U"))) ||
+    return (length >= 2 && length <= 6 && flag[0] == '-' && flag[1] != '-' &&
+            strchr("uU", flag[length - 1])) ||
            is_word(flag, length, "--user") || is_word(flag, length, "--proxy-user");
 }
 
-/* docker's --user takes UID:GID, and other programs' -u a URL. */
+/* docker's --user takes UID:GID, and other programs' -u a URL or a path. */
 static bool is_password(const char *after_colon)
 {
+    enum { LONGEST_ID = 5 };
     const size_t length = strcspn(after_colon, " \t\n'\"");
-    return !string_starts(after_colon, "//") && !string_starts(after_colon, "\\") &&
-           length > strspn(after_colon, "0123456789");
+    return !strchr("/\\", *after_colon) && length &&
+           (length > LONGEST_ID || length > strspn(after_colon, "0123456789"));
 }
 
 static size_t secret_in_login(const char *start, const char *at)
@@ -242,11 +252,46 @@ static size_t secret_in_login(const char *start, const char *at)
     return is_quoted ? strcspn(at, user[-1] == '"' ? "\"" : "'") : value_length(at);
 }
 
-/* MySQL's clients take -pPASSWORD. To most other programs that is a port, or -print. */
-static bool names_mysql(const char *text, size_t length)
+/* Short flags that take a secret only in these programs. To others, -p is a port or -print. */
+static const struct {
+    const char *program, *flag;
+    bool is_joined; /* to its value */
+} SHORT_FLAGS[] = {{"mysql", "-p", true},
+                   {"mysqldump", "-p", true},
+                   {"mysqladmin", "-p", true},
+                   {"mariadb", "-p", true},
+                   {"mariadb-dump", "-p", true},
+                   {"redis-cli", "-a"},
+                   {"redis-benchmark", "-a"},
+                   {"valkey-cli", "-a"},
+                   {"sshpass", "-p"},
+                   {"login", "-p"},
+                   {"mongosh", "-p"},
+                   {"mongo", "-p"},
+                   {"curl", "-b"}};
+
+static bool has_word(const char *text, size_t length, const char *word)
 {
-    for (size_t i = 0; i < length; i++)
-        if (string_starts(text + i, "mysql") || string_starts(text + i, "mariadb"))
+    for (const char *at = text; (at = strstr(at, word)) && at < text + length; at++)
+        if ((at == text || strchr(" '\"(;|", at[-1]) ||
+             (at - text >= 4 && string_starts(at - 4, "bin/"))) &&
+            strchr(" ", at[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* Whether the text before `at` is one of those programs with such a flag. A mapping of ports is
+ * none. */
+static bool follows_short_flag(const char *start, const char *at)
+{
+    const bool is_joined = at[-1] != ' ';
+    const char *flag = at - (is_joined ? 2 : 3);
+    if (at - start < 5 || flag[-1] != ' ' || *flag != '-' ||
+        (isdigit((unsigned char)*at) && at[strspn(at, "0123456789")] == ':'))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(SHORT_FLAGS); i++)
+        if (SHORT_FLAGS[i].is_joined == is_joined && string_starts(flag, SHORT_FLAGS[i].flag) &&
+            has_word(start, (size_t)(flag - start), SHORT_FLAGS[i].program))
             return true;
     return false;
 }
@@ -270,12 +315,15 @@ static size_t secret_at(const char *start, const char *at)
     size_t length = 0;
     if (at[-1] == '/' && follows_webhook_host(start, at))
         return strcspn(at, " \t\n'\"");
-    if (at - start > 3 && string_starts(at - 3, " -p") && names_mysql(start, (size_t)(at - start)))
+    if (follows_short_flag(start, at))
         return value_length(at);
     if (strchr(":/", at[-1]))
         length = secret_in_url(start, at);
     if (!length && at[-1] == ':')
         length = secret_in_login(start, at);
+    if (!length && at[-1] == ':' &&
+        string_starts(at + strcspn(at, "@: \t\n"), "@tcp(")) /* Go's form */
+        length = strcspn(at, "@");
     if (!length && strchr(": '\"", at[-1]))
         length = secret_after_colon(start, at);
     return !length && strchr("= ", at[-1]) ? secret_after_name(start, at) : length;
@@ -336,7 +384,25 @@ void secrets_redact_pairs(const Secrets *secrets, Pairs *pairs)
         if (*pair->value && names_a_secret(pair->key, strlen(pair->key)))
             string_replace(&pair->value, MASK);
         secrets_redact(secrets, &pair->value);
+        secrets_redact(secrets, &pair->key);
     }
+}
+
+static const char *secret_after_short_flag(const Strings *words, size_t position)
+{
+    const char *word = words->items[position], *secret = NULL;
+    if (!position || !(*word == '-' || *words->items[position - 1] == '-'))
+        return NULL;
+    Text line = {0};
+    for (size_t i = 0; i <= position; i++)
+        text_printf(&line, "%s%s", i ? " " : "", words->items[i]);
+    const char *at = line.data + line.length - strlen(word);
+    if (*word != '-' && follows_short_flag(line.data, at))
+        secret = word;
+    else if (strlen(word) > 2 && *word == '-' && follows_short_flag(line.data, at + 2))
+        secret = word + 2;
+    text_free(&line);
+    return secret;
 }
 
 /* Where a secret starts that takes up the rest of a word, whatever is in it; or NULL. */
@@ -345,13 +411,14 @@ static const char *secret_in_word(const Strings *words, size_t position)
     const char *word = words->items[position],
                *previous = position ? words->items[position - 1] : "";
     const char *colon = strchr(word, ':');
-    if (takes_login(previous, strlen(previous)) && colon && is_password(colon + 1))
-        return colon + 1;
-    for (size_t i = 0; i < position && string_starts(word, "-p"); i++)
-        if (names_mysql(words->items[i], strlen(words->items[i])))
-            return word + 2;
+    if (takes_login(previous, strlen(previous)) && colon && (!colon[1] || is_password(colon + 1)))
+        return colon[1] ? colon + 1 : word; /* with no password, the user's name is a key */
+    const char *after_short_flag = secret_after_short_flag(words, position);
+    if (after_short_flag)
+        return after_short_flag;
     const bool after_flag = *previous == '-' && !strchr(previous, '=');
-    if (after_flag && names_a_secret(previous, strlen(previous)) && !string_starts(word, "--"))
+    if (after_flag && !string_starts(previous, "--no-") &&
+        names_a_secret(previous, strlen(previous)) && !string_starts(word, "--"))
         return word;
     if (string_equal(previous, "--load") ||
         (after_flag && previous[1] != '-' && string_ends(previous, "c")))

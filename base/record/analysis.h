@@ -42,6 +42,7 @@ typedef enum {
     X(SHORTFALL_WORKERS_CRASHED, "workers-crashed", OUTCOME_FAILED) \
     X(SHORTFALL_EXITED_EARLY,    "exited-early",    OUTCOME_FAILED) \
     X(SHORTFALL_INTERRUPTED,     "interrupted",     OUTCOME_UNDECIDED) \
+    X(SHORTFALL_SUSPENDED,       "suspended",       OUTCOME_UNDECIDED) \
     X(SHORTFALL_STOPPED,         "stopped",         OUTCOME_UNDECIDED) \
     X(SHORTFALL_NO_TEARDOWN,     "no-teardown",     OUTCOME_FAILED) \
     X(SHORTFALL_STALLED,         "stalled",         OUTCOME_UNDECIDED)

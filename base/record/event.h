@@ -35,8 +35,10 @@ typedef enum { TOPIC_REMARK, TOPIC_WARNING, TOPIC_MISSING_SITES } EventTopic;
     X(EVENT_STOPPED,           "stopped",           WARNING) \
     /* A process in the background crashed while the rest ran on. signal */ \
     X(EVENT_ORPHAN_CRASHED,    "orphan-crashed",    WARNING) \
-    /* text: a group of processes; count: of those that crashed; share: of those that ended */ \
+    /* text: a program; count: of those that crashed; share: of those that ended */ \
     X(EVENT_WORKERS_CRASHED,   "workers-crashed",   WARNING) \
+    /* The same for those that exited with an error, or were killed */ \
+    X(EVENT_WORKERS_FAILED,    "workers-failed",    WARNING) \
     /* A group's processes each grow until they are replaced. text, per_second, share */ \
     X(EVENT_RECYCLED,          "recycled",          WARNING) \
     /* The program failed with a message that it had run out of something. text: that message */ \

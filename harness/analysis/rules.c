@@ -120,7 +120,8 @@ static bool is_too_short(const Case *c)
         return false;
     const bool grows = c->trend->verdict == VERDICT_GROWTH;
     if (ended == ENDED_DURATION)
-        return grows && c->all->watched < SHORTEST_LIFE_SECONDS;
+        return c->all->watched < SHORTEST_LIFE_SECONDS &&
+               (grows || c->all->watched < c->all->plan->duration / 2);
     const bool was_cut_off =
         ended == ENDED_RUNNING || ended == ENDED_INTERRUPTED || ended == ENDED_LOST;
     return (ended_by_itself(ended) || was_cut_off) &&
@@ -176,6 +177,9 @@ static bool piles_up_between_collections(const Case *c)
 /* Where the live heap grows too, the two agree, and there is no doubt to raise. */
 static bool may_be_warm_up(const Case *c)
 {
+    if (ended_for_lack_of_memory(c->recording->ended) ||
+        recording_event(c->recording, EVENT_RAN_OUT))
+        return false;
     if (may_fill_unseen_heap(c))
         return true;
     if (c->trend->verdict == VERDICT_STABLE)

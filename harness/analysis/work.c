@@ -57,6 +57,13 @@ static bool was_interrupted(const Plan *plan, const Recording *recording)
            share_of_plan(plan, recording) < ENOUGH_OF_PLAN;
 }
 
+static bool was_suspended(const Plan *plan, const Recording *recording)
+{
+    const double gaps = events_seconds(&recording->events, EVENT_SUSPENDED, 0, INFINITY);
+    return recording->ended == ENDED_DURATION &&
+           recording->seconds - gaps < (1 - ENOUGH_OF_PLAN) * plan->duration && gaps > 0;
+}
+
 static bool was_stopped(const Plan *plan, const Recording *recording)
 {
     (void)plan;
@@ -123,10 +130,15 @@ static bool stalled(const Plan *plan, const Recording *recording)
 Shortfall work_shortfall(const Plan *plan, const Recording *recording)
 {
     static bool (*const TESTS[SHORTFALL_COUNT])(const Plan *, const Recording *) = {
-        [SHORTFALL_LOAD_FAILED] = load_failed,         [SHORTFALL_SERVER_LEFT] = server_left,
-        [SHORTFALL_WORKERS_CRASHED] = workers_crashed, [SHORTFALL_EXITED_EARLY] = exited_early,
-        [SHORTFALL_INTERRUPTED] = was_interrupted,     [SHORTFALL_STOPPED] = was_stopped,
-        [SHORTFALL_NO_TEARDOWN] = teardown_hung,       [SHORTFALL_STALLED] = stalled,
+        [SHORTFALL_LOAD_FAILED] = load_failed,
+        [SHORTFALL_SERVER_LEFT] = server_left,
+        [SHORTFALL_WORKERS_CRASHED] = workers_crashed,
+        [SHORTFALL_EXITED_EARLY] = exited_early,
+        [SHORTFALL_INTERRUPTED] = was_interrupted,
+        [SHORTFALL_SUSPENDED] = was_suspended,
+        [SHORTFALL_STOPPED] = was_stopped,
+        [SHORTFALL_NO_TEARDOWN] = teardown_hung,
+        [SHORTFALL_STALLED] = stalled,
     };
     if (failure_is_early(recording->failure.kind))
         return SHORTFALL_NONE; /* the failure says it all */

@@ -202,7 +202,7 @@ const Flag FLAGS[] = {
 
     EACH_CONTROL(CONTROL_FLAG)
     {"no-heap", NULL, FLAGS_LIVE, SHAPES(read_no_heap, controls),
-     "With --sites, do not, and force no collection"},
+     "Read no live heap, and force no collection"},
     {"report", "DIR", FLAGS_LIVE, INTO(read_text, report),
      "Write a report into this folder afterwards"},
     {"upload", "KIND=URL", FLAGS_LIVE, INTO(read_word, destinations),

@@ -6,11 +6,8 @@
 #include "base/text.h"
 #include "harness/sample/census.h"
 #include "harness/sample/footprint.h"
-#include "os/signals.h"
 
 enum { NO_GROUP = MOST_GROUPS, PARTS = 4, FEWEST_POINTS = 2 * (PARTS + 1), FEWEST_RECYCLED = 3 };
-/* Each process whose end is watched for takes one of soak's descriptors. */
-enum { MOST_WATCHED = 64 };
 static const double SETTLING_SECONDS = 0.5, FIRST_SPACING_SECONDS = 0.05;
 /* A life grew if it gained this much after its first fifth, and each part had this share of its
  * due. */
@@ -22,7 +19,6 @@ struct ProcessLife {
     uint64_t started, image;
     double born;
     size_t group; /* NO_GROUP until it counts */
-    OsHandle end; /* tells how it ended, once it counts */
     bool is_named, is_seen;
     double spacing, seconds[LIFE_POINTS], bytes[LIFE_POINTS]; /* thinned as it goes on */
     size_t points;
@@ -30,19 +26,8 @@ struct ProcessLife {
 
 static ProcessLife new_life(const OsProcess *process, double now)
 {
-    return (ProcessLife){process->pid,
-                         process->started,
-                         process->image,
-                         now,
-                         NO_GROUP,
-                         OS_NO_HANDLE,
-                         .spacing = FIRST_SPACING_SECONDS};
-}
-
-static void forget(Groups *groups, ProcessLife *life)
-{
-    groups->watched -= life->end != OS_NO_HANDLE;
-    os_close(&life->end);
+    return (ProcessLife){process->pid, process->started, process->image,
+                         now,          NO_GROUP,         .spacing = FIRST_SPACING_SECONDS};
 }
 
 /* Members keep their order, so the search starts where the last one ended. */
@@ -73,7 +58,6 @@ static void follow_exec(Groups *groups, ProcessLife *life, const OsProcess *proc
     if (!process->image || process->image == life->image)
         return;
     const bool had_group = life->group != NO_GROUP;
-    forget(groups, life);
     *life = new_life(process, now);
     if (had_group)
         drop_only_group_if_unused(groups);
@@ -106,10 +90,6 @@ static void join_group(Groups *groups, ProcessLife *life, const Tree *tree,
     life->group = i < groups->count ? i : NO_GROUP;
     if (life->group != NO_GROUP && groups->items[i].restarts < groups->items[i].ended)
         groups->items[i].restarts++;
-    if (has_parent && life->group != NO_GROUP && groups->watched < MOST_WATCHED) {
-        life->end = os_process_watch(process->pid);
-        groups->watched += life->end != OS_NO_HANDLE;
-    }
     free(own);
     free(parent);
     free(name);
@@ -159,9 +139,6 @@ static void remove_ended_lives(Groups *groups)
         } else if (life->group != NO_GROUP) {
             Group *group = &groups->items[life->group];
             group->ended++;
-            group->crashed += life->end != OS_NO_HANDLE &&
-                              os_exit_is_crash(os_process_exit(life->pid, life->end));
-            forget(groups, life);
             group->grew += growth_of(life) > 0;
             group->grown_per_second += growth_of(life);
         }
@@ -198,8 +175,6 @@ void groups_update(Groups *groups, const Tree *tree, double now)
 
 void groups_forget_processes(Groups *groups)
 {
-    for (size_t i = 0; i < groups->life_count; i++)
-        forget(groups, &groups->lives[i]);
     groups->life_count = 0;
 }
 
@@ -212,18 +187,8 @@ const Group *groups_find_recycled(const Groups *groups)
     return NULL;
 }
 
-const Group *groups_find_crashing(const Groups *groups)
-{
-    const Group *worst = NULL;
-    for (const Group *group = groups->items; group < groups->items + groups->count; group++)
-        if (group->crashed > (worst ? worst->crashed : 0))
-            worst = group;
-    return worst;
-}
-
 void groups_free(Groups *groups)
 {
-    groups_forget_processes(groups);
     for (size_t i = 0; i < groups->count; i++)
         free(groups->items[i].name);
     free(groups->lives);

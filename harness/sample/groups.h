@@ -12,7 +12,6 @@ typedef struct {
     double restarts;         /* processes that came after one of its own had ended */
     double ended, grew;      /* how many have ended, and how many of those grew all their life */
     double grown_per_second; /* summed over the latter */
-    double crashed;          /* of those that ended, where the system tells how */
 } Group;
 
 typedef struct ProcessLife ProcessLife;
@@ -22,7 +21,7 @@ typedef struct {
     Group items[MOST_GROUPS];
     size_t count;
     ProcessLife *lives;
-    size_t life_count, watched;
+    size_t life_count;
 } Groups;
 
 /* Takes in the members' values. `now` is the run's age. */
@@ -31,6 +30,4 @@ void groups_update(Groups *groups, const Tree *tree, double now);
 void groups_forget_processes(Groups *groups);
 /* The one whose processes each grow until they are replaced, or NULL. */
 const Group *groups_find_recycled(const Groups *groups);
-/* The one in which most processes have crashed, or NULL. */
-const Group *groups_find_crashing(const Groups *groups);
 void groups_free(Groups *groups);

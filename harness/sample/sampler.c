@@ -231,6 +231,7 @@ void sampler_close(Sampler *sampler)
     os_gpu_counters_close(sampler->gpu_counters);
     os_runtime_close(&sampler->runtime_files);
     groups_free(&sampler->groups);
+    exits_free(&sampler->exits);
     unmapped_free(&sampler->unmapped);
     for (CensusKind kind = 0; kind < CENSUS_KINDS; kind++)
         census_free(&sampler->censuses[kind]);
@@ -259,6 +260,7 @@ bool sampler_take(Sampler *sampler, double now, bool urgent, Sample *sample)
         fmax(sample->values[os_trims_processes() ? SERIES_COMMIT : SERIES_RSS], 0) +
         fmax(sample->machine_shared_bytes, 0);
     groups_update(&sampler->groups, &sampler->tree, now);
+    exits_update(&sampler->exits, &sampler->tree, now);
     take_censuses(sampler, sample);
     blame_update(&sampler->blame, &sampler->tree, sample->values, now);
     return !isnan(sample->values[SERIES_RSS]);

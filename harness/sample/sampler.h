@@ -3,6 +3,7 @@
 
 #include "harness/sample/blame.h"
 #include "harness/sample/census.h"
+#include "harness/sample/exits.h"
 #include "harness/sample/footprint.h"
 #include "harness/sample/gpu_counters.h"
 #include "harness/sample/groups.h"
@@ -46,6 +47,7 @@ typedef struct {
     Blame blame;
     Heaps heaps;
     Groups groups;
+    Exits exits;
     Unmapped unmapped;
     Census censuses[CENSUS_KINDS];
     double base_stray_bytes;

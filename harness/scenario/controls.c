@@ -169,6 +169,19 @@ bool controls_read_output(const Controls *controls)
     return controls->step_regex || controls->pattern.count || controls->ready.line;
 }
 
+bool controls_find_steps(const Controls *controls)
+{
+    bool finds = controls->step_regex != NULL;
+    for (size_t i = 0; i < controls->pattern.count; i++) {
+        Error unused;
+        Regex *regex = regex_compile(controls->pattern.items[i], &unused);
+        for (size_t group = 1; regex && group <= regex_group_count(regex); group++)
+            finds = finds || controls_capture_of(regex_group_name(regex, group)) == CAPTURE_STEP;
+        regex_free(regex);
+    }
+    return finds;
+}
+
 void controls_require_series(const Controls *controls, Settings *settings)
 {
     for (size_t i = 0; i < controls->pattern.count; i++) {

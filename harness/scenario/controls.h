@@ -51,6 +51,7 @@ void controls_free(Controls *controls);
 
 bool controls_ask_for_heap(const Controls *controls);
 bool controls_read_output(const Controls *controls);
+bool controls_find_steps(const Controls *controls);
 /* Tells the settings of each judged series that a pattern should bring. */
 void controls_require_series(const Controls *controls, Settings *settings);
 

@@ -11,7 +11,7 @@ void task_seal(Task *task)
         plan->workload = task_attaches(task) ? WORKLOAD_ATTACHED : WORKLOAD_COMMAND;
     plan->duration = controls->duration;
     plan->ceiling = controls->max_memory > 0 ? controls->max_memory : (double)NAN;
-    plan->expects_steps = controls->step_regex != NULL;
+    plan->expects_steps = controls_find_steps(controls);
     plan->awaits_ready = controls->ready.url || controls->ready.line;
     plan->has_load = controls->load != NULL;
     plan->sites = controls->sites == SWITCH_ON;

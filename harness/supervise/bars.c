@@ -8,12 +8,12 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-/* A bar's digits and its drawing change from line to line, and its letters do not. */
+/* A bar's percentage and its drawing change from line to line, and its words do not. */
 static uint64_t label_of(const char *line, const char *number)
 {
     uint64_t label = 0;
-    for (const char *c = line; c < number; c++)
-        if (isalpha((unsigned char)*c))
+    for (const char *c = line; c < number && *c != '|' && c[strspn(c, "0123456789.")] != '%'; c++)
+        if (isalnum((unsigned char)*c))
             label = random_next(&(uint64_t){label + (unsigned char)*c});
     return label;
 }
@@ -32,10 +32,13 @@ static size_t position_of(const Bars *bars, Bar drawn)
     while (at < bars->count &&
            !(bars->items[at].label == drawn.label && bars->items[at].total == drawn.total))
         at++;
-    const bool is_redrawn = at < bars->count && bars->items[at].count == drawn.count;
-    const bool continues_latest = bars->count && bars->items[0].total == drawn.total &&
-                                  !starts_again(bars->items, drawn.count);
-    return continues_latest && !is_redrawn ? 0 : at;
+    const Bar *latest = bars->items;
+    if (!bars->count ||
+        (at < bars->count && (drawn.total > 0 || bars->items[at].count == drawn.count)))
+        return at;
+    const bool was_finished = latest->total > 0 && latest->count == latest->total;
+    return latest->total == drawn.total && !was_finished && !starts_again(latest, drawn.count) ? 0
+                                                                                               : at;
 }
 
 double bars_count(Bars *bars, const char *line, const char *start, const char *end, double number)

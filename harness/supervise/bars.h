@@ -8,7 +8,7 @@
 enum { MOST_BARS = 8 };
 
 typedef struct {
-    uint64_t label; /* a hash of the letters before its number */
+    uint64_t label; /* a hash of the words before its number */
     double total;   /* as in 7/100; or 0 */
     double count;
 } Bar;

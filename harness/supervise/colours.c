@@ -24,7 +24,8 @@ size_t colours_flush(Colours *colours, char *to)
     return length;
 }
 
-/* A code is ESC [, numbers, and m. */
+/* A code is ESC [, numbers, and m. grep follows each with one that ends in K, and clears the line.
+ */
 static bool goes_on_with(const Colours *colours, char c)
 {
     if (colours->length < 2)
@@ -37,7 +38,7 @@ size_t colours_drop(Colours *colours, const char *from, size_t length, char *to)
     size_t written = 0;
     for (size_t i = 0; i < length; i++) {
         const char c = from[i];
-        if (colours->length >= 2 && c == 'm') {
+        if (colours->length >= 2 && (c == 'm' || c == 'K')) {
             colours->length = 0;
             continue;
         }

@@ -5,6 +5,7 @@
 #include "harness/analysis/analyse.h"
 #include "harness/sample/runtime_versions.h"
 #include "harness/supervise/session.h"
+#include "os/signals.h"
 
 static bool ran_out_of_memory(const Lifecycle *life, const Recording *recording)
 {
@@ -107,9 +108,13 @@ static void record_last_events(const Session *session, const Plan *plan, Recordi
     if (exit_is_failure(life->orphan_crash) && !told_as_failure)
         events_add(events,
                    (Event){EVENT_ORPHAN_CRASHED, .signal = os_exit_signal(life->orphan_crash)});
-    if (life->load_outlasted)
+    /* A load may end its server on purpose, but not long before the duration. */
+    if (life->load_outlasted || (life->left_under_load && recording->ended == ENDED_COMPLETED &&
+                                 recording->seconds < plan->duration / 2))
         events_add(events, (Event){EVENT_LOAD_OUTLASTED});
-    const char *shortage = recording->ended == ENDED_FAILED ? shortage_in(recording->output) : NULL;
+    const char *shortage = recording->ended == ENDED_FAILED && !os_exit_is_fault(life->exit)
+                               ? shortage_in(recording->output)
+                               : NULL;
     if (shortage)
         events_add(events, (Event){EVENT_RAN_OUT, .text = (char *)shortage});
 }

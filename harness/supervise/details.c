@@ -72,9 +72,11 @@ static bool update_gains(Details *details, const Sampler *sampler, const Secrets
     return changed;
 }
 
-static bool update_groups(const Groups *groups, const Secrets *secrets, Events *events)
+static bool update_workers(const Sampler *sampler, const Secrets *secrets, Events *events)
 {
-    const Group *recycled = groups_find_recycled(groups), *crashing = groups_find_crashing(groups);
+    const Group *recycled = groups_find_recycled(&sampler->groups);
+    const ExitTally *crashing = exits_find_crashing(&sampler->exits),
+                    *failing = exits_find_failing(&sampler->exits);
     bool changed = false;
     if (recycled)
         changed |= update(events,
@@ -87,6 +89,11 @@ static bool update_groups(const Groups *groups, const Secrets *secrets, Events *
                           (Event){EVENT_WORKERS_CRASHED, .count = crashing->crashed,
                                   .share = crashing->crashed / crashing->ended},
                           crashing->name, secrets);
+    if (failing)
+        changed |= update(events,
+                          (Event){EVENT_WORKERS_FAILED, .count = failing->failed,
+                                  .share = failing->failed / failing->lasted},
+                          failing->name, secrets);
     return changed;
 }
 
@@ -121,7 +128,7 @@ bool details_update(Details *details, const Sampler *sampler, const Secrets *sec
     bool changed = update_gains(details, sampler, secrets, &recording->events);
     changed |= update_coverage(sampler, secrets, recording);
     changed |= update_start_up(&sampler->heaps, &recording->events);
-    changed |= update_groups(&sampler->groups, secrets, &recording->events);
+    changed |= update_workers(sampler, secrets, &recording->events);
     for (size_t i = 0; i < sampler->groups.count; i++) {
         Series *series = &recording->series[details->positions[i]];
         if (details->positions[i] && series->restarts < sampler->groups.items[i].restarts) {

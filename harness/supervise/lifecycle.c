@@ -78,6 +78,7 @@ static void on_workload_gone(Lifecycle *life, Trigger trigger, double now)
     if (was_daemon && exit_is_failure(last) && !os_exit_was_asked_for(last)) {
         fail(life, (Failure){FAILURE_DAEMON, last}, now);
     } else {
+        life->left_under_load = life->load_runs;
         life->service_ended = was_daemon || was_attached;
         enter(life, STAGE_WAITING, now + patience(LOAD_SECONDS));
     }

@@ -55,7 +55,8 @@ typedef struct {
     double exited_at;              /* or NAN */
     Exit orphan_crash;             /* of one whose death did not end the run */
     bool service_ended;            /* an attached process or a daemon ended by itself */
-    bool load_outlasted;
+    bool left_under_load;          /* the workload ended first */
+    bool load_outlasted;           /* and the load then had to be stopped */
     double teardown_seconds; /* that a scenario gets past the deadline, once its setup is over */
     double ready_due;        /* INFINITY unless it has yet to get ready */
     bool load_waits;         /* for that */

@@ -91,6 +91,16 @@ void progress_report(Progress *progress, Recording *recording, const char *name,
     }
 }
 
+/* A name that is known has been looked at before. */
+static void report_safely(Progress *progress, Recording *recording, const char *key, double number)
+{
+    char *name = string_copy(key);
+    if (!recording_series_named(recording, name))
+        secrets_redact(progress->secrets, &name);
+    progress_report(progress, recording, name, number);
+    free(name);
+}
+
 static void take_number(Progress *progress, Recording *recording, const char *key,
                         const char *value)
 {
@@ -103,7 +113,7 @@ static void take_number(Progress *progress, Recording *recording, const char *ke
     else if (strcmp(key, "steps") == 0)
         recording->announced_steps = number;
     else
-        progress_report(progress, recording, key, number);
+        report_safely(progress, recording, key, number);
 }
 
 /* Tells whether it changed anything. */
@@ -113,7 +123,7 @@ static bool take_note(const Progress *progress, Recording *recording, const char
     Pairs note = {0};
     pairs_set(&note, key, text);
     secrets_redact_pairs(progress->secrets, &note);
-    const char *old = pairs_get(&recording->notes, key);
+    const char *old = pairs_get(&recording->notes, note.items[0].key);
     const bool changed = *key && !string_equal(old, note.items[0].value) &&
                          (old || recording->notes.count < PROGRESS_MOST_NOTES);
     if (changed)

@@ -11,14 +11,24 @@ size_t tree_index(const Tree *tree, OsPid pid)
     return i;
 }
 
+static bool has_child(const Tree *tree, const Member *parent)
+{
+    for (const Member *member = tree->members; member < tree->members + tree->count; member++)
+        if (member->process.parent == parent->process.pid && !member->process.zombie)
+            return true;
+    return false;
+}
+
+/* A launcher that only waits for a stopped child does no work either. */
 bool tree_is_stopped(const Tree *tree)
 {
     bool has_any = false;
-    for (const Member *member = tree->members; member < tree->members + tree->count; member++) {
-        if (tree_is_workload(tree, member) && !member->process.stopped)
+    for (const Member *member = tree->members; member < tree->members + tree->count; member++)
+        has_any = has_any || (tree_is_workload(tree, member) && member->process.stopped);
+    for (const Member *member = tree->members; has_any && member < tree->members + tree->count;
+         member++)
+        if (tree_is_workload(tree, member) && !member->process.stopped && !has_child(tree, member))
             return false;
-        has_any = has_any || tree_is_workload(tree, member);
-    }
     return has_any;
 }
 

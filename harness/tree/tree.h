@@ -30,7 +30,7 @@ bool tree_refresh(Tree *tree);
 size_t tree_index(const Tree *tree, OsPid pid); /* the count, if it is no member */
 bool tree_has(const Tree *tree, OsPid pid);
 
-bool tree_is_stopped(const Tree *tree); /* all of its workload, if there is any */
+bool tree_is_stopped(const Tree *tree); /* each of its processes that has no child */
 
 /* What to multiply a cost by, from 1 up. Reads of a large tree are many, so each kind gets less
  * time. */

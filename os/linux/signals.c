@@ -110,6 +110,12 @@ bool os_exit_is_crash(Exit exit)
     return ended_by(exit, CRASHES, COUNT_OF(CRASHES));
 }
 
+bool os_exit_is_fault(Exit exit)
+{
+    static const int FAULTS[] = {SIGSEGV, SIGBUS};
+    return ended_by(exit, FAULTS, COUNT_OF(FAULTS));
+}
+
 bool os_exit_was_asked_for(Exit exit)
 {
     static const int REQUESTS[] = {SIGTERM, SIGINT, SIGHUP, SIGPIPE};

@@ -94,6 +94,11 @@ bool os_exit_is_crash(Exit exit)
     return status >> 28 == 0xC || status >> 28 == 0xE || status == STATUS_BREAKPOINT;
 }
 
+bool os_exit_is_fault(Exit exit)
+{
+    return exit.code == STATUS_ACCESS_VIOLATION;
+}
+
 bool os_exit_was_asked_for(Exit exit)
 {
     return exit.code == STATUS_CONTROL_C_EXIT;

@@ -102,6 +102,17 @@ static void copy_on_write(Text *out, const Run *run)
                       : "Keep what they write apart from what they share.");
 }
 
+/* What each one holds is a guess, unless the live heap was read. */
+static void add_memory_beside(Text *out, const Run *run)
+{
+    const bool is_guess = (grows(run, SERIES_PRIVATE) || grows(run, SERIES_RSS)) &&
+                          !run_finding_of(run, SERIES_LIVE_HEAP)->verdict;
+    if (is_guess)
+        text_printf(out,
+                    " They may account for the memory that grows, or it may be a second leak.%s",
+                    sites_would_help(run) && words_was_started(run) ? " --sites would tell." : "");
+}
+
 static void threads(Text *out, const Run *run)
 {
     if (grows(run, SERIES_THREADS))
@@ -112,23 +123,22 @@ static void threads(Text *out, const Run *run)
     else
         text_add(out, "Threads' stacks pile up though the threads have ended, so they are never "
                       "joined. Join or detach each one.");
+    add_memory_beside(out, run);
 }
 
 static void descriptors(Text *out, const Run *run)
 {
-    text_printf(out,
-                "%s pile up, %s, and account for any memory that grows. Close each "
-                "one when its work is done.",
+    text_printf(out, "%s pile up, %s. Close each one when its work is done.",
                 recording_is_from_windows(&run->recording) ? "Handles" : "Open descriptors",
                 rate_of(run, SERIES_FDS).text);
+    add_memory_beside(out, run);
 }
 
 static void mappings(Text *out, const Run *run)
 {
-    text_printf(out,
-                "Mappings pile up, %s, and account for any memory that grows. Unmap each one when "
-                "its work is done.",
+    text_printf(out, "Mappings pile up, %s. Unmap each one when its work is done.",
                 rate_of(run, SERIES_MAPS).text);
+    add_memory_beside(out, run);
 }
 
 static void shared_memory(Text *out, const Run *run)

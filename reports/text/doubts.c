@@ -6,6 +6,8 @@
 
 /* Nobody waits longer than this for one verdict, unless the run has already taken as long. */
 static const double LONGEST_WAIT_SECONDS = 7 * 86400;
+/* A program that ends sooner would be too short to judge. */
+static const double SHORTEST_WORK_SECONDS = 3;
 
 bool words_was_started(const Run *run)
 {
@@ -67,7 +69,9 @@ static void add_more_time(Text *out, const Run *run, double seconds)
                       : !ended_itself                      ? "Run for"
                       : run->plan.has_load                 ? "Make the load last"
                                                            : "Give it work for";
-    text_printf(out, ". %s about %s more", how, words_span(run, seconds).text);
+    text_printf(
+        out, ". %s about %s more", how,
+        words_span(run, ended_itself ? fmax(seconds, SHORTEST_WORK_SECONDS) : seconds).text);
 }
 
 /* What the rules say that need no figure. */
@@ -126,6 +130,8 @@ void words_doubt(Text *out, const Run *run, const Series *series)
     } else if (f->rule == RULE_WANDERS) {
         text_printf(out, " wanders up and down, and its %s of %s is no more than chance would give",
                     rise, rate.text);
+    } else if (f->reason == REASON_NOISY && !(f->per_second > 0)) {
+        text_printf(out, " seems to %s at the end, but too unevenly to be sure", rise);
     } else if (f->reason == REASON_NOISY) {
         text_printf(out, " seems to %s by %s, but too unevenly to be sure", rise, rate.text);
     } else if (f->rule == RULE_NEVER_STEPPED) {

@@ -140,7 +140,7 @@ void words_shortfall(Text *out, const Run *run)
                  "Its load failed, so it was not put to work. Run the load by itself to see why.");
         break;
     case SHORTFALL_SERVER_LEFT:
-        text_add(out, "The program ended while its load went on, and the load was stopped. Look at "
+        text_add(out, "The program ended while its load went on. Look at "
                       "the program's output to see why.");
         break;
     case SHORTFALL_WORKERS_CRASHED:
@@ -160,13 +160,17 @@ void words_shortfall(Text *out, const Run *run)
                                             : units_counted(recording->announced_steps, step))
                         .text);
         break;
+    case SHORTFALL_SUSPENDED:
+        text_add(out,
+                 "soak was suspended for nearly all of the time that was planned. Run it again.");
+        break;
     case SHORTFALL_STOPPED:
         text_add(out, "It was stopped for most of the run. Look for what sent it SIGSTOP, or "
                       "whether it reads a terminal from the background.");
         break;
     case SHORTFALL_NO_TEARDOWN:
         text_add(out, "Its teardown never returned, so what it holds afterwards is not known. Look "
-                      "for what the teardown waits for.");
+                      "for a wait or an exit in it.");
         break;
     case SHORTFALL_STALLED:
         text_printf(out,

@@ -259,10 +259,13 @@ void words_event(Text *out, const Run *run, const Event *event)
                    "It did no work in that time.");
         break;
     case EVENT_WORKERS_CRASHED:
-        text_printf(out,
-                    "In the group `%s`, %s crashed, of %s that ended. Look at the program's log.",
-                    text, units_count(event->count).text,
-                    units_count(round(event->count / event->share)).text);
+    case EVENT_WORKERS_FAILED:
+        text_printf(out, "Of %s processes named `%s` that ended, %s %s. Look at the program's log.",
+                    units_count(round(event->count / event->share)).text, text,
+                    units_count(event->count).text,
+                    event->kind == EVENT_WORKERS_CRASHED
+                        ? "crashed"
+                        : "failed or were killed, and were replaced");
         break;
     case EVENT_PATTERN_DROPPED:
         text_printf(

@@ -84,8 +84,8 @@ print("released"); time.sleep(2)'
 }
 
 @test "output that goes to a file gains no colours, unless they are forced" {
-    coloured() { soak watch --step-regex 'step (\d+)' -- sh -c '[ -t 1 ] && printf "\033[1;33mstep 1\033[0m \033[K\n"' | sed -n 1p || true; }
-    [ "$(coloured)" = $'step 1 \033[K' ]
+    coloured() { soak watch --step-regex 'step (\d+)' -- sh -c '[ -t 1 ] && printf "\033[1;33mstep 1\033[0m \033[J\n"' | sed -n 1p || true; }
+    [ "$(coloured)" = $'step 1 \033[J' ]
     [[ $(FORCE_COLOR=1 coloured) == $'\033[1;33m'* ]]
 }
 

@@ -117,7 +117,7 @@ same_under_sites() {
     "$@" >plain.txt 2>&1
     soak watch --sites --json -- "$@" >out 2>tracked.txt || true
     holds '.runs[0].exit_code == 0'
-    sed '/^soak: /d; /^Picked up JAVA_TOOL_OPTIONS/d' tracked.txt | diff plain.txt -
+    sed '/^soak: /d' tracked.txt | diff plain.txt -
 }
 
 free_port() { python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'; }

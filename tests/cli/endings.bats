@@ -93,7 +93,7 @@ END
     chmod 755 . && mkdir -m 755 tmp
     background env TMPDIR="$PWD/tmp" "$SOAK" watch --json --sites -- "${AS_NOBODY[@]}" sh -c 'echo step=1 >$SOAK_PROGRESS; echo up; exec sleep 30' >out 2>err
     eventually shows '.runs[0] | .steps == 1 and .output == "up\n"'
-    secret=$(basename tmp/soak-*/*)
+    secret=$(basename tmp/.soak-*/*)
     exits 1 "${AS_NOBODY[@]}" find tmp -type p
     lacks out SOAK_PROGRESS
     ps -eww -o args >arguments

@@ -11,6 +11,8 @@ enum { MOVES = 96, FEWEST_MOVES = 24, FAR_PARTS = 12 };
 /* A walk goes down in at least this share of its moves, and over a twelfth of its time strays by at
  * least this share of what single moves would add up to. */
 static const double FEWEST_DOWN = 0.2, LEAST_STRAYING = 0.55;
+/* A wave or a curve strays further than that many times. */
+static const double MOST_STRAYING = 1.7;
 /* On its way up, it also falls back by this share of its rise. */
 static const double LEAST_SETBACK = 0.1;
 /* A rise is beyond chance at this many standard deviations. It is high, since the tail was chosen
@@ -18,13 +20,14 @@ static const double LEAST_SETBACK = 0.1;
 static const double BEYOND_CHANCE = 3.6;
 static const double MEDIAN_TO_DEVIATION = 1.48;
 
-static const double SHORTEST_CLIMB_SECONDS = 3600;
-/* A sudden fall takes this many readings, and is this share of the series' deepest. */
-enum { FALL_READINGS = 2 };
-static const double SUDDEN_SHARE = 0.4;
-/* A climb is judged without its first fifth, which is warm-up. Each half of the rest then gains
- * this share of the deepest fall. */
-static const double PAST_WARM_UP = 0.8, LEAST_GAIN = 0.05;
+/* Climbs are looked for in the floor of cells of this time, and this many readings at least. */
+static const double SHORTEST_CLIMB_SECONDS = 3000, CLIMB_CELL_SECONDS = 300;
+enum { CLIMB_CELL_READINGS = 3, FEWEST_CLIMB_CELLS = 6 };
+/* A sudden fall takes two cells, is this many times the noise, and gives back this share of the
+ * climb. */
+static const double FALL_NOISES = 5, GIVEN_BACK = 0.5;
+/* A climb is judged without its first fifth, which is warm-up. */
+static const double WARM_UP_SHARE = 0.2;
 
 /* The standard deviation of one move, going by the differences between cells `lag` apart. */
 static double deviation_at(const Cells *cells, size_t lag)
@@ -57,7 +60,8 @@ static bool may_be_chance(Readings context, Readings tail, CellKind kind)
     const double rise = rise_of_floor(tail, &jump);
     const double setback = fit_deepest_drop(
         (Readings){cells.seconds, cells.values, NULL, cells.count}, 0, CELL_LOWEST);
-    return far > LEAST_STRAYING * near && setback > LEAST_SETBACK * rise &&
+    return far > LEAST_STRAYING * near && far < MOST_STRAYING * near &&
+           setback > LEAST_SETBACK * rise &&
            rise < BEYOND_CHANCE * sqrt(near * far) *
                       sqrt(moves * readings_span(tail) / readings_span(context));
 }
@@ -75,37 +79,88 @@ bool doubt_is_wandering(Readings readings, Readings tail)
     return true;
 }
 
-static double fall_into(Readings readings, size_t index)
+/* The lowest reading of each cell. The caller frees `seconds`, which holds the values too. */
+static Readings floor_of(Readings readings)
 {
-    return readings.values[index - MIN_OF(index, (size_t)FALL_READINGS)] - readings.values[index];
+    double *seconds = memory_new(2 * readings.count, sizeof *seconds),
+           *values = seconds + readings.count;
+    size_t count = 0;
+    for (size_t i = 0, first = 0; i < readings.count; i++) {
+        if (!count || (i - first >= CLIMB_CELL_READINGS &&
+                       readings.seconds[i] - readings.seconds[first] >= CLIMB_CELL_SECONDS))
+            first = i, seconds[count] = readings.seconds[i], values[count++] = INFINITY;
+        values[count - 1] = fmin(values[count - 1], readings.values[i]);
+    }
+    return (Readings){seconds, values, NULL, count};
+}
+
+/* How much the change from one cell to the next usually varies. */
+static double noise_of(Readings floor)
+{
+    double *changes = memory_new(floor.count, sizeof *changes);
+    const size_t count = floor.count - 1;
+    for (size_t i = 0; i < count; i++)
+        changes[i] = floor.values[i + 1] - floor.values[i];
+    const double centre = fit_quantile(changes, count, 0.5);
+    for (size_t i = 0; i < count; i++)
+        changes[i] = fabs(changes[i] - centre);
+    const double noise = fit_quantile(changes, count, 0.5);
+    free(changes);
+    return noise;
+}
+
+static Readings past_warm_up(Readings life)
+{
+    return readings_slice(life, (size_t)(WARM_UP_SHARE * (double)life.count), life.count);
 }
 
 static bool climbs(Readings life, double least_gain)
 {
-    if (readings_span(life) < SHORTEST_CLIMB_SECONDS || life.count < TREND_FEWEST_READINGS)
+    if (readings_span(life) < SHORTEST_CLIMB_SECONDS || life.count < FEWEST_CLIMB_CELLS)
         return false;
-    const Readings warm = rise_tail(life, PAST_WARM_UP);
-    Cells cells;
-    cells_of(warm, 3, CELL_LOWEST, &cells);
-    return cells.count == 3 && cells.values[1] - cells.values[0] > least_gain &&
-           cells.values[2] - cells.values[1] > least_gain;
+    Cells thirds;
+    cells_of(past_warm_up(life), 3, CELL_MEDIAN, &thirds);
+    return thirds.count == 3 && thirds.values[1] - thirds.values[0] > least_gain &&
+           thirds.values[2] - thirds.values[1] > least_gain;
+}
+
+/* Whether the life's last cell is followed by a sudden fall. */
+static bool falls_after(Readings floor, size_t start, size_t end, double least)
+{
+    const Readings warm = past_warm_up(readings_slice(floor, start, end));
+    const double top = floor.values[end - 1],
+                 next = fmin(floor.values[end], floor.values[MIN_OF(end + 1, floor.count - 1)]);
+    if (!(floor.values[end] < top && top - next > least))
+        return false;
+    double lowest = top, highest = top;
+    for (size_t i = 0; i < warm.count; i++)
+        lowest = fmin(lowest, warm.values[i]), highest = fmax(highest, warm.values[i]);
+    return top - next > GIVEN_BACK * (highest - lowest);
 }
 
 bool doubt_has_long_climbs(Readings readings, const TrendLimits *limits, Readings *climb)
 {
-    double deepest = 0, climbing_seconds = 0;
-    for (size_t i = 1; i < readings.count && readings_span(readings) > SHORTEST_CLIMB_SECONDS; i++)
-        deepest = fmax(deepest, fall_into(readings, i));
     *climb = (Readings){0};
-    for (size_t start = 0, i = 1; deepest > 0 && i <= readings.count; i++) {
-        if (i < readings.count && fall_into(readings, i) < SUDDEN_SHARE * deepest)
+    if (readings_span(readings) < SHORTEST_CLIMB_SECONDS)
+        return false;
+    const Readings floor = floor_of(readings);
+    const double noise = floor.count > FEWEST_CLIMB_CELLS ? noise_of(floor) : (double)INFINITY;
+    double climbing_seconds = 0;
+    bool has_fallen = false;
+    for (size_t start = 0, end = 1; end <= floor.count; end++) {
+        if (end < floor.count &&
+            !falls_after(floor, start, end, fmax(FALL_NOISES * noise, 2 * limits->least_rise)))
             continue;
-        const Readings life = readings_slice(readings, start, i);
-        if (climbs(life, fmax(LEAST_GAIN * deepest, limits->least_rise))) {
+        const Readings life = readings_slice(floor, start, end), warm = past_warm_up(life);
+        if (climbs(life, fmax(noise, limits->least_rise))) {
             climbing_seconds += readings_span(life);
-            *climb = readings_span(life) > readings_span(*climb) ? life : *climb;
+            has_fallen = has_fallen || end < floor.count;
+            if (readings_span(warm) > readings_span(*climb))
+                *climb = readings_slice(readings, readings_index_at(readings, warm.seconds[0]),
+                                        readings_index_at(readings, warm.seconds[warm.count - 1]));
         }
-        start = i;
+        start = end;
     }
-    return climbing_seconds > readings_span(readings) / 2;
+    free((void *)floor.seconds);
+    return has_fallen && climbing_seconds > readings_span(readings) / 2;
 }

@@ -6,6 +6,6 @@
 /* Whether a level that wanders by chance, as this one does, might well rise as it has in `tail`. */
 bool doubt_is_wandering(Readings readings, Readings tail);
 
-/* Whether it spends most of its time in climbs of an hour or more, which each end in a sudden fall.
- * If so, `climb` is the longest. */
+/* Whether it spends most of its time in climbs of about an hour or more, which each end in a sudden
+ * fall. If so, `climb` is the longest. */
 bool doubt_has_long_climbs(Readings readings, const TrendLimits *limits, Readings *climb);

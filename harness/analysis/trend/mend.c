@@ -92,6 +92,13 @@ bool mend_restart(Readings readings, Mended *mended)
                readings.values[top] - readings.values[again], mended);
 }
 
+Readings mend_after_fall(Readings readings)
+{
+    size_t top = 0, bottom = 0;
+    return find_odd_fall(readings, &top, &bottom) ? readings_slice(readings, bottom, readings.count)
+                                                  : (Readings){0};
+}
+
 bool mend_pause(Readings readings, Mended *mended)
 {
     size_t from = 0, to = 0; /* the longest stretch with no step */

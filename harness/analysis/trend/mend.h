@@ -20,5 +20,7 @@ bool mend_dip(Readings readings, Mended *mended);
 /* Such a fall, after which it starts again from lower down. The second life is joined to the first.
  */
 bool mend_restart(Readings readings, Mended *mended);
+/* Not mended, but only what comes after such a fall; no readings if there is none. */
+Readings mend_after_fall(Readings readings);
 /* A long stretch with no steps. Time skips it. */
 bool mend_pause(Readings readings, Mended *mended);

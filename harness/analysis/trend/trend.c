@@ -14,6 +14,7 @@ static const double MENDED_SHARE = 0.7, LIFE_SHARE = 0.5;
 static const double SPIKE_RATIO = 3;
 /* The level is that of this last share of the series. */
 static const double LEVEL_SHARE = 1.0 / 3;
+static const double SHORTEST_AFTER_FALL = 0.1;
 static const double BOUND_RAISE = 1.3;
 enum { MOST_RAISES = 40, FEWEST_IN_LAST_HALF = 5 };
 enum { FEW_READINGS = 48, FEW_READINGS_RISES = 4 };
@@ -173,7 +174,8 @@ static bool rises_around_restart(const Subject *subject, Finding *finding)
 static bool rises_around_break(const Subject *subject, Finding *finding)
 {
     Mended mended;
-    return rises_around_restart(subject, finding) ||
+    return (mend_dip(subject->readings, &mended) && rises_once_mended(mended, subject, finding)) ||
+           rises_around_restart(subject, finding) ||
            (mend_pause(subject->readings, &mended) && rises_once_mended(mended, subject, finding));
 }
 
@@ -326,6 +328,19 @@ static void widen_bound(Finding *finding, double per_second)
     finding->rules_out_per_step *= factor;
 }
 
+/* One fall that is far deeper than any other is no noise, however late it came. */
+static bool rises_after_fall(const Subject *subject, Readings *rising)
+{
+    const Readings after = mend_after_fall(subject->readings);
+    TrendLimits limits = subject->limits;
+    limits.finest_rise = limits.least_rise *= 2;
+    const Rise rise = readings_span(after) > SHORTEST_AFTER_FALL * readings_span(subject->readings)
+                          ? rise_over(after, LIFE_SHARE / 2, &limits)
+                          : (Rise){RISE_NONE};
+    *rising = rise.tail;
+    return rise.kind == RISE_LASTING;
+}
+
 /* The rule by which it has not come to rest, though it is not shown to grow; or RULE_NONE. */
 static VerdictRule unrest_of(const Subject *subject, Readings *rising)
 {
@@ -334,7 +349,10 @@ static VerdictRule unrest_of(const Subject *subject, Readings *rising)
         return subject->rise.kind == RISE_SLOWING ? RULE_SLOWING : RULE_RECENT_RISE;
     if (doubt_has_long_climbs(subject->readings, &subject->limits, rising))
         return RULE_LONG_CLIMBS;
-    return still_rises(subject->readings, &subject->limits, rising) ? RULE_STILL_RISING : RULE_NONE;
+    return rises_after_fall(subject, rising) ||
+                   still_rises(subject->readings, &subject->limits, rising)
+               ? RULE_STILL_RISING
+               : RULE_NONE;
 }
 
 static void doubt_rest(Finding *finding, const Subject *subject)

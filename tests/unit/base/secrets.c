@@ -97,7 +97,15 @@ TEST(the_usual_forms_of_a_header_a_url_and_a_login_lose_their_secret)
                                         "curl -u me:hush1 x",
                                         "curl --user='me:a hush1'",
                                         "curl -ume:hush1",
-                                        "X-Amz-Signature=hush1"};
+                                        "X-Amz-Signature=hush1",
+                                        "redis-cli -h x -a hush1",
+                                        "docker login -p hush1",
+                                        "curl -sSu me:hush1",
+                                        "java -Dapi.key=hush1",
+                                        "Cookie: a=\"b\"; c=hush1",
+                                        "me:hush1@tcp(db:3306)/shop",
+                                        "Server=db; Pwd=hush1",
+                                        "-d 'pass=hush1&u=1'"};
     for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
         char *safe = redacted(FORMS[i]);
         if (strstr(safe, "hush1"))
@@ -117,7 +125,11 @@ TEST(what_only_looks_like_those_forms_is_kept)
                                         "-H 'Content-Type: text/plain'",
                                         "{\"max_tokens\": \"5\"}",
                                         "python -u C:\\x.py",
-                                        "ab -u http://x/"};
+                                        "ab -u http://x/",
+                                        "rsync -u host:/data",
+                                        "find /var/lib/mysql -print",
+                                        "docker run --name mysql -p3306:3306",
+                                        "app --no-auth server.py"};
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++) {
         char *safe = redacted(TEXTS[i]);
         assert_string_equal(safe, TEXTS[i]);

@@ -88,6 +88,20 @@ TEST(climbs_of_hours_that_only_end_in_sudden_falls_are_never_stable)
     }
 }
 
+COURSE(warms_up_in_each_life, 300 * fmin(72 * tooth(x, 4), 1) + 60 * tooth(x, 4))
+COURSE(restarted_after_a_peak, 900 * (x < 0.007) + 240 * tooth(x, 4))
+COURSE(restarted_each_hour, 400 * tooth(x, 24))
+COURSE(leaks_after_a_long_peak, 500 * (x > 0.01 && x < 0.67) + 180 * fmax(x - 0.75, 0))
+
+TEST(warm_ups_and_peaks_hide_no_such_climb_and_no_late_leak)
+{
+    const Sampling day = {1440, 86400, MIB(250), 1};
+    assert_string_equal(rule_of(simulate(warms_up_in_each_life, day, 1)), "long-climbs");
+    assert_string_equal(rule_of(simulate(restarted_after_a_peak, day, 1)), "long-climbs");
+    assert_string_equal(rule_of(simulate(restarted_each_hour, day, 1)), "long-climbs");
+    assert_string_equal(rule_of(simulate(leaks_after_a_long_peak, USUAL, 1)), "still-rising");
+}
+
 TEST(a_level_that_wanders_is_seldom_growth_and_one_that_also_drifts_is)
 {
     static double seconds[2000], values[2000];

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "harness/runtimes/launcher/probe/launcher.h"
@@ -115,6 +116,15 @@ static void compose(Draft *draft, char *const *given, bool enters)
         add(draft, HIDE_VARIABLE, "1", NULL);
 }
 
+/* The tracker's tables take some 16 MiB of address space, which ulimit -v and -d count. */
+static bool has_room_for_tracker(void)
+{
+    static const rlim_t LEAST_BYTES = 128 << 20;
+    struct rlimit all, data;
+    return getrlimit(RLIMIT_AS, &all) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
+           all.rlim_cur >= LEAST_BYTES && data.rlim_cur >= LEAST_BYTES;
+}
+
 /* A static program loads nothing, but may start one that does. */
 static bool may_enter(const Start *start, char *const *variables)
 {
@@ -126,6 +136,11 @@ static bool may_enter(const Start *start, char *const *variables)
                                                                   : "/bin:/usr/bin");
     if (launcher.is_light)
         return target == TARGET_LAUNCHER;
+    if (!has_room_for_tracker()) {
+        if (!start->spawns) /* or the program will have another process id */
+            launcher_stand_aside("its ulimit -v or -d leaves no room for the probe");
+        return false;
+    }
     return target == TARGET_CLOSED ? variables_get(variables, PROBES_FOLDER_VARIABLE) != NULL
                                    : target != TARGET_FOREIGN;
 }

@@ -37,6 +37,7 @@ static struct {
     double began;
     Heap inherited;
 } own;
+WIPED_ON_FORK(own)
 
 /* Only if it is the allocator's own: glibc's would tell of an empty heap beside another allocator.
  */
@@ -67,7 +68,6 @@ static bool is_stub(const void *function)
 
 void heap_start(const void *real_malloc)
 {
-    process_wipe_on_fork(&own, sizeof own);
     const void *first = dlsym(RTLD_DEFAULT, "malloc");
     if (is_ours(first) || is_stub(first)) { /* else the program has an allocator built in */
         read_wide = find_beside(real_malloc, "mallinfo2");

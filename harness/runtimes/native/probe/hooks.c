@@ -66,7 +66,7 @@ EXPORTED const Tracker soak_tracker = {stack_set_frame_source, process_mark_forc
                                        sampling_ignore_mappings};
 
 /* Before the launcher's, which may hide the variables. */
-__attribute__((constructor(101))) static void start(void)
+__attribute__((constructor(102))) static void start(void)
 {
     const int saved_errno = tracker_enter();
     if (READY(malloc) && process_start()) {

@@ -17,6 +17,7 @@ typedef struct {
 } SampledRange;
 
 LiveMarks live_marks;
+WIPED_ON_FORK(live_marks)
 
 static struct {
     OWN_PAGES _Atomic uint32_t buckets[1 << BUCKET_BITS];
@@ -26,6 +27,7 @@ static struct {
     SampledBlock blocks[MOST_BLOCKS];
     SampledRange ranges[MOST_RANGES]; /* highest first, as the kernel hands them out */
 } own;
+WIPED_ON_FORK(own)
 
 static _Atomic uint32_t *live_bucket(const void *address)
 {
@@ -43,8 +45,6 @@ static void update_mark(const void *address)
 
 void live_start(void)
 {
-    process_wipe_on_fork(&live_marks, sizeof live_marks);
-    process_wipe_on_fork(&own, sizeof own);
     if (probe_options.sites) /* touched now, or they would look like growth as they came into use */
         memset(own.buckets, 0, sizeof own.buckets);
 }

@@ -37,6 +37,7 @@ static struct {
     bool has_tried;
     Writer writer;
 } own;
+WIPED_ON_FORK(own)
 
 void process_wipe_on_fork(void *pages, size_t bytes)
 {
@@ -123,8 +124,10 @@ void process_trouble(const char *clause)
 
 void process_stand_aside(const char *clause)
 {
-    if (!(probe_options.sites || probe_options.heap))
+    if (!(probe_options.sites || probe_options.heap)) {
+        has_stood_aside = true;
         return;
+    }
     const int saved_errno = tracker_enter();
     Writer *writer = process_lock();
     has_stood_aside = true;
@@ -182,7 +185,6 @@ bool process_start(void)
     if (!given || strlen(given) >= sizeof folder)
         return false;
     memcpy(folder, given, strlen(given) + 1);
-    process_wipe_on_fork(&own, sizeof own);
     if (!wiped[0].by_kernel)
         pthread_atfork(NULL, NULL, wipe_what_the_kernel_did_not);
     Writer *writer = process_lock();

@@ -20,6 +20,7 @@ static struct {
     OWN_PAGES char stacks[SPARES][SPARE_BYTES];
     atomic_flag is_taken[SPARES];
 } spares;
+WIPED_ON_FORK(spares)
 
 /* From `tried_from` up to the top of this thread's own stack, every page is there. */
 static PER_THREAD uintptr_t tried_from, stack_top;
@@ -27,7 +28,6 @@ static PER_THREAD bool stack_has_ended, is_borrowed;
 
 void room_start(void)
 {
-    process_wipe_on_fork(&spares, sizeof spares);
     stack_top = tried_from = (uintptr_t)__libc_stack_end;
 }
 

@@ -22,6 +22,7 @@ static struct {
     OWN_PAGES size_t count; /* of the places that have ever been used */
     Thread threads[MOST_THREADS];
 } own;
+WIPED_ON_FORK(own)
 
 static pthread_key_t ending; /* its destructor runs however a thread ends */
 static bool has_key;
@@ -94,7 +95,6 @@ static void *begin(void *place)
 
 void threads_start(void)
 {
-    process_wipe_on_fork(&own, sizeof own);
     has_key = probe_options.sites && pthread_key_create(&ending, on_end) == 0;
 }
 

@@ -18,8 +18,14 @@
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
 #define RARE __attribute__((noinline, cold))
 #define CALLER __builtin_return_address(0)
-/* For the first member of what is given to process_wipe_on_fork. */
+/* The tracker's large variables each begin with OWN_PAGES, and are followed by WIPED_ON_FORK. A
+ * forked child finds them zeroed, however it was forked. */
 #define OWN_PAGES _Alignas(65536)
+#define WIPED_ON_FORK(name)                                                                        \
+    __attribute__((constructor(101))) static void wipe_##name(void)                                \
+    {                                                                                              \
+        process_wipe_on_fork(&name, sizeof name);                                                  \
+    }
 
 /* process.c: the tracker's life in one process. */
 
@@ -52,7 +58,6 @@ void process_stand_aside(const char *clause);
 bool process_has_stood_aside(void);
 /* After that, in a process of one thread: unmaps all of the tracker's memory but `kept`. */
 void process_give_back_memory(const void *kept);
-/* A forked child finds these bytes zeroed, however it was forked. For use while starting. */
 void process_wipe_on_fork(void *pages, size_t bytes);
 void process_set_language(TableLanguage language); /* while starting; a child inherits it */
 double process_seconds(void);

@@ -35,10 +35,10 @@ static _Atomic size_t module_count;
 static struct {
     OWN_PAGES uint32_t of_module[MOST_MODULES]; /* in this process's table, or 0 */
 } names;
+WIPED_ON_FORK(names)
 
 void unwind_start(void)
 {
-    process_wipe_on_fork(&names, sizeof names);
     if (probe_options.sites) /* touched now, or it would look like growth as it came into use */
         unwind_forget();
 }

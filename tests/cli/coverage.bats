@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# Slow: a live heap takes several collections to judge.
+# Which heaps are read, and what is said of the others.
+# shellcheck disable=SC2016 # quoted for an inner shell
+load common
+
+needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
+# start NAME ARGUMENTS...: watches in the background, into NAME.json. `wait` for it.
+start() {
+    SOAK_PATIENCE=20 background "$SOAK" watch --db "$1.db" --json --max-memory 900MiB "${@:2}" >"$1.json" 2>"$1.err"
+}
+
+@test "with no flag, a leak in Node.js is found behind a start script, or else is unseen" {
+    needs node
+    echo 'const kept = []; setInterval(() => kept.push(new Array(2560).fill(0.5)), 20)' >leak.js
+    echo 'require("child_process").spawn(process.execPath, ["leak.js"], { env: {} })' >parent.js
+    start script --duration 16s -- sh -c 'NODE_OPTIONS=--max-old-space-size=200 node leak.js'
+    start parent --duration 16s -- node parent.js
+    start hidden --duration 6s -- python3 -c 'import subprocess; subprocess.run(["node", "leak.js"])'
+    start refused --duration 6s --no-heap -- node leak.js
+    wait
+    for run in script.json parent.json; do
+        holds '.runs[0] | .verdict == "growth" and .cause == "live-heap" and .unseen == []' $run
+    done
+    holds '.runs[0].series.live_heap_bytes | (.per_second | near(1e6; 0.4)) and .limit > 2e8 and .limit < 5e8' script.json
+    for run in hidden.json refused.json; do
+        holds '.runs[0] | .verdict != "stable" and (.unseen | all(.process == "node leak.js" and .runtime == "node"))' $run
+    done
+    holds '.runs[0].remarks | any(test("`node leak.js` was not read: .*--heap"))' hidden.json
+    soak show --json --db hidden.db >out
+    holds '.runs[0].unseen | length == 1'
+}
+
+@test "with no flag, a JVM's leak is held against -Xmx, and classes that pile up are the cause" {
+    needs javac
+    cat >Pile.java <<'END'
+import java.nio.file.*;
+import java.util.*;
+public class Pile extends ClassLoader {
+    public static void main(String[] arguments) throws Exception {
+        byte[] code = Files.readAllBytes(Path.of("Wide.class"));
+        for (List<Object> kept = new ArrayList<>();; Thread.sleep(10))
+            kept.add(arguments.length == 0 ? new byte[10000] : new Pile().defineClass("Wide", code, 0, code.length));
+    }
+}
+END
+    echo "class Wide { $(printf 'void m%d() {} ' {1..150}) }" >Wide.java
+    javac Pile.java Wide.java
+    start objects --duration 18s -- java -Xmx48m -XX:TieredStopAtLevel=1 Pile
+    start classes --duration 18s -- java -Xmx48m -XX:TieredStopAtLevel=1 Pile classes
+    wait
+    holds '.runs[0] | .verdict == "growth" and .cause == "live-heap" and .unseen == []' objects.json
+    holds '.runs[0].series.live_heap_bytes | .limit == 48 * 1048576 and (.seconds_to_limit | below(120))' objects.json
+    holds '.runs[0] | .cause == "classes" and .series.class_bytes.verdict == "growth"' classes.json
+    [ -z "$(find . -name '.attach_pid*')" ]
+}
+
+@test "a run is compared only with runs that had the same probes" {
+    for flag in --heap --no-heap --heap; do
+        exits 0 soak watch --name hog --duration 3s $flag -- sleep 60
+    done
+    soak compare --json 2 >out || true
+    holds '.base == null'
+    soak compare --json 3 >out || true
+    holds '.base == 1'
+}
