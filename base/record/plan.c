@@ -15,6 +15,8 @@ Plan plan_copy(const Plan *plan)
     copy.command = string_copy(plan->command);
     copy.settings = (Settings){0};
     settings_override(&copy.settings, &plan->settings);
+    copy.own = (Strings){0};
+    strings_add_all(&copy.own, &plan->own);
     copy.tags = pairs_copy(&plan->tags);
     copy.options = pairs_copy(&plan->options);
     return copy;
@@ -26,6 +28,7 @@ void plan_free(Plan *plan)
     free(plan->variant);
     free(plan->command);
     settings_free(&plan->settings);
+    strings_free(&plan->own);
     pairs_free(&plan->tags);
     pairs_free(&plan->options);
 }

@@ -3,6 +3,7 @@
 
 #include "base/record/ending.h"
 #include "base/record/settings.h"
+#include "base/text.h"
 
 typedef enum {
     WORKLOAD_UNKNOWN,  /* a log's, or one that an earlier format stored */
@@ -25,8 +26,8 @@ typedef struct {
     bool expects_steps; /* a pattern is to find steps in the output */
     bool awaits_ready, has_load, has_teardown;
     bool heap, sites; /* which probes were asked for */
-    bool
-        light_heap; /* neither was, nor --no-heap: a collected heap is read by the lightest means */
+    bool light_heap; /* no flag: a collected heap is read by the lightest means */
+    Strings own;      /* --own: code that counts as the user's. Not stored */
     Verdict expect;
     Ended expect_ended;
     bool must_not_worsen; /* --compare: being worse than its history is a failure. Not stored */

@@ -124,7 +124,7 @@ const Finding *recording_finding_of(const Recording *recording, const Finding *f
 
 GrowingSeries recording_growing_series(const Recording *recording, const Finding *findings)
 {
-    GrowingSeries growing;
+    GrowingSeries growing = {.recording = recording};
     for (SeriesId id = 0; id < SERIES_COUNT; id++)
         growing.grows[id] =
             recording_finding_of(recording, findings, id)->verdict == VERDICT_GROWTH;

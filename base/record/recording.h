@@ -24,7 +24,7 @@ enum { MOST_PHASES = 10000 };
 #define PHASE_OUT_OF_MEMORY "out-of-memory"
 
 /* It owns all that it holds. Times are seconds since its start. */
-typedef struct {
+typedef struct Recording {
     double started; /* Unix time */
     double seconds, cpu_seconds, steps;
     double announced_steps; /* how many the workload said that it would take, or NAN */

@@ -7,19 +7,25 @@ const char *const LANGUAGE_NAMES[LANGUAGE_COUNT] = {"native", "python", "javascr
                                                     "lua"};
 const char *const SITE_KIND_NAMES[SITE_KINDS] = {"native", "objects", "threads", "gpu",
                                                  "uncollected"};
+const char *const ORIGIN_NAMES[ORIGIN_COUNT] = {NULL, "runtime", "package", "user"};
+
+Frame frame_copy(const Frame *frame)
+{
+    Frame copy = *frame;
+    copy.function = string_copy(frame->function);
+    copy.file = string_copy(frame->file);
+    copy.module = string_copy(frame->module);
+    copy.module_path = string_copy(frame->module_path);
+    return copy;
+}
 
 static Site site_copy(const Site *site)
 {
     Site copy = *site;
     copy.frames = NULL, copy.frame_count = 0;
     copy.what = string_copy(site->what);
-    for (size_t i = 0; i < site->frame_count; i++) {
-        Frame frame = site->frames[i];
-        frame.function = string_copy(frame.function);
-        frame.file = string_copy(frame.file);
-        frame.module = string_copy(frame.module);
-        APPEND(copy.frames, copy.frame_count, frame);
-    }
+    for (size_t i = 0; i < site->frame_count; i++)
+        APPEND(copy.frames, copy.frame_count, frame_copy(&site->frames[i]));
     return copy;
 }
 
@@ -30,6 +36,7 @@ void site_drop_frames(Site *site, size_t first, size_t count)
             free(site->frames[i].function);
             free(site->frames[i].file);
             free(site->frames[i].module);
+            free(site->frames[i].module_path);
         } else {
             site->frames[i - count] = site->frames[i];
         }

@@ -16,12 +16,17 @@ typedef enum {
     LANGUAGE_COUNT
 } Language;
 
+/* Whose code a frame is, from the least to the most the user's own. */
+typedef enum { ORIGIN_UNKNOWN, ORIGIN_RUNTIME, ORIGIN_PACKAGE, ORIGIN_USER, ORIGIN_COUNT } Origin;
+
 typedef struct {
     char *function, *file, *module; /* each NULL where unknown */
     int64_t line;                   /* or 0 */
     uint64_t offset;                /* of a native return address, in the module's file */
     Language language;
     bool folded; /* it is library code that a reader can pass over */
+    Origin origin;
+    char *module_path; /* the whole of it, or NULL. Not stored */
 } Frame;
 
 typedef enum {
@@ -54,6 +59,7 @@ typedef struct {
 /* Which of the built-in series grow. */
 typedef struct {
     bool grows[SERIES_COUNT];
+    const struct Recording *recording; /* what was measured; may be NULL */
 } GrowingSeries;
 
 /* The growing series that a site of this kind would explain; SERIES_OTHER if there is none. */
@@ -62,7 +68,9 @@ SeriesId site_explains(SiteKind kind, const GrowingSeries *growing);
 /* As the database and the JSON spell them. */
 extern const char *const LANGUAGE_NAMES[LANGUAGE_COUNT];
 extern const char *const SITE_KIND_NAMES[SITE_KINDS];
+extern const char *const ORIGIN_NAMES[ORIGIN_COUNT]; /* NULL for unknown */
 
+Frame frame_copy(const Frame *frame);
 void site_drop_frames(Site *site, size_t first, size_t count);
 void site_free(Site *site);
 Sites sites_copy(const Sites *sites);

@@ -30,10 +30,11 @@ const Command COMMANDS[] = {
      "List the stored runs",
      "soak runs --db nightly.db\tOne line for each run\n"
      "soak runs --verdict growth --newer-than 7d\tThis week's leaks\n"},
-    {"show", "[RUN...]", command_show, 0, ANY,
+    {"show", "[RUN...]", command_show, FLAGS_SHOW, ANY,
      "Show a run's verdict, figures and plot, even while it runs",
      "soak show\tThe latest runs\n"
-     "soak show handle-wrap/leaky\tThe latest run of that variant\n"},
+     "soak show handle-wrap/leaky\tThe latest run of that variant\n"
+     "soak show --frames --own keras\tWhole stacks, with a package as your own code\n"},
     {"check", "[RUN...]", command_check, FLAGS_RUNTIME | FLAGS_JUDGE, ANY,
      "Judge stored runs again, with other settings",
      "soak check --tolerance 1MiB/h\tDoes the latest run rule this out?\n"

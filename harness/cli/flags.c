@@ -26,6 +26,12 @@ static bool read_word(void *field, const char *text, Error *error)
     return *text || error_input(error, "it cannot be empty.");
 }
 
+static bool read_string(void *field, const char *text, Error *error)
+{
+    strings_add(field, text);
+    return *text || error_input(error, "it cannot be empty.");
+}
+
 static bool above_zero(const double *number, Error *error)
 {
     return *number > 0 || error_input(error, "it must be more than 0.");
@@ -203,6 +209,10 @@ const Flag FLAGS[] = {
     EACH_CONTROL(CONTROL_FLAG)
     {"no-heap", NULL, FLAGS_LIVE, SHAPES(read_no_heap, controls),
      "Read no live heap, and force no collection"},
+    {"own", "PATTERN", FLAGS_LIVE | FLAGS_SHOW | FLAGS_REPORT, SHAPES(read_string, own),
+     "In sites, count this package or path as your own code; may be repeated"},
+    {"frames", NULL, FLAGS_SHOW, INTO(read_switch, frames),
+     "Print every frame of each site"},
     {"report", "DIR", FLAGS_LIVE, INTO(read_text, report),
      "Write a report into this folder afterwards"},
     {"upload", "KIND=URL", FLAGS_LIVE, INTO(read_word, destinations),

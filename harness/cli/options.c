@@ -136,6 +136,7 @@ void options_free(Options *options)
     free(options->variants.items);
     free(options->destinations.items);
     strings_free(&options->repeated);
+    strings_free(&options->own);
     pairs_free(&options->set);
     controls_free(&options->controls);
     settings_free(&options->settings);
@@ -159,5 +160,6 @@ void options_apply(const Options *options, Run *run)
         run->plan.expect = VERDICT_STABLE;
     run->recording.runtime = options->runtime ? options->runtime : run->recording.runtime;
     settings_override(&run->plan.settings, &options->settings);
+    strings_add_all(&run->plan.own, &options->own);
     pairs_set_all(&run->plan.tags, &options->tags);
 }

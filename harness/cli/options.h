@@ -31,6 +31,7 @@ typedef enum {
     FLAGS_EXPORT = 1 << 12,
     FLAGS_SERVE = 1 << 14,
     FLAGS_FILTER = 1 << 15,
+    FLAGS_SHOW = 1 << 16,
 } FlagGroup;
 
 typedef struct {
@@ -59,6 +60,8 @@ typedef struct {
 
     Controls controls;
     const char *report;
+    Strings own;
+    bool frames;
 
     const char *expect;
     Runtime runtime;

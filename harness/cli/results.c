@@ -29,8 +29,8 @@ void results_describe(const Options *options, const Run *run, bool detailed, boo
     const bool colour = os_is_terminal(os_standard(OS_OUTPUT)) && !getenv("NO_COLOR") &&
                         !string_equal(getenv("TERM"), "dumb");
     Error no_plot;
-    const bool plotted =
-        terminal_summary(summary, run, (TerminalStyle){colour, detailed, *plotting}, &no_plot);
+    const bool plotted = terminal_summary(
+        summary, run, (TerminalStyle){colour, detailed, *plotting, options->frames}, &no_plot);
     if (!plotted && !options->report) /* the report will say the same */
         text_printf(warnings, "soak: %s\n", no_plot.message);
     *plotting = *plotting && plotted;

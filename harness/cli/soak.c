@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "harness/cli/shared.h"
+#include "harness/runtimes/native/symbols.h"
 #include "harness/scenario/save.h"
-#include "harness/sites/symbols.h"
 #include "harness/supervise/batch.h"
 #include "harness/upload/upload.h"
 #include "reports/documents/folder.h"

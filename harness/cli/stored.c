@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "harness/cli/shared.h"
 #include "harness/history/history.h"
+#include "harness/sites/folding.h"
 
 bool stored_select(Store *store, const Words *references, RunIds *ids, Error *error)
 {
@@ -20,6 +21,8 @@ bool stored_open_and_load(const Options *options, Runs *runs, Error *error)
     const bool ok = store_open(&store, options->db, STORE_READ, error) &&
                     stored_select(store, &options->operands, &ids, error) &&
                     load_runs(store, &ids, true, runs, error);
+    for (size_t i = 0; ok && i < runs->count; i++)
+        folding_adopt(&runs->items[i].analysis.sites, &options->own);
     free(ids.items);
     store_close(store);
     return ok;

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "harness/analysis/trend/trend.h"
-#include "harness/sites/naming.h"
+#include "harness/sites/merging.h"
 #include "harness/sites/sites.h"
 #include "os/missing.h"
 
@@ -15,8 +15,11 @@ Sites sites_find(void *context, const GrowingSeries *growing)
     for (size_t i = 0; i < all.count; i++)
         if (tracker->lists_all || all.items[i].site.kind == SITE_UNCOLLECTED)
             APPEND(wanted.items, wanted.count, all.items[i]);
-    libraries_free(&tracker->libraries);
-    const Sites sites = naming_make_sites(&wanted, &tracker->libraries);
+    tracker->libraries = (Libraries){0};
+    for (size_t i = 0; i < wanted.count; i++)
+        tracker->libraries.loaded_second =
+            fmax(tracker->libraries.loaded_second, wanted.items[i].history->seconds[0]);
+    const Sites sites = merging_make_sites(&wanted, growing, tracker->last_read);
     free(all.items);
     free(wanted.items);
     return sites;

@@ -1,113 +1,121 @@
 #include "harness/sites/folding.h"
 
+#include <string.h>
+
 #include "base/memory.h"
-#include "base/text.h"
+#include "harness/runtimes/languages.h"
 #include "os/file.h"
 
-typedef enum { IN_FUNCTION, IN_FILE, IN_MODULE, IN_MODULE_NAME } Part;
-
-typedef struct {
-    TableLanguage language;
-    Part part;
-    Origin origin;
-    const char *patterns[16];
-} Rule;
-
-/* These outrank what the probe says: a runtime is no more the user's for being the program itself,
- * nor is a library's template for being compiled into it. */
-static const Rule CERTAIN[] = {
-    {TABLE_NATIVE,
-     IN_MODULE_NAME,
-     ORIGIN_RUNTIME,
-     {"", "libc.so*", "libc-2.*", "libpthread*", "ld-*.so*", "libstdc++*", "libc++*", "libgcc_s*",
-      "soak-*.so"}},
-    {TABLE_NATIVE,
-     IN_MODULE_NAME,
-     ORIGIN_RUNTIME,
-     {"python", "python[23]*", "libpython*", "node", "nodejs", "libnode.*", "libuv.*", "libicu*",
-      "java", "libjli*", "libjvm*", "libjava.so", "libjimage*", "liblua*"}},
-    {TABLE_NATIVE, IN_MODULE_NAME, ORIGIN_RUNTIME, {"libcuda.so*", "libcudart*", "libcupti*"}},
-    {TABLE_NATIVE, IN_FUNCTION, ORIGIN_RUNTIME, {"cudaMalloc*", "__cudart*", "libcudart_static*"}},
-    {TABLE_NATIVE, IN_MODULE_NAME, ORIGIN_PACKAGE, {"soak-worker"}},
-    {TABLE_NATIVE, IN_FILE, ORIGIN_RUNTIME, {"*/include/c++/*", "/rustc/*"}},
-    {TABLE_NATIVE, IN_FILE, ORIGIN_PACKAGE, {"/usr/include/*", "*/.cargo/registry/*"}},
-    {TABLE_NATIVE,
-     IN_FUNCTION,
-     ORIGIN_RUNTIME,
-     {"_start", "std::*", "__gnu_cxx::*", "operator new*"}},
-};
-
-/* The first that fits decides. What none fits is the user's. */
-static const Rule BY_PATH[] = {
-    {TABLE_NATIVE,
-     IN_MODULE,
-     ORIGIN_PACKAGE,
-     {"*/site-packages/*", "*/dist-packages/*", "*/node_modules/*"}},
-    {TABLE_NATIVE, IN_MODULE, ORIGIN_USER, {"*/build/*"}},
-    {TABLE_NATIVE, IN_MODULE, ORIGIN_PACKAGE, {"*/lib/*", "*/lib64/*"}},
-    /* A script in bin/ only starts an installed program. */
-    {TABLE_PYTHON,
-     IN_FILE,
-     ORIGIN_PACKAGE,
-     {"*/site-packages/*", "*/dist-packages/*", "*/bin/*[!.]??"}},
-    {TABLE_PYTHON,
-     IN_FILE,
-     ORIGIN_RUNTIME,
-     {"", "<frozen *", "*/lib/python3*", "*/lib64/python3*"}},
-    {TABLE_JAVASCRIPT, IN_FILE, ORIGIN_PACKAGE, {"*/node_modules/*", "*/share/nodejs/*"}},
-    {TABLE_JAVASCRIPT, IN_FILE, ORIGIN_RUNTIME, {"", "node:*"}},
-};
-
-/* A C++ template function's name follows the type of its result, which may be anyone's. */
-static const char *without_result(const char *function)
+/* Whether whole names of the path, in a row, fit the pattern. */
+static bool lies_in(const char *path, const char *pattern)
 {
-    const char *name = function;
-    int depth = 0;
-    for (const char *at = function; at && *at && (depth || *at != '('); at++) {
-        if (!depth && string_starts(at, "operator"))
-            break;
-        depth += (*at == '<') - (*at == '>');
-        name = !depth && *at == ' ' ? at + 1 : name;
+    if (!path)
+        return false;
+    pattern += string_starts(pattern, "./") ? 2 : 0;
+    char *wanted = string_printf("%s%s%s*", *pattern == '/' ? "" : "*/", pattern,
+                                 string_ends(pattern, "/") ? "" : "/");
+    char *whole = string_printf("%s%s/", *path == '/' ? "" : "/", path);
+    const bool fits = os_name_matches(wanted, whole);
+    free(whole);
+    free(wanted);
+    return fits;
+}
+
+static bool fits(const Frame *frame, const char *pattern)
+{
+    if (strchr(pattern, '/'))
+        return lies_in(frame->file, pattern) || lies_in(frame->module_path, pattern);
+    return language_is_in_package(frame, pattern) ||
+           (frame->file && os_name_matches(pattern, os_path_name(frame->file))) ||
+           (frame->module && os_name_matches(pattern, frame->module));
+}
+
+/* The allocator, an interpreter or a standard container: no leak is mended there. */
+static bool is_machinery(const Frame *frame, Origin origin)
+{
+    return frame->language == LANGUAGE_NATIVE && origin == ORIGIN_RUNTIME;
+}
+
+static Origin adopted(const Frame *frame, Origin origin, const Strings *own)
+{
+    for (size_t i = 0; i < own->count && !is_machinery(frame, origin); i++)
+        if (fits(frame, own->items[i]))
+            return ORIGIN_USER;
+    return origin;
+}
+
+Origin folding_origin(const Frame *frame, const Strings *own)
+{
+    return adopted(frame, language_origin(frame), own);
+}
+
+bool folding_is_on_path(const Site *site, size_t frame)
+{
+    return site->frames[frame].origin == site->frames[site->lead].origin || frame + 1 == site->lead;
+}
+
+const Frame *folding_package_line(const Site *site)
+{
+    const Frame *native = NULL;
+    for (size_t i = 0; i < site->lead; i++) {
+        const Frame *frame = &site->frames[i];
+        if (frame->origin != ORIGIN_PACKAGE || !frame->line)
+            continue;
+        if (frame->language != LANGUAGE_NATIVE)
+            return frame;
+        native = native ? native : frame;
     }
-    return name;
+    return native;
 }
 
-static bool fits(const Rule *rule, const ProbeFrame *frame)
+/* Where an event loop runs a package's task, the lead has called only the loop. */
+static const Frame *package_entry(const Site *site)
 {
-    const char *module = frame->module ? frame->module : "";
-    const char *const parts[] = {without_result(frame->function), frame->file, module,
-                                 os_path_name(module)};
-    const char *text = parts[rule->part] ? parts[rule->part] : "";
-    for (size_t i = 0;
-         rule->language == frame->language && i < COUNT_OF(rule->patterns) && rule->patterns[i];
-         i++)
-        if (os_name_matches(rule->patterns[i], text))
-            return true;
-    return false;
+    for (size_t i = site->lead; i-- > 0;)
+        if (site->frames[i].origin == ORIGIN_PACKAGE)
+            return &site->frames[i];
+    return NULL;
 }
 
-Origin folding_origin(const ProbeFrame *frame)
+static const Frame *innermost_line(const Site *site)
 {
-    static const Origin TOLD[] = {[TABLE_RUNTIMES] = ORIGIN_RUNTIME,
-                                  [TABLE_PACKAGES] = ORIGIN_PACKAGE,
-                                  [TABLE_USERS] = ORIGIN_USER};
-    for (size_t i = 0; i < COUNT_OF(CERTAIN); i++)
-        if (fits(&CERTAIN[i], frame))
-            return CERTAIN[i].origin;
-    if (frame->origin != TABLE_BY_PATH)
-        return TOLD[frame->origin];
-    for (size_t i = 0; i < COUNT_OF(BY_PATH); i++)
-        if (fits(&BY_PATH[i], frame))
-            return BY_PATH[i].origin;
-    return ORIGIN_USER;
+    for (size_t i = 0; i < site->lead; i++)
+        if (site->frames[i].line && !is_machinery(&site->frames[i], site->frames[i].origin))
+            return &site->frames[i];
+    return NULL;
 }
 
-size_t folding_choose(const Origin *origins, size_t count, bool *shown)
+void folding_apply(Site *site)
 {
-    size_t lead = 0;
-    for (size_t i = 0; i < count; i++)
-        lead = origins[i] > origins[lead] ? i : lead;
-    for (size_t i = 0; i < count; i++)
-        shown[i] = origins[i] == origins[lead] || i + 1 == lead;
-    return lead;
+    site->lead = 0;
+    for (size_t i = 0; i < site->frame_count; i++)
+        site->lead = site->frames[i].origin > site->frames[site->lead].origin ? i : site->lead;
+    const Frame *entry = package_entry(site), *line = folding_package_line(site),
+                *innermost = innermost_line(site);
+    for (size_t i = 0; i < site->frame_count; i++) {
+        Frame *frame = &site->frames[i];
+        frame->folded =
+            !folding_is_on_path(site, i) && frame != entry && frame != line && frame != innermost;
+    }
+}
+
+/* An earlier format kept only which frames were folded. */
+static Origin stored_origin(const Site *site, size_t index)
+{
+    const Frame *frame = &site->frames[index];
+    if (frame->origin)
+        return frame->origin;
+    const Origin most = frame->folded || index < site->lead ? ORIGIN_PACKAGE : ORIGIN_USER;
+    const Origin origin = language_origin(frame);
+    return MIN_OF(origin, most);
+}
+
+void folding_adopt(Sites *sites, const Strings *own)
+{
+    for (size_t i = 0; own->count && i < sites->count; i++) {
+        Site *site = &sites->items[i];
+        for (size_t j = 0; j < site->frame_count; j++)
+            site->frames[j].origin = adopted(&site->frames[j], stored_origin(site, j), own);
+        folding_apply(site);
+    }
 }

@@ -1,15 +1,23 @@
-/* Whose code each frame of a stack is, and so which frames a reader needs. Pure. */
+/* Which frames of a stack a reader needs. */
 #pragma once
 
 #include "base/record/site.h"
-#include "harness/runtimes/probe/table.h"
+#include "base/text.h"
 
-/* From the least to the most the user's own. */
-typedef enum { ORIGIN_RUNTIME, ORIGIN_PACKAGE, ORIGIN_USER } Origin;
+/* Whose code it is. What fits one of the `own` patterns is the user's: a pattern with a slash is a
+ * path or a part of one, and any other is the name of a package or a file. */
+Origin folding_origin(const Frame *frame, const Strings *own);
 
-/* `module` is a whole path. Any of the texts may be NULL. */
-Origin folding_origin(const ProbeFrame *frame);
+/* From the frames' origins, chooses the lead and folds what a reader can pass over. The lead is the
+ * innermost frame of the origin that is most the user's own. Shown are the frames of that origin
+ * and, inside the lead: its call, the first frame of a package, the package's line, and the
+ * innermost line of all. */
+void folding_apply(Site *site);
+/* Folds stored sites anew, with more code as the user's own. */
+void folding_adopt(Sites *sites, const Strings *own);
 
-/* The lead is the innermost frame of the origin that is most the user's own. Shown are the frames
- * of that origin, and the call that the lead made. Returns the lead. */
-size_t folding_choose(const Origin *origins, size_t count, bool *shown);
+/* Whether a frame is the lead, its call or one of its callers that are shown. */
+bool folding_is_on_path(const Site *site, size_t frame);
+/* The innermost line of a package inside the lead, or NULL. A script's comes before any in the
+ * native code that it called. */
+const Frame *folding_package_line(const Site *site);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "harness/analysis/trend/fit.h"
 #include "harness/analysis/trend/trend.h"
+#include "harness/sites/room.h"
 
 /* How far a site must rise, and by how many times its own error: less, where the series that it
  * would explain is known to grow. */
@@ -13,6 +14,9 @@ static const double RISE_THREADS = 8;
 /* A line is told by its separate paths if they are few, and explain most of it. */
 static const double PATHS_SHARE = 0.6;
 enum { MOST_PATHS = 8 };
+/* The same holds for a path, and the lines of a package that it reaches. */
+static const double PACKAGE_LINES_SHARE = 0.8;
+enum { MOST_PACKAGE_LINES = 8 };
 /* Memory piles up between forced collections if nearly none of it goes at any other time. */
 static const double PILED_SHARE = 0.9, LEAST_PILED_BYTES = MIB(1);
 enum { FEWEST_FORCINGS = 4 };
@@ -88,7 +92,8 @@ static bool grows(const SiteHistory *history, const StackSeries *stack,
                    .count = stack->kind == TABLE_THREADS ? stack->samples_at_peak : (double)NAN};
     return finding.verdict == VERDICT_GROWTH &&
            finding.per_second * (readings.seconds[readings.count - 1] - finding.onset_second) >
-               least;
+               least &&
+           (site->kind != SITE_NATIVE || room_allows(&question->growing, readings, error));
 }
 
 /* What a runtime allocates itself, its collector knows of, and would have come for. */
@@ -120,31 +125,63 @@ static bool examine(const SiteHistory *history, const StackSeries *stack,
            piles_up(history, stack, &candidate->site);
 }
 
+static Candidates growing_parts(const SiteHistory *history, size_t parent,
+                                const GrowthQuestion *question)
+{
+    Candidates parts = {0};
+    Candidate next;
+    for (size_t i = parent + 1; i < history->series_count; i++)
+        if (history->series[i].parent == parent &&
+            examine(history, &history->series[i], question, &next))
+            APPEND(parts.items, parts.count, next);
+    return parts;
+}
+
+static double rate_of(const Candidates *candidates)
+{
+    double sum = 0;
+    for (size_t i = 0; i < candidates->count; i++)
+        sum += candidates->items[i].site.per_second;
+    return sum;
+}
+
+static int fastest_first(const void *a, const void *b)
+{
+    const double x = ((const Candidate *)a)->site.per_second,
+                 y = ((const Candidate *)b)->site.per_second;
+    return (x < y) - (x > y);
+}
+
+/* Only a path that grows is divided, since bytes that move between its parts are no leak. */
+static void add_path(const Candidate *path, const GrowthQuestion *question, Candidates *candidates)
+{
+    Candidates lines =
+        growing_parts(path->history, (size_t)(path->series - path->history->series), question);
+    if (lines.count)
+        qsort(lines.items, lines.count, sizeof *lines.items, fastest_first);
+    lines.count = MIN_OF(lines.count, (size_t)MOST_PACKAGE_LINES);
+    if (lines.count > 1 && rate_of(&lines) >= PACKAGE_LINES_SHARE * path->site.per_second)
+        for (size_t i = 0; i < lines.count; i++)
+            APPEND(candidates->items, candidates->count, lines.items[i]);
+    else
+        APPEND(candidates->items, candidates->count, *path);
+    free(lines.items);
+}
+
 /* A line that is reached by very many paths, as in a parser, grows while no one path does. */
 void growth_find(const SiteHistory *history, const GrowthQuestion *question, Candidates *candidates)
 {
-    Candidates paths = {0};
-    Candidate next;
-    for (size_t i = 0; i < history->series_count; i++)
-        if (!history->series[i].is_line && examine(history, &history->series[i], question, &next))
-            APPEND(paths.items, paths.count, next);
-    for (size_t line = 0; line < history->series_count; line++) {
-        if (!history->series[line].is_line)
+    for (size_t i = 0; i < history->series_count; i++) {
+        if (history->series[i].level != LEVEL_LINE || !history->series[i].live_bytes)
             continue;
-        const size_t first = candidates->count;
-        double explained = 0;
-        for (const Candidate *path = paths.items; path < paths.items + paths.count; path++) {
-            if (path->series->line_series == line) {
-                APPEND(candidates->items, candidates->count, *path);
-                explained += path->site.per_second;
-            }
-        }
-        if (examine(history, &history->series[line], question, &next) &&
-            (explained < PATHS_SHARE * next.site.per_second ||
-             candidates->count - first > MOST_PATHS)) {
-            candidates->count = first;
-            APPEND(candidates->items, candidates->count, next);
-        }
+        const Candidates paths = growing_parts(history, i, question);
+        Candidate line;
+        if (examine(history, &history->series[i], question, &line) &&
+            (rate_of(&paths) < PATHS_SHARE * line.site.per_second || paths.count > MOST_PATHS))
+            APPEND(candidates->items, candidates->count, line);
+        else
+            for (size_t j = 0; j < paths.count; j++)
+                add_path(&paths.items[j], question, candidates);
+        free(paths.items);
     }
-    free(paths.items);
 }

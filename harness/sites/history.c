@@ -9,7 +9,7 @@
 /* When the rows run out, the latest stay as they are, for a leak that has only just begun. */
 enum { RECENT_ROWS = 120, OLD_ROWS = 150 };
 enum {
-    MOST_ACCOUNTS = 2 * TABLE_MOST_STACKS,
+    MOST_ACCOUNTS = 3 * TABLE_MOST_STACKS,
     INDEX_SIZE = 2 * MOST_ACCOUNTS,
     NO_ACCOUNT = MOST_ACCOUNTS
 };
@@ -24,20 +24,21 @@ struct Slot {
     double marks[2]; /* its live bytes at the history's marks */
 };
 
-/* An series's part of one row. */
+/* A series's part of one row. */
 typedef struct {
     double live_bytes, variance, samples;
     double best_rise;
     size_t best_slot;
 } Sum;
 
-SiteHistory *site_history_open(const char *path, OsPid pid)
+SiteHistory *site_history_open(const char *path, OsPid pid, const Strings *own)
 {
     const OsHandle file = os_file_open(path);
     if (file == OS_NO_HANDLE)
         return NULL;
     SiteHistory *history = memory_new(1, sizeof *history);
     history->pid = pid, history->file = file, history->file_id = os_file_facts(path).id;
+    history->own = own;
     return history;
 }
 
@@ -55,38 +56,47 @@ void site_history_close(SiteHistory *history)
     free(history);
 }
 
-ProbeFrame site_history_read_frame(const SiteHistory *history, TableFrame frame, NameRoom *room)
+Frame site_history_read_frame(const SiteHistory *history, TableFrame frame, NameRoom *room)
 {
+    static const Origin ORIGINS[] = {[TABLE_RUNTIMES] = ORIGIN_RUNTIME,
+                                     [TABLE_PACKAGES] = ORIGIN_PACKAGE,
+                                     [TABLE_USERS] = ORIGIN_USER};
     *room = (NameRoom){{0}};
     if (frame.name && frame.name < TABLE_NAME_BYTES)
         os_file_read_at(history->file, offsetof(Table, names) + frame.name, room->bytes,
                         TABLE_LONGEST_NAME);
-    const char *texts[3], *at = room->bytes + 2;
+    char *texts[3], *at = room->bytes + 2;
     for (size_t i = 0; i < COUNT_OF(texts); i++, at += strlen(at) + 1)
         texts[i] = *at ? at : NULL;
-    const uint8_t language = (uint8_t)room->bytes[0], origin = (uint8_t)room->bytes[1];
-    return (ProbeFrame){language && language <= TABLE_LUA ? language : TABLE_NATIVE,
-                        origin <= TABLE_USERS ? origin : TABLE_BY_PATH,
-                        texts[0],
-                        texts[1],
-                        texts[2],
-                        frame.place};
+    const uint8_t language = (uint8_t)(room->bytes[0] - TABLE_NATIVE),
+                  origin = (uint8_t)room->bytes[1];
+    Frame named = {texts[0],
+                   texts[1],
+                   texts[2] ? (char *)os_path_name(texts[2]) : NULL,
+                   .language = language < LANGUAGE_COUNT ? language : LANGUAGE_NATIVE,
+                   .origin = origin < COUNT_OF(ORIGINS) ? ORIGINS[origin] : ORIGIN_UNKNOWN,
+                   .module_path = texts[2]};
+    if (named.language == LANGUAGE_NATIVE && !named.function)
+        named.offset = frame.place;
+    else
+        named.line = frame.place;
+    return named;
 }
 
-static Origin origin_of(SiteHistory *history, TableFrame frame, bool *is_native)
+/* Only what folding needs. An address stands for the line that it may prove to have. */
+static Frame outline_of(SiteHistory *history, TableFrame frame)
 {
-    enum { NATIVE = 0x80 };
     if (!history->origins)
         history->origins = memory_new(TABLE_NAME_BYTES / NAME_ALIGNMENT, 1);
     uint8_t *known = &history->origins[frame.name % TABLE_NAME_BYTES / NAME_ALIGNMENT];
     if (!*known) {
         NameRoom room;
-        const ProbeFrame named = site_history_read_frame(history, frame, &room);
-        *known =
-            (uint8_t)((folding_origin(&named) + 1) | (named.language == TABLE_NATIVE ? NATIVE : 0));
+        const Frame named = site_history_read_frame(history, frame, &room);
+        *known = (uint8_t)(named.language * ORIGIN_COUNT + folding_origin(&named, history->own));
     }
-    *is_native = *known & NATIVE;
-    return (Origin)((*known & ~NATIVE) - 1);
+    return (Frame){.line = frame.place,
+                   .language = (Language)(*known / ORIGIN_COUNT),
+                   .origin = (Origin)(*known % ORIGIN_COUNT)};
 }
 
 static bool read_stack(const SiteHistory *history, size_t slot, uint64_t hash, TableStack *stack)
@@ -110,30 +120,43 @@ static size_t find_or_add(SiteHistory *history, StackSeries series)
     return history->series_index[at] ? history->series_index[at] - 1 : NO_ACCOUNT;
 }
 
+static uint64_t key_with(uint64_t key, TableFrame frame)
+{
+    return random_next(&(uint64_t){key ^ ((uint64_t)frame.name << 32 | frame.place)});
+}
+
+/* The finest series that the stack is a part of. */
 static size_t series_of(SiteHistory *history, const TableStack *stack)
 {
-    Origin origins[TABLE_MOST_FRAMES] = {0};
-    bool shown[TABLE_MOST_FRAMES];
-    StackSeries series = {.key = stack->kind, .kind = stack->kind};
+    Frame frames[TABLE_MOST_FRAMES] = {0};
+    Site site = {.frames = frames, .frame_count = stack->depth};
+    StackSeries series = {
+        .kind = stack->kind, .native_origin = ORIGIN_RUNTIME, .origin = ORIGIN_RUNTIME};
     for (size_t i = 0; i < stack->depth; i++) {
-        bool is_native;
-        origins[i] = origin_of(history, stack->frames[i], &is_native);
-        series.native_origin =
-            is_native ? MAX_OF(series.native_origin, origins[i]) : series.native_origin;
+        frames[i] = outline_of(history, stack->frames[i]);
+        series.origin = MAX_OF(series.origin, frames[i].origin);
+        if (frames[i].language == LANGUAGE_NATIVE)
+            series.native_origin = MAX_OF(series.native_origin, frames[i].origin);
     }
-    series.origin = origins[folding_choose(origins, stack->depth, shown)];
-    StackSeries line = series;
+    folding_apply(&site);
+    uint64_t line_key = stack->kind, path_key = stack->kind;
     for (size_t i = 0, used = 0; i < stack->depth; i++) {
-        if (!shown[i])
+        if (!folding_is_on_path(&site, i))
             continue;
-        series.key = random_next(&(uint64_t){
-            series.key ^ ((uint64_t)stack->frames[i].name << 32 | stack->frames[i].place)});
-        line.key = ++used <= LINE_FRAMES ? series.key : line.key;
+        path_key = key_with(path_key, stack->frames[i]);
+        line_key = ++used <= LINE_FRAMES ? path_key : line_key;
     }
-    line.key = ~line.key;
-    line.is_line = true;
-    series.line_series = find_or_add(history, line);
-    return series.line_series == NO_ACCOUNT ? NO_ACCOUNT : find_or_add(history, series);
+    const Frame *inner = folding_package_line(&site);
+    const uint64_t keys[] = {~line_key, path_key,
+                             inner ? key_with(~path_key, stack->frames[inner - frames]) : 0};
+    series.parent = NO_ACCOUNT;
+    for (; series.level <= (inner ? LEVEL_PACKAGE_LINE : LEVEL_PATH); series.level++) {
+        series.key = keys[series.level];
+        series.parent = find_or_add(history, series);
+        if (series.parent == NO_ACCOUNT)
+            break;
+    }
+    return series.parent;
 }
 
 static double sane(double bytes)
@@ -147,16 +170,15 @@ static void add_total(SiteHistory *history, size_t index, const TableTotal *tota
     const Freed freed = {sane(total->freed_by_forcing), sane(total->freed_otherwise)};
     const double bytes = total->live_samples > 0 ? sane(total->live_bytes) : 0,
                  rise = bytes - slot->marks[0];
-    const size_t both[] = {slot->series, history->series[slot->series].line_series};
-    for (size_t i = 0; i < COUNT_OF(both); i++) {
-        Sum *sum = &sums[both[i]];
+    for (size_t at = slot->series; at != NO_ACCOUNT; at = history->series[at].parent) {
+        Sum *sum = &sums[at];
         sum->live_bytes += bytes;
         sum->variance += sane(total->variance);
         sum->samples += sane(total->live_samples);
         if (rise + freed.by_forcing > sum->best_rise)
             sum->best_rise = rise + freed.by_forcing, sum->best_slot = index;
-        history->series[both[i]].freed.by_forcing += freed.by_forcing - slot->freed.by_forcing;
-        history->series[both[i]].freed.otherwise += freed.otherwise - slot->freed.otherwise;
+        history->series[at].freed.by_forcing += freed.by_forcing - slot->freed.by_forcing;
+        history->series[at].freed.otherwise += freed.otherwise - slot->freed.otherwise;
     }
     slot->freed = freed;
 }

@@ -12,11 +12,17 @@ typedef struct {
     double by_forcing, otherwise;
 } Freed;
 
-/* The sum of the stacks that differ only in their folded frames. */
+/* Stacks are summed at three levels, each of which divides the one before. */
+typedef enum {
+    LEVEL_LINE,         /* those that agree in the first two frames of their path */
+    LEVEL_PATH,         /* in all of it: the lead, its call and its callers */
+    LEVEL_PACKAGE_LINE, /* and in the innermost line of a package, where they have one */
+} StackLevel;
+
 typedef struct {
     uint64_t key;
-    bool is_line;       /* it sums all that agree in their first two frames that are shown */
-    size_t line_series; /* of one that is no line */
+    StackLevel level;
+    size_t parent; /* the series that this one is a part of, unless it is a line's */
     TableStackKind kind;
     Origin native_origin; /* of its native frame that is most the user's own */
     Origin origin;        /* and of any frame */
@@ -29,7 +35,8 @@ typedef struct {
 typedef struct Slot Slot;
 
 typedef struct {
-    OsPid pid; /* 0 once it has ended */
+    OsPid pid;          /* 0 once it has ended */
+    const Strings *own; /* patterns for the code that counts as the user's */
     OsHandle file;
     uint64_t file_id;
     TableHeader header;
@@ -39,15 +46,16 @@ typedef struct {
     size_t rows;
     /* Two earlier times, the older first. That one lies between a quarter and a half of the way. */
     double marks[2];
-    StackSeries *series; /* a line comes before the others that it sums */
+    StackSeries *series; /* each comes before its parts */
     size_t series_count;
     uint32_t *series_index;
     Slot *slots; /* one for each of the table's stacks */
     size_t slot_count;
-    uint8_t *origins; /* by a name's offset: its Origin plus one, or 0 if it has not been read */
+    uint8_t *origins; /* by a name's offset: its Origin, once it has been read */
 } SiteHistory;
 
-SiteHistory *site_history_open(const char *path, OsPid pid); /* NULL if there is no such table */
+/* NULL if there is no such table. It borrows `own`. */
+SiteHistory *site_history_open(const char *path, OsPid pid, const Strings *own);
 void site_history_close(SiteHistory *history);
 /* Reads the table, and adds a row if it has news. */
 void site_history_update(SiteHistory *history, double second, double step);
@@ -60,4 +68,4 @@ typedef struct {
 } NameRoom;
 
 /* Its texts point into `room`, and are NULL where they are empty. */
-ProbeFrame site_history_read_frame(const SiteHistory *history, TableFrame frame, NameRoom *room);
+Frame site_history_read_frame(const SiteHistory *history, TableFrame frame, NameRoom *room);

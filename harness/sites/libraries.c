@@ -1,60 +1,16 @@
 #include "harness/sites/libraries.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/record/versions.h"
 #include "base/text.h"
-#include "harness/sites/folding.h"
-#include "harness/sites/packages.h"
+#include "harness/runtimes/languages.h"
 
-static char *key_of(const Frame *frame)
+/* The file that a package's or the user's code was loaded from, or NULL. */
+static const char *source_of(const Frame *frame)
 {
-    return string_printf("%llx %s", (unsigned long long)frame->offset,
-                         frame->module ? frame->module : "");
-}
-
-void libraries_note_module(Libraries *libraries, const Frame *frame, const char *path)
-{
-    if (frame->language != LANGUAGE_NATIVE || !path ||
-        folding_origin(&(ProbeFrame){TABLE_NATIVE, .module = path}) == ORIGIN_RUNTIME)
-        return;
-    char *key = key_of(frame);
-    pairs_set(&libraries->paths, key, path);
-    free(key);
-}
-
-void libraries_free(Libraries *libraries)
-{
-    pairs_free(&libraries->paths);
-    *libraries = (Libraries){0};
-}
-
-/* The file that the frame's code was loaded from, or NULL. */
-static const char *source_of(const Libraries *libraries, const Frame *frame)
-{
-    if (frame->language != LANGUAGE_NATIVE)
-        return frame->language == LANGUAGE_JAVA ? frame->module : frame->file;
-    char *key = key_of(frame);
-    const char *path = pairs_get(&libraries->paths, key);
-    free(key);
-    return path;
-}
-
-static bool find(Packages *packages, Language language, const char *source, OsPackage *package)
-{
-    switch (language) {
-    case LANGUAGE_NATIVE:
-        return packages_find_native(packages, source, package);
-    case LANGUAGE_PYTHON:
-        return packages_find_python(packages, source, package);
-    case LANGUAGE_JAVASCRIPT:
-        return packages_find_node(packages, source, package);
-    case LANGUAGE_JAVA:
-        return packages_find_jar(source, package);
-    default:
-        return false;
-    }
+    const char *source = frame->module_path ? frame->module_path : frame->file;
+    return frame->origin == ORIGIN_RUNTIME ? NULL : source;
 }
 
 /* A program may have loaded two versions of one package. */
@@ -78,12 +34,12 @@ void libraries_add_versions(const Libraries *libraries, const Sites *sites, Reco
     Pairs asked = {0}, added = {0};
     for (const Site *site = sites->items; site < sites->items + sites->count; site++) {
         for (const Frame *frame = site->frames; frame < site->frames + site->frame_count; frame++) {
-            const char *source = source_of(libraries, frame);
+            const char *source = source_of(frame);
             if (!source || pairs_get(&asked, source))
                 continue;
             pairs_set(&asked, source, "");
             OsPackage package = {0};
-            if (find(&packages, frame->language, source, &package))
+            if (language_find_package(&packages, frame->language, source, &package))
                 add_version(&recording->environment, &added, package);
             free(package.name);
             free(package.version);

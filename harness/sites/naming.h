@@ -1,8 +1,7 @@
-/* From the stacks that grow to a run's sites, with their frames named and folded. */
+/* From a stack that grows to a site, with its frames named and folded. */
 #pragma once
 
+#include "harness/runtimes/languages.h"
 #include "harness/sites/growth.h"
-#include "harness/sites/libraries.h"
 
-/* The fastest first, and those that show the same frames as one. */
-Sites naming_make_sites(Candidates *candidates, Libraries *libraries);
+Site naming_make_site(const Candidate *candidate, Resolver *resolver);

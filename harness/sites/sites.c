@@ -16,7 +16,7 @@ void sites_close(SiteTracker *tracker)
         site_history_close(tracker->histories[i]);
     free(tracker->histories);
     free(tracker->folder);
-    libraries_free(&tracker->libraries);
+    strings_free(&tracker->own);
     free(tracker->news.trouble);
     *tracker = (SiteTracker){0};
 }
@@ -71,8 +71,9 @@ static SiteHistory *history_for(SiteTracker *tracker, const TableFile *file)
     for (size_t i = 0; i < tracker->count; i++)
         if (tracker->histories[i]->file_id == facts.id)
             return tracker->histories[i];
-    SiteHistory *history =
-        tracker->count < MOST_HISTORIES ? site_history_open(file->path, file->pid) : NULL;
+    SiteHistory *history = tracker->count < MOST_HISTORIES
+                               ? site_history_open(file->path, file->pid, &tracker->own)
+                               : NULL;
     if (history)
         APPEND(tracker->histories, tracker->count, history);
     tracker->news.has_dropped = tracker->news.has_dropped || tracker->count == MOST_HISTORIES;
@@ -136,5 +137,6 @@ void sites_read(SiteTracker *tracker, const Roster *roster, double second, doubl
     find_collectors(tracker);
     retire_histories(tracker, second);
     const double spacing = READ_SPACING / fmax(patience(1), 1);
+    tracker->last_read = second;
     tracker->next_read = second + spacing * (os_work_seconds() - started);
 }

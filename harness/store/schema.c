@@ -84,6 +84,7 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE coverage (" OF_RUN ", position INTEGER NOT NULL, process TEXT, runtime TEXT,"
     "  from_second REAL, to_second REAL, reason TEXT, PRIMARY KEY (run, position)) WITHOUT ROWID;"
     "ALTER TABLE notices ADD end_seconds REAL;"
+    "ALTER TABLE frames ADD origin TEXT;"
     "UPDATE OR REPLACE deliveries SET destination = 'influx' || substr(destination, 8)"
     "  WHERE destination LIKE 'influx3=%';",
 };

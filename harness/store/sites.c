@@ -16,10 +16,11 @@ void store_save_sites(Store *store, const Run *run)
                 site->what);
         for (size_t depth = 0; depth < site->frame_count; depth++) {
             const Frame *frame = &site->frames[depth];
-            sql_run(store, "INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiitttiiti",
-                    run->id, (int64_t)i, (int64_t)depth, frame->function, frame->file,
-                    frame->module, frame->line, (int64_t)frame->offset,
-                    LANGUAGE_NAMES[frame->language], (int64_t)frame->folded);
+            sql_run(store, "INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "iiitttiitit", run->id, (int64_t)i, (int64_t)depth, frame->function,
+                    frame->file, frame->module, frame->line, (int64_t)frame->offset,
+                    LANGUAGE_NAMES[frame->language], (int64_t)frame->folded,
+                    ORIGIN_NAMES[frame->origin]);
         }
     }
 }
@@ -44,6 +45,7 @@ void store_load_sites(Store *store, Run *run)
                            string_copy(sql_text(row, 5)), sqlite3_column_int64(row, 6),
                            (uint64_t)sqlite3_column_int64(row, 7),
                            name_index(LANGUAGE_NAMES, LANGUAGE_COUNT, sql_text(row, 8)),
-                           sqlite3_column_int(row, 9) != 0});
+                           sqlite3_column_int(row, 9) != 0,
+                           name_index(ORIGIN_NAMES, ORIGIN_COUNT, sql_text(row, 10))});
     }
 }

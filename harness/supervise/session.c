@@ -37,6 +37,7 @@ static void install_probes(Session *session)
     const char *obstacle;
     sites->lists_all = plan->sites;
     sites->is_unasked = plan->light_heap;
+    strings_add_all(&sites->own, &plan->own);
     sites->folder =
         inject_probes(plan, (Workload){&task->words, task->directory, &task->environment},
                       &session->scratch, &obstacle);

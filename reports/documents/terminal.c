@@ -168,7 +168,10 @@ bool terminal_summary(Text *out, const Run *run, TerminalStyle style, Error *err
     remarks_free(&remarks);
     add_words(out, words_ending, run);
     text_add(out, run->analysis.sites.count ? "\n" : "");
-    stacks_write(out, run, "  ", 3, 6);
+    if (style.frames)
+        stacks_write_whole(out, run, "  ");
+    else
+        stacks_write(out, run, "  ", 3, 7);
     text_add_char(out, '\n');
     const bool plotted = !style.plot || add_plot(out, run, error);
     add_series(out, run, style.detailed);

@@ -8,6 +8,7 @@ typedef struct {
     bool colour;
     bool detailed; /* with the command, the environment and the last output */
     bool plot;
+    bool frames; /* every site, with every frame */
 } TerminalStyle;
 
 /* Always writes the summary. Fails only to say why it has no plot. */

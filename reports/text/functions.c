@@ -121,3 +121,31 @@ void functions_add_name(Text *out, const Frame *frame)
     text_free(&shortened);
     free(name);
 }
+
+/* Where the last list in parentheses opens, or NULL. */
+static const char *parameters_of(const char *name)
+{
+    int depth = 0;
+    for (const char *at = strrchr(name, ')'); at && at > name; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth)
+            return at;
+    }
+    return NULL;
+}
+
+void functions_add_short_name(Text *out, const Frame *frame, size_t width)
+{
+    Text whole = {0};
+    functions_add_name(&whole, frame);
+    const char *name = text_string(&whole);
+    const char *parameters = whole.length > width ? parameters_of(name) : NULL;
+    char *bare =
+        parameters ? string_printf("%.*s(...)", (int)(parameters - name), name) : string_copy(name);
+    const char *rest = strlen(bare) > width ? bare + strlen(bare) - width + strlen("...") : bare;
+    while (rest > bare && ((*rest & 0xC0) == 0x80 || *rest == '.'))
+        rest++;
+    text_printf(out, "%s%s", rest > bare ? "..." : "", rest);
+    free(bare);
+    text_free(&whole);
+}

@@ -1,10 +1,17 @@
 #include "reports/text/stacks.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "reports/text/functions.h"
 #include "reports/text/layout.h"
 #include "reports/text/words.h"
+
+/* On a line that is too long, a name gives way down to the first width, then the file's folders,
+ * and then the name again. */
+enum { USUAL_NAME_WIDTH = 40, LEAST_NAME_WIDTH = 20 };
+static const char GAP[] = "  ", CUT[] = "...";
 
 void stacks_place(Text *out, const char *before, const Frame *frame)
 {
@@ -21,7 +28,7 @@ void stacks_place(Text *out, const char *before, const Frame *frame)
 void stacks_frame(Text *out, const Frame *frame)
 {
     functions_add_name(out, frame);
-    stacks_place(out, frame->function ? "  " : "", frame);
+    stacks_place(out, frame->function ? GAP : "", frame);
 }
 
 double stacks_per_second(const Site *site)
@@ -30,13 +37,48 @@ double stacks_per_second(const Site *site)
                                       : site->per_second;
 }
 
+static void add_line(Text *out, const char *indent, const char *line)
+{
+    char *safe = layout_line(line);
+    text_printf(out, "%s%s\n", indent, safe);
+    free(safe);
+}
+
+/* Drops its leading folders, as far as it has any. */
+static void shorten_place(Text *place, size_t width)
+{
+    const char *rest = text_string(place);
+    for (const char *slash; strlen(rest) + (rest > place->data ? strlen(CUT) : 0) > width &&
+                            *rest && (slash = strchr(rest + 1, '/'));)
+        rest = slash;
+    if (place->length <= strlen(CUT) + strlen(rest))
+        return;
+    Text shorter = {0};
+    text_printf(&shorter, "%s%s", CUT, rest);
+    text_free(place);
+    *place = shorter;
+}
+
+static size_t left_of(size_t room, size_t taken, size_t least)
+{
+    return room > taken + least ? room - taken : least;
+}
+
+/* On one line. Widths are in bytes, which are never fewer than the columns. */
 static void add_frame(Text *out, const char *indent, const char *relation, const Frame *frame)
 {
-    Text line = {0};
+    Text line = {0}, name = {0}, place = {0};
     text_printf(&line, "    %s", relation);
-    stacks_frame(&line, frame);
-    layout_sentence(out, indent, line.data);
+    const size_t room = left_of(LAYOUT_COLUMNS, strlen(indent) + line.length + strlen(GAP), 0);
+    stacks_place(&place, "", frame);
+    functions_add_short_name(&name, frame, left_of(room, place.length, USUAL_NAME_WIDTH));
+    shorten_place(&place, left_of(room, name.length, 0));
+    functions_add_short_name(&line, frame, left_of(room, place.length, LEAST_NAME_WIDTH));
+    text_printf(&line, "%s%s", name.length && place.length ? GAP : "", text_string(&place));
+    add_line(out, indent, line.data);
     text_free(&line);
+    text_free(&name);
+    text_free(&place);
 }
 
 static void add_frames(Text *out, const Site *site, const char *indent, size_t most)
@@ -44,10 +86,19 @@ static void add_frames(Text *out, const Site *site, const char *indent, size_t m
     if (site->lead >= site->frame_count)
         return;
     add_frame(out, indent, "", &site->frames[site->lead]);
-    size_t shown = 1;
-    if (site->lead) {
-        add_frame(out, indent, "  calls ", &site->frames[site->lead - 1]);
-        shown++;
+    size_t shown = 1, innermost = 0;
+    while (innermost < site->lead && site->frames[innermost].folded)
+        innermost++;
+    for (size_t i = site->lead; i-- > 0;) {
+        const bool is_call = i + 1 == site->lead;
+        if (is_call || i == innermost || (!site->frames[i].folded && shown + 1 < most)) {
+            add_frame(out, indent,
+                      is_call          ? "  calls "
+                      : i == innermost ? "  down to "
+                                       : "  through ",
+                      &site->frames[i]);
+            shown++;
+        }
     }
     for (size_t i = site->lead + 1; i < site->frame_count && shown < most; i++) {
         if (!site->frames[i].folded) {
@@ -81,8 +132,7 @@ static void add_heading(Text *out, const Run *run, const Site *site)
         text_printf(out, ", most often as %.100s", site->what);
 }
 
-void stacks_write_site(Text *out, const Run *run, size_t position, const char *indent,
-                       size_t most_frames)
+static void add_title(Text *out, const Run *run, size_t position, const char *indent)
 {
     Text heading = {0};
     text_printf(&heading, "Site %zu ", position + 1);
@@ -90,7 +140,28 @@ void stacks_write_site(Text *out, const Run *run, size_t position, const char *i
     text_add_char(&heading, ':');
     layout_sentence(out, indent, heading.data);
     text_free(&heading);
+}
+
+void stacks_write_site(Text *out, const Run *run, size_t position, const char *indent,
+                       size_t most_frames)
+{
+    add_title(out, run, position, indent);
     add_frames(out, &run->analysis.sites.items[position], indent, most_frames);
+}
+
+void stacks_write_whole(Text *out, const Run *run, const char *indent)
+{
+    for (size_t position = 0; position < run->analysis.sites.count; position++) {
+        const Site *site = &run->analysis.sites.items[position];
+        add_title(out, run, position, indent);
+        for (size_t i = 0; i < site->frame_count; i++) {
+            Text line = {0};
+            text_add(&line, i == site->lead ? "  > " : "    ");
+            stacks_frame(&line, &site->frames[i]);
+            add_line(out, indent, line.data);
+            text_free(&line);
+        }
+    }
 }
 
 void stacks_write(Text *out, const Run *run, const char *indent, size_t most_sites,
@@ -99,6 +170,6 @@ void stacks_write(Text *out, const Run *run, const char *indent, size_t most_sit
     for (size_t i = 0; i < run->analysis.sites.count && i < most_sites; i++)
         stacks_write_site(out, run, i, indent, most_frames);
     if (run->analysis.sites.count > most_sites)
-        text_printf(out, "%sThe JSON has %zu more, and every frame.\n", indent,
+        text_printf(out, "%s'soak show --frames' has %zu more, and every frame.\n", indent,
                     run->analysis.sites.count - most_sites);
 }

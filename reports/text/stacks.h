@@ -15,3 +15,5 @@ void stacks_write_site(Text *out, const Run *run, size_t position, const char *i
 /* Adds nothing if there are none. The lines of the fastest few start with `indent`. */
 void stacks_write(Text *out, const Run *run, const char *indent, size_t most_sites,
                   size_t most_frames);
+/* Every site and frame, innermost first, with nothing shortened and each lead marked. */
+void stacks_write_whole(Text *out, const Run *run, const char *indent);

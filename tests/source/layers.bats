@@ -30,19 +30,22 @@ harness/analysis     base base/record harness/analysis/trend
 harness/regex        base os
 harness/import       base base/record os harness/regex
 harness/tree         base os
-harness/runtimes/jvm base os harness/tree
-harness/runtimes     base base/record os harness/tree harness/runtimes/probe harness/runtimes/launcher/probe harness/runtimes/jvm
+harness/runtimes     base base/record os harness/tree harness/runtimes/probe harness/runtimes/launcher/probe
+harness/runtimes/python  base os harness/runtimes
+harness/runtimes/node    base os harness/runtimes
+harness/runtimes/native  base base/record os harness/runtimes harness/runtimes/python harness/runtimes/node
+harness/runtimes/native/absent  base harness/runtimes/native
+harness/runtimes/jvm base os harness/runtimes harness/tree
 harness/sample       base base/record os harness/runtimes/probe harness/runtimes harness/tree
 harness/store        base base/record os harness/analysis
 harness/history      base base/record os harness/store harness/analysis/trend
 harness/scenario     base base/record os harness/regex
-harness/sites        base base/record os harness/runtimes/probe harness/sample harness/analysis/trend harness/tree
-harness/sites/absent base harness/sites
+harness/sites        base base/record os harness/runtimes harness/runtimes/probe harness/sample harness/analysis/trend harness/tree
 harness/upload       base base/record os harness/history harness/store reports/documents reports/metrics
 harness/serve        base base/record os harness/history harness/store reports/documents reports/metrics
 harness/supervise    base base/record os harness/analysis harness/history harness/regex harness/sample harness/scenario harness/sites harness/store harness/analysis/trend reports/text harness/tree harness/runtimes
 harness/worker       base os engine harness/runtimes/probe
-harness/cli          base base/record os harness/analysis harness/history harness/import harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/analysis/trend harness/upload reports/documents reports/plot reports/text harness/tree harness/runtimes
+harness/cli          base base/record os harness/analysis harness/history harness/import harness/runtimes/native harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/analysis/trend harness/upload reports/documents reports/plot reports/text harness/tree harness/runtimes
 harness/cli/absent   os harness/cli
 '
 # Standard C, the processor, and the libraries that soak is built on.
@@ -102,7 +105,7 @@ copy_source() { mkdir tree && cp -r "$ROOT"/{base,os,engine,reports,harness} tre
 
 @test "no files of the harness call each other in a circle" {
     cd "$(dirname "$SOAK")/obj"
-    for source in "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,import,runtimes,runtimes/jvm,sample,tree,scenario,serve,sites,store,supervise,upload}}/*.c; do
+    for source in "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,import,runtimes,runtimes/{jvm,native,node,python},sample,tree,scenario,serve,sites,store,supervise,upload}}/*.c; do
         source=${source#"$ROOT"/}
         nm -A -g "${source%.c}.o"
     done >"$WORK/symbols"

@@ -1,5 +1,7 @@
-#include "harness/sites/packages.h"
-
+#include "harness/runtimes/jvm/packages.h"
+#include "harness/runtimes/native/packages.h"
+#include "harness/runtimes/node/packages.h"
+#include "harness/runtimes/python/packages.h"
 #include "harness/sample/runtime_versions.h"
 #include "os/file.h"
 #include "os/missing.h"
@@ -40,12 +42,12 @@ static const char *found_at(double loaded, bool (*find)(Packages *, const char *
     return told(found, &package);
 }
 
-#define FOUND(kind, name) found_at(INFINITY, packages_find_##kind, name)
+#define FOUND(kind, name) found_at(INFINITY, kind##_find_package, name)
 
 static const char *jar(const char *name)
 {
     OsPackage package = {0};
-    return told(packages_find_jar(name, &package), &package);
+    return told(jvm_find_package(NULL, name, &package), &package);
 }
 
 /* Only that probe gives such files. */
@@ -62,7 +64,7 @@ TEST(a_python_file_belongs_to_the_one_package_that_lists_it)
     put("lib/PyYAML-6.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: PyYAML\nVersion: 6.0\n");
     assert_string_equal(FOUND(python, "lib/yaml/a.py"), "PyYAML 6.0");
     assert_string_equal(FOUND(python, "lib/yaml/mine.py"), "");
-    assert_string_equal(found_at(1, packages_find_python, "lib/yaml/a.py"), "");
+    assert_string_equal(found_at(1, python_find_package, "lib/yaml/a.py"), "");
     put("lib/PyYAML-5.1.dist-info/RECORD", "yaml/a.py,,\n");
     put("lib/PyYAML-5.1.dist-info/METADATA", "Name: PyYAML\nVersion: 5.1\n");
     assert_string_equal(FOUND(python, "lib/yaml/a.py"), "");
@@ -88,7 +90,7 @@ TEST(a_javascript_file_belongs_to_its_innermost_package_under_its_real_name)
     assert_string_equal(FOUND(node, "node_modules/a/src/a.js"), "a 1.0.0");
     assert_string_equal(FOUND(node, "node_modules/a/node_modules/@x/alias/b.js"), "@x/b 2.0.0");
     assert_string_equal(FOUND(node, "node_modules/broken/c.js"), "");
-    assert_string_equal(found_at(1, packages_find_node, "node_modules/a/src/a.js"), "");
+    assert_string_equal(found_at(1, node_find_package, "node_modules/a/src/a.js"), "");
 }
 
 TEST(a_shared_library_is_known_by_its_package_or_else_by_its_name)

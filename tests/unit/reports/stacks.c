@@ -120,6 +120,32 @@ TEST(a_site_lists_its_lead_then_the_call_that_it_made_then_its_callers)
                      "      (and 2 more frames)\n");
 }
 
+TEST(a_site_goes_down_to_its_innermost_line)
+{
+    Frame frames[] = {{"malloc", .folded = true},
+                      {"keep"},
+                      {"wrap", .folded = true},
+                      {"task"},
+                      {"run"},
+                      {"main"}};
+    assert_listed_as((Site){1024, NAN, 4096, NAN, frames, COUNT_OF(frames), .lead = 5},
+                     "Site 1 grows by 1 KiB/s and reached 4 KiB:\n"
+                     "    main\n      calls run\n      through task\n      down to keep\n"
+                     "      (and 2 more frames)\n");
+}
+
+TEST(a_long_frame_loses_parameters_and_folders_to_stay_on_one_line)
+{
+    Frame frames[] = {
+        {"torch::autograd::collect_next_edges(at::Tensor const&, at::Tensor const&)",
+         "/home/builder/projects/recommender/environment/include/torch/csrc/autograd/function.h",
+         .line = 12}};
+    assert_listed_as((Site){1024, NAN, 4096, NAN, frames, COUNT_OF(frames)},
+                     "Site 1 grows by 1 KiB/s and reached 4 KiB:\n"
+                     "    torch::autograd::collect_next_edges(...)  "
+                     ".../include/torch/csrc/autograd/function.h:12\n");
+}
+
 TEST(a_site_of_threads_counts_threads_and_not_their_stacks)
 {
     assert_listed_as((Site){MIB(16), NAN, MIB(80), NAN, .kind = SITE_THREADS, .count = 10},

@@ -1,4 +1,4 @@
-#include "harness/sites/symbols.h"
+#include "harness/runtimes/native/symbols.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -6,8 +6,12 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "harness/runtimes/native/origins.h"
+#include "harness/runtimes/native/rust_names.h"
 #include "os/file.h"
 #include "os/self.h"
+
+enum { MOST_NESTING = 256 };
 
 typedef struct {
     char *path;
@@ -15,9 +19,18 @@ typedef struct {
     Dwfl_Module *module; /* NULL if the file cannot be read */
 } Module;
 
+/* The functions of one unit of compilation that have code. */
+typedef struct {
+    const void *unit;
+    Dwarf_Die *items;
+    size_t count;
+} Functions;
+
 struct Symbols {
     Module *modules;
     size_t count;
+    Functions *units;
+    size_t unit_count;
 };
 
 void symbols_stay_local(Pairs *for_workloads)
@@ -40,6 +53,9 @@ void symbols_close(Symbols *symbols)
         dwfl_end(symbols->modules[i].session);
         free(symbols->modules[i].path);
     }
+    for (size_t i = 0; i < symbols->unit_count; i++)
+        free(symbols->units[i].items);
+    free(symbols->units);
     free(symbols->modules);
     free(symbols);
 }
@@ -81,7 +97,9 @@ static char *demangled(const char *name)
     char *bare =
         name ? string_printf("%.*s", (int)strcspn(name, "@"), name) : NULL; /* no symbol version */
     int status;
-    char *plain = demangle ? demangle(bare, NULL, NULL, &status) : NULL;
+    char *plain = demangle ? demangle(bare, NULL, NULL, &status)
+                  : bare   ? rust_demangle(bare)
+                           : NULL;
     if (plain)
         free(bare);
     return plain ? plain : bare;
@@ -101,13 +119,20 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
     return number;
 }
 
-/* As the compiler was given it, which does not depend on where the build ran. */
+/* The user's own is as the compiler was given it, which does not depend on where the build ran. A
+ * library's stays whole, since its folder tells whose it is. */
 static char *source_path(Dwarf_Die *unit, const char *file)
 {
     const char *folder = unit ? text_of(unit, DW_AT_comp_dir) : NULL;
-    if (file && folder && string_starts(file, folder) && file[strlen(folder)] == '/')
+    if (!file || !folder)
+        return string_copy(file);
+    char *whole = *file == '/' ? string_copy(file) : string_printf("%s/%s", folder, file);
+    if (native_source_origin(whole))
+        return whole;
+    free(whole);
+    if (string_starts(file, folder) && file[strlen(folder)] == '/')
         file += strlen(folder) + 1;
-    return string_copy(file && string_starts(file, "./") ? file + 2 : file);
+    return string_copy(string_starts(file, "./") ? file + 2 : file);
 }
 
 /* clang writes no index of addresses by default, so the units are asked one by one. */
@@ -122,56 +147,93 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
     return unit;
 }
 
-/* The functions around the address, innermost first, as they were really nested. */
-static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
+/* libdw's own search does not look into namespaces, where Rust and clang put their functions. */
+static void find_functions(Dwarf_Die *parent, int depth, Functions *functions)
 {
-    Dwarf_Die *lexical = NULL;
-    const int count = unit && dwarf_getscopes(unit, address, &lexical) > 0
-                          ? dwarf_getscopes_die(lexical, scopes)
-                          : 0;
-    free(lexical);
+    Dwarf_Die entry;
+    if (depth == MOST_NESTING || dwarf_child(parent, &entry) != 0)
+        return;
+    do {
+        if (dwarf_tag(&entry) == DW_TAG_subprogram &&
+            (dwarf_hasattr(&entry, DW_AT_low_pc) || dwarf_hasattr(&entry, DW_AT_ranges)))
+            APPEND(functions->items, functions->count, entry);
+        if (dwarf_tag(&entry) != DW_TAG_inlined_subroutine)
+            find_functions(&entry, depth + 1, functions);
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+}
+
+static const Functions *functions_of(Symbols *symbols, Dwarf_Die *unit)
+{
+    for (size_t i = 0; i < symbols->unit_count; i++)
+        if (symbols->units[i].unit == unit->addr)
+            return &symbols->units[i];
+    Functions functions = {unit->addr};
+    find_functions(unit, 0, &functions);
+    APPEND(symbols->units, symbols->unit_count, functions);
+    return &symbols->units[symbols->unit_count - 1];
+}
+
+static bool find_child_at(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die *child)
+{
+    bool exists = dwarf_child(parent, child) == 0;
+    while (exists && dwarf_haspc(child, address) <= 0)
+        exists = dwarf_siblingof(child, child) == 0;
+    return exists;
+}
+
+/* The function, blocks and inlined calls around the address, outermost first. Returns how many. */
+static size_t scopes_at(const Functions *functions, Dwarf_Addr address,
+                        Dwarf_Die scopes[MOST_NESTING])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < functions->count && !count; i++)
+        if (dwarf_haspc(&functions->items[i], address) > 0)
+            scopes[count++] = functions->items[i];
+    while (count && count < MOST_NESTING &&
+           find_child_at(&scopes[count - 1], address, &scopes[count]))
+        count++;
     return count;
 }
 
-static void add_frame(Site *site, Frame frame, const char *function, const char *module)
+/* Takes the frame's file. */
+static void add_frame(Site *site, Frame frame, const char *function)
 {
     frame.function = demangled(function);
-    frame.module = string_copy(module ? os_path_name(module) : NULL);
+    frame.module = string_copy(frame.module);
+    frame.module_path = string_copy(frame.module_path);
     APPEND(site->frames, site->frame_count, frame);
 }
 
-void symbols_add_frames(Symbols *symbols, const char *path, const char *build_id, uint64_t offset,
-                        Site *site)
+void symbols_add_frames(Symbols *symbols, const Frame *raw, Site *site)
 {
-    Dwfl_Module *module = path ? module_at(symbols, path) : NULL;
-    if (module && build_id && !has_build_id(module, build_id))
+    Dwfl_Module *module = raw->module_path ? module_at(symbols, raw->module_path) : NULL;
+    if (module && raw->file && !has_build_id(module, raw->file))
         module = NULL;
-    Dwarf_Addr address = offset - 1, bias = 0; /* within the call, not after it */
-    Dwarf_Die *unit = module ? unit_at(module, address, &bias) : NULL, *scopes = NULL;
+    Dwarf_Addr address = raw->offset - 1, bias = 0; /* within the call, not after it */
+    Dwarf_Die *unit = module ? unit_at(module, address, &bias) : NULL, scopes[MOST_NESTING];
     Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
     int number = 0;
     dwarf_lineno(line, &number);
-    Frame frame = {.file = source_path(unit, dwarf_linesrc(line, NULL, NULL)),
-                   .line = number,
-                   .offset = offset};
+    Frame frame = *raw;
+    frame.file = source_path(unit, dwarf_linesrc(line, NULL, NULL));
+    frame.line = number;
 
-    const int depth = scopes_at(unit, address - bias, &scopes);
-    for (int i = 0; i < depth; i++) {
+    for (size_t i = unit ? scopes_at(functions_of(symbols, unit), address - bias, scopes) : 0;
+         i-- > 0;) {
         Dwarf_Files *files;
         if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine ||
             dwarf_getsrcfiles(unit, &files, NULL) != 0)
             continue;
         const char *linked = text_of(&scopes[i], DW_AT_linkage_name);
-        add_frame(site, frame, linked ? linked : text_of(&scopes[i], DW_AT_name), path);
+        add_frame(site, frame, linked ? linked : text_of(&scopes[i], DW_AT_name));
         frame.file = source_path(
             unit, dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL));
         frame.line = (int64_t)number_of(&scopes[i], DW_AT_call_line);
     }
-    free(scopes);
     /* In a stripped file, the nearest symbol is some other function's. */
     GElf_Sym symbol;
     GElf_Off within;
     const char *name =
         module ? dwfl_module_addrinfo(module, address, &within, &symbol, NULL, NULL, NULL) : NULL;
-    add_frame(site, frame, name && within < symbol.st_size ? name : NULL, path);
+    add_frame(site, frame, name && within < symbol.st_size ? name : NULL);
 }

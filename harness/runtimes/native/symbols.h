@@ -13,8 +13,7 @@ void symbols_stay_local(Pairs *for_workloads);
 
 Symbols *symbols_open(void);
 void symbols_close(Symbols *symbols);
-/* Adds the frames of one return address: several where calls were inlined, innermost first.
- * `module` and its `build_id` may be NULL. With no symbols, or if the file is now another build,
- * the frame has only its module and offset. */
-void symbols_add_frames(Symbols *symbols, const char *module, const char *build_id, uint64_t offset,
-                        Site *site);
+/* Adds the frames of one return address: several where calls were inlined, innermost first. The
+ * raw frame's file is its module's build ID, or NULL. With no symbols, or if the module is now
+ * another build, the frame has only its module and offset. */
+void symbols_add_frames(Symbols *symbols, const Frame *raw, Site *site);

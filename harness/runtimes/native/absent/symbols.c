@@ -1,5 +1,5 @@
 /* Linked in place of ../symbols.c where there is no native probe, and no libdw. */
-#include "harness/sites/symbols.h"
+#include "harness/runtimes/native/symbols.h"
 
 #include "base/memory.h"
 
@@ -19,9 +19,8 @@ void symbols_close(Symbols *symbols)
 }
 
 /* Only a script's frame whose name found no room in the table comes here. */
-void symbols_add_frames(Symbols *symbols, const char *module, const char *build_id, uint64_t offset,
-                        Site *site)
+void symbols_add_frames(Symbols *symbols, const Frame *raw, Site *site)
 {
-    (void)symbols, (void)module, (void)build_id;
-    APPEND(site->frames, site->frame_count, (Frame){.offset = offset});
+    (void)symbols;
+    APPEND(site->frames, site->frame_count, (Frame){.offset = raw->offset});
 }
