@@ -15,6 +15,9 @@
 enum { PAGE = 4096, FIRST_NAME = 16 };
 /* Up to this many stacks, each keeps its place. After that, a new one looks for an empty one's. */
 enum { KEPT_STACKS = 2048, CLOCK_STEPS = 64 };
+/* A table that cannot grow is searched whole, since a program's start leaves long runs of places
+ * that stay in use. If that fails, it is not tried again for this many dropped samples. */
+enum { DROPS_A_SEARCH = 256 };
 
 static bool is_limited(int resource, rlim_t needed)
 {
@@ -174,7 +177,10 @@ static uint32_t free_place(Writer *writer)
 {
     Table *table = writer->table;
     const uint32_t count = table->header.stack_count;
-    for (int steps = 0; count >= KEPT_STACKS && steps < CLOCK_STEPS; steps++) {
+    const bool searches_all =
+        count == TABLE_MOST_STACKS && table->header.dropped % DROPS_A_SEARCH == 0;
+    const uint32_t most_steps = searches_all ? count : count >= KEPT_STACKS ? CLOCK_STEPS : 0;
+    for (uint32_t steps = 0; steps < most_steps; steps++) {
         const uint32_t place = writer->clock_hand++ % count;
         const TableTotal *total = &table->totals[place];
         if (total->live_samples < 1 && total->freed_by_forcing <= total->freed_otherwise) {
