@@ -14,8 +14,9 @@ static const double RISE_THREADS = 8;
 /* A line is told by its separate paths if they are few, and explain most of it. */
 static const double PATHS_SHARE = 0.6;
 enum { MOST_PATHS = 8 };
-/* The same holds for a path, and the lines of a package that it reaches. */
-static const double PACKAGE_LINES_SHARE = 0.8;
+/* A package's line, or all the rest of them, is a site of its own from this share of its path. A
+ * line with the second share stands for the whole path. */
+static const double LEAST_PART_SHARE = 0.05, WHOLE_SHARE = 0.85;
 enum { MOST_PACKAGE_LINES = 8 };
 /* Memory piles up between forced collections if nearly none of it goes at any other time. */
 static const double PILED_SHARE = 0.9, LEAST_PILED_BYTES = MIB(1);
@@ -152,6 +153,14 @@ static int fastest_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
+static void subtract(Site *whole, const Site *part)
+{
+    whole->per_second -= part->per_second;
+    whole->per_step -= part->per_step;
+    whole->live_bytes -= part->live_bytes;
+    whole->count -= part->count;
+}
+
 /* Only a path that grows is divided, since bytes that move between its parts are no leak. */
 static void add_path(const Candidate *path, const GrowthQuestion *question, Candidates *candidates)
 {
@@ -159,12 +168,20 @@ static void add_path(const Candidate *path, const GrowthQuestion *question, Cand
         growing_parts(path->history, (size_t)(path->series - path->history->series), question);
     if (lines.count)
         qsort(lines.items, lines.count, sizeof *lines.items, fastest_first);
-    lines.count = MIN_OF(lines.count, (size_t)MOST_PACKAGE_LINES);
-    if (lines.count > 1 && rate_of(&lines) >= PACKAGE_LINES_SHARE * path->site.per_second)
-        for (size_t i = 0; i < lines.count; i++)
-            APPEND(candidates->items, candidates->count, lines.items[i]);
-    else
-        APPEND(candidates->items, candidates->count, *path);
+    const double least = LEAST_PART_SHARE * path->site.per_second;
+    const bool is_one_line =
+        lines.count == 1 && lines.items->site.per_second >= WHOLE_SHARE * path->site.per_second;
+    Candidate rest = *path;
+    for (size_t i = 0; !is_one_line && i < lines.count && i < MOST_PACKAGE_LINES; i++) {
+        const Candidate *line = &lines.items[i];
+        if (line->site.kind != path->site.kind || line->site.per_second < least)
+            continue;
+        APPEND(candidates->items, candidates->count, *line);
+        subtract(&rest.site, &line->site);
+        rest.is_rest = true;
+    }
+    if (!rest.is_rest || (rest.site.per_second >= least && rest.site.live_bytes > 0))
+        APPEND(candidates->items, candidates->count, rest);
     free(lines.items);
 }
 

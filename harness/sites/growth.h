@@ -8,7 +8,8 @@
 typedef struct {
     const SiteHistory *history;
     const StackSeries *series;
-    Site site; /* with no frames yet */
+    Site site;    /* with no frames yet */
+    bool is_rest; /* of its series, once the lines of a package that are sites are taken out */
 } Candidate;
 
 typedef struct {

@@ -47,6 +47,12 @@ Site naming_make_site(const Candidate *candidate, Resolver *resolver)
     site.what =
         clean_copy(site_history_read_frame(history, (TableFrame){stack->what}, &room).function);
     folding_apply(&site);
+    if (candidate->is_rest && folding_package_line(&site)) {
+        /* Its stacks go different ways from the lead's call on. */
+        site_drop_frames(&site, 0, site.lead - 1);
+        site.frames[0].line = 0;
+        folding_apply(&site);
+    }
     if (candidate->series->level == LEVEL_LINE)
         keep_common_frames(&site);
     return site;

@@ -106,19 +106,22 @@ static void add_cut(Text *out, const char *name)
     text_add(out, name[length] ? "..." : "");
 }
 
-void functions_add_name(Text *out, const Frame *frame)
+static char *plain_name(const Frame *frame)
 {
-    if (!frame->function)
-        return;
-    if (frame->language != LANGUAGE_NATIVE) {
-        add_cut(out, frame->function);
-        return;
-    }
+    if (!frame->function || frame->language != LANGUAGE_NATIVE)
+        return string_copy(frame->function ? frame->function : "");
     char *name = in_source_spelling(frame->function);
     Text shortened = {0};
     add_without_arguments(&shortened, name);
-    add_cut(out, text_string(&shortened));
-    text_free(&shortened);
+    free(name);
+    return text_take(&shortened);
+}
+
+void functions_add_name(Text *out, const Frame *frame)
+{
+    char *name = plain_name(frame);
+    if (*name)
+        add_cut(out, name);
     free(name);
 }
 
@@ -136,10 +139,8 @@ static const char *parameters_of(const char *name)
 
 void functions_add_short_name(Text *out, const Frame *frame, size_t width)
 {
-    Text whole = {0};
-    functions_add_name(&whole, frame);
-    const char *name = text_string(&whole);
-    const char *parameters = whole.length > width ? parameters_of(name) : NULL;
+    char *name = plain_name(frame);
+    const char *parameters = strlen(name) > width ? parameters_of(name) : NULL;
     char *bare =
         parameters ? string_printf("%.*s(...)", (int)(parameters - name), name) : string_copy(name);
     const char *rest = strlen(bare) > width ? bare + strlen(bare) - width + strlen("...") : bare;
@@ -147,5 +148,5 @@ void functions_add_short_name(Text *out, const Frame *frame, size_t width)
         rest++;
     text_printf(out, "%s%s", rest > bare ? "..." : "", rest);
     free(bare);
-    text_free(&whole);
+    free(name);
 }

@@ -49,7 +49,7 @@ def step(): build(); record()
 def fit(): step()
 def filter_errors(): fit()
 END
-    printf '%s\n' 'import time, trainer' 'for i in range(300): trainer.filter_errors(); time.sleep(0.01)' >app.py
+    printf '%s\n' 'import time, trainer' 'for i in range(260): trainer.filter_errors(); time.sleep(0.01)' >app.py
     export PYTHONPATH=$PWD/site-packages
     exits 1 soak watch --sites --max-memory 300M -- python3 app.py
     grep 'down to' out >inner
@@ -75,7 +75,7 @@ END
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-void work(void) { for (int i = 0; i < 100; i++, usleep(10000)) memset(malloc(100000), 1, 100000); }
+void work(void) { for (int i = 0; i < 90; i++, usleep(10000)) memset(malloc(100000), 1, 100000); }
 void leak(void) { memset(malloc(200000), 1, 200000); }
 int main(int argc, char **argv) {
     for (int i = 0; i < 3; i++) {
@@ -99,7 +99,7 @@ END
 void __libc_free(void *);
 int main(void) {
     static void *blocks[30000];
-    for (int n = 0; n < 30000 + 300 * 200; n++) {
+    for (int n = 0; n < 30000 + 260 * 200; n++) {
         const int i = n < 30000 ? n : rand() % 30000, size = 2000 + rand() % 1000;
         __libc_free(blocks[i]);
         blocks[i] = memset(malloc(size), 1, size);
@@ -120,7 +120,7 @@ END
     cat >shop.rs <<'END'
 #[inline(always)]
 fn order() { cache::keep(); }
-fn main() { for _ in 0..300 { order(); std::thread::sleep(std::time::Duration::from_millis(10)); } }
+fn main() { for _ in 0..260 { order(); std::thread::sleep(std::time::Duration::from_millis(10)); } }
 END
     flags=(-g -C symbol-mangling-version=v0)
     (cd third/cache && rustc "${flags[@]}" --crate-type lib --crate-name cache --out-dir ../.. "$PWD/src/lib.rs")

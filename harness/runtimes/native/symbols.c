@@ -14,9 +14,17 @@
 enum { MOST_NESTING = 256 };
 
 typedef struct {
+    GElf_Addr start, end;
+    int rank; /* among the names of one function */
+    const char *name;
+} Symbol;
+
+typedef struct {
     char *path;
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file cannot be read */
+    Symbol *symbols;     /* by address */
+    size_t symbol_count;
 } Module;
 
 /* The functions of one unit of compilation that have code. */
@@ -52,6 +60,7 @@ void symbols_close(Symbols *symbols)
     for (size_t i = 0; i < symbols->count; i++) {
         dwfl_end(symbols->modules[i].session);
         free(symbols->modules[i].path);
+        free(symbols->modules[i].symbols);
     }
     for (size_t i = 0; i < symbols->unit_count; i++)
         free(symbols->units[i].items);
@@ -60,19 +69,66 @@ void symbols_close(Symbols *symbols)
     free(symbols);
 }
 
-static Dwfl_Module *module_at(Symbols *symbols, const char *path)
+static int lowest_first(const void *a, const void *b)
+{
+    const Symbol *x = a, *y = b;
+    if (x->start != y->start)
+        return x->start < y->start ? -1 : 1;
+    return x->rank != y->rank ? x->rank - y->rank : strcmp(y->name, x->name);
+}
+
+/* libdw's own search reads every symbol each time, and a framework has hundreds of thousands. */
+static void index_symbols(Module *module)
+{
+    const int count = dwfl_module_getsymtab(module->module);
+    for (int i = 0; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        GElf_Word section;
+        const char *name =
+            dwfl_module_getsym_info(module->module, i, &symbol, &start, &section, NULL, NULL);
+        if (!name || !symbol.st_size || section == SHN_UNDEF ||
+            GELF_ST_TYPE(symbol.st_info) == STT_TLS)
+            continue;
+        const int binding = GELF_ST_BIND(symbol.st_info);
+        APPEND(module->symbols, module->symbol_count,
+               (Symbol){start, start + symbol.st_size,
+                        (binding != STB_LOCAL) + (binding == STB_GLOBAL), name});
+    }
+    if (module->symbol_count)
+        qsort(module->symbols, module->symbol_count, sizeof *module->symbols, lowest_first);
+}
+
+/* In a stripped file, the nearest symbol may be some other function's. */
+static const char *symbol_at(const Module *module, GElf_Addr address)
+{
+    size_t low = 0, high = module->symbol_count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (module->symbols[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && address < module->symbols[low - 1].end ? module->symbols[low - 1].name : NULL;
+}
+
+/* Good until the next call. */
+static const Module *module_at(Symbols *symbols, const char *path)
 {
     static const Dwfl_Callbacks CALLBACKS = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo};
     for (size_t i = 0; i < symbols->count; i++)
         if (strcmp(symbols->modules[i].path, path) == 0)
-            return symbols->modules[i].module;
+            return &symbols->modules[i];
     Module module = {string_copy(path), dwfl_begin(&CALLBACKS), NULL};
     if (os_file_facts(path).kind == OS_FILE) /* opening a pipe would wait for ever */
         module.module = dwfl_report_elf(module.session, path, path, -1, 0, true);
     dwfl_report_end(module.session, NULL, NULL);
+    if (module.module)
+        index_symbols(&module);
     APPEND(symbols->modules, symbols->count, module);
-    return module.module;
+    return &symbols->modules[symbols->count - 1];
 }
 
 static bool has_build_id(Dwfl_Module *module, const char *hex)
@@ -206,7 +262,8 @@ static void add_frame(Site *site, Frame frame, const char *function)
 
 void symbols_add_frames(Symbols *symbols, const Frame *raw, Site *site)
 {
-    Dwfl_Module *module = raw->module_path ? module_at(symbols, raw->module_path) : NULL;
+    const Module *file = raw->module_path ? module_at(symbols, raw->module_path) : NULL;
+    Dwfl_Module *module = file ? file->module : NULL;
     if (module && raw->file && !has_build_id(module, raw->file))
         module = NULL;
     Dwarf_Addr address = raw->offset - 1, bias = 0; /* within the call, not after it */
@@ -230,10 +287,5 @@ void symbols_add_frames(Symbols *symbols, const Frame *raw, Site *site)
             unit, dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL));
         frame.line = (int64_t)number_of(&scopes[i], DW_AT_call_line);
     }
-    /* In a stripped file, the nearest symbol is some other function's. */
-    GElf_Sym symbol;
-    GElf_Off within;
-    const char *name =
-        module ? dwfl_module_addrinfo(module, address, &within, &symbol, NULL, NULL, NULL) : NULL;
-    add_frame(site, frame, name && within < symbol.st_size ? name : NULL);
+    add_frame(site, frame, module ? symbol_at(file, address) : NULL);
 }
