@@ -38,17 +38,19 @@ load common
     holds '[.checks[] | select(.name == "jvm") | .remedy | contains("jvmti.h") | not] | any | not'
 }
 
-@test "two leaking lines of a package are two sites, and --own leads with them" {
+@test "two leaking lines of a package are two sites, the rest is a third, and --own leads with them" {
     command -v python3 >/dev/null || skip "needs Python"
     mkdir -p site-packages/trainer
     cat >site-packages/trainer/__init__.py <<'END'
 kept = []
 def build(): kept.append(b"x" * (60000 + len(kept)))
 def record(): kept.append(b"x" * (40000 + len(kept)))
-def step(): build(); record()
+def step(): build(); record(); odds_and_ends()
 def fit(): step()
 def filter_errors(): fit()
+def odds_and_ends():
 END
+    for _ in $(seq 10); do echo '    kept.append(bytearray(2500))'; done >>site-packages/trainer/__init__.py
     printf '%s\n' 'import time, trainer' 'for i in range(260): trainer.filter_errors(); time.sleep(0.01)' >app.py
     export PYTHONPATH=$PWD/site-packages
     exits 1 soak watch --sites --max-memory 300M -- python3 app.py
@@ -56,10 +58,11 @@ END
     says inner "__init__.py:2"
     says inner "__init__.py:3"
     lacks out "__init__.py:5"
+    shows '.runs[0].sites[2] | .frames[0].function == "filter_errors" and (.share | near(0.2; 0.3))'
     exits 0 soak show --frames
     says out "__init__.py:5"
     says out "> <module>"
-    leads='[.runs[0].sites[] | .frames[.lead].function] == ["build", "record"]'
+    leads='[.runs[0].sites[0:2][] | .frames[.lead].function] == ["build", "record"]'
     exits 0 soak show --own trainer --json
     holds "$leads"
     exits 0 soak report --own site-packages/trainer --out report

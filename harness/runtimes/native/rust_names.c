@@ -71,6 +71,7 @@ static void read_identifier(Reader *reader, Text *out)
     reader->at += length;
 }
 
+// NOLINTBEGIN(misc-no-recursion): the grammar nests, and read_part bounds the depth
 static void skip_list(Reader *reader)
 {
     while (!reader->has_failed && !take(reader, 'E'))
@@ -221,6 +222,7 @@ static void read_part(Reader *reader, Text *out)
     }
     reader->depth--;
 }
+// NOLINTEND(misc-no-recursion)
 
 char *rust_demangle(const char *symbol)
 {

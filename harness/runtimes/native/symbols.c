@@ -204,6 +204,7 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
 }
 
 /* libdw's own search does not look into namespaces, where Rust and clang put their functions. */
+// NOLINTNEXTLINE(misc-no-recursion): to a bounded depth
 static void find_functions(Dwarf_Die *parent, int depth, Functions *functions)
 {
     Dwarf_Die entry;
