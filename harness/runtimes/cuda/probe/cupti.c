@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/runtimes/native/probe/tracker.h"
+#include "harness/runtimes/cuda/probe/contexts.h"
 
 enum { DRIVER_CALLS = 1, ON_ENTRY = 0, MOST_CALLS = 2048 };
+enum { RESOURCES = 3, CONTEXT_DESTROYED = 2 };
 
 /* The start of CUpti_CallbackData. */
 typedef struct {
@@ -16,20 +17,27 @@ typedef struct {
     const char *name;
     const uintptr_t *arguments;
     const int *failure;
+    const char *symbol;
+    const void *context;
 } Call;
 
-typedef void Listener(void *context, int domain, uint32_t number, const Call *call);
+/* The start of CUpti_ResourceData. */
+typedef struct {
+    const void *context;
+} Resource;
+
+typedef void Listener(void *unused, int domain, uint32_t number, const void *details);
 
 typedef enum {
     IGNORES,
-    ALLOCATES,      /* &address, bytes */
-    ALLOCATES_ROWS, /* &address, &pitch, width, rows */
-    FREES,          /* address */
-    CREATES,        /* &handle, bytes */
-    RELEASES,       /* handle */
-    MAPS,           /* address, bytes, offset, handle */
-    UNMAPS,         /* address, bytes */
-    RESETS,
+    ALLOCATES,        /* &address, bytes */
+    ALLOCATES_ROWS,   /* &address, &pitch, width, rows */
+    ALLOCATES_POOLED, /* &address, bytes; a pool outlives every context */
+    FREES,            /* address */
+    CREATES,          /* &handle, bytes */
+    RELEASES,         /* handle */
+    MAPS,             /* address, bytes, offset, handle */
+    UNMAPS,           /* address, bytes */
 } Effect;
 
 static const struct {
@@ -38,8 +46,8 @@ static const struct {
 } CALLS[] = {
     {"cuMemAlloc_v2", ALLOCATES},
     {"cuMemAllocManaged", ALLOCATES},
-    {"cuMemAllocAsync", ALLOCATES},
-    {"cuMemAllocFromPoolAsync", ALLOCATES},
+    {"cuMemAllocAsync", ALLOCATES_POOLED},
+    {"cuMemAllocFromPoolAsync", ALLOCATES_POOLED},
     {"cuMemAllocPitch_v2", ALLOCATES_ROWS},
     {"cuMemFree_v2", FREES},
     {"cuMemFreeAsync", FREES},
@@ -47,8 +55,6 @@ static const struct {
     {"cuMemRelease", RELEASES},
     {"cuMemMap", MAPS},
     {"cuMemUnmap", UNMAPS},
-    {"cuCtxDestroy", RESETS},
-    {"cuDevicePrimaryCtxReset", RESETS},
 };
 
 static Effect effects[MOST_CALLS];
@@ -67,51 +73,76 @@ static uintptr_t result_at(uintptr_t argument)
 /* Before the call, since another thread may be given the same address as soon as it is free. */
 static void before(Writer *writer, Effect effect, const uintptr_t *arguments)
 {
-    if (effect == FREES || effect == RELEASES)
-        live_remove_block(writer, key_of(arguments[0], effect == RELEASES));
-    else if (effect == UNMAPS)
+    if (effect == UNMAPS)
         live_remove_range(writer, arguments[0], arguments[0] + arguments[1]);
     else
-        live_remove_class(writer, DEVICE_CLASS);
+        live_remove_block(writer, key_of(arguments[0], effect == RELEASES));
+    if (effect == FREES)
+        contexts_remove_block(key_of(arguments[0], false));
+}
+
+static bool add_block(Writer *writer, Effect effect, const Call *call, Weight weight)
+{
+    void *key = key_of(result_at(call->arguments[0]), effect == CREATES);
+    const bool ends_with_context = effect == ALLOCATES || effect == ALLOCATES_ROWS;
+    return (!ends_with_context || contexts_add_block(call->context, key)) &&
+           live_add_block(writer, key, weight);
 }
 
 /* Memory that is mapped outlives its handle, so from then on it is the mapping that counts. */
-static void after(Writer *writer, Effect effect, const uintptr_t *arguments, TableStack *stack)
+static void after(Writer *writer, Effect effect, const Call *call, TableStack *stack)
 {
+    const uintptr_t *arguments = call->arguments;
     const uintptr_t bytes =
         effect == ALLOCATES_ROWS ? result_at(arguments[1]) * arguments[3] : arguments[1];
     const Weight weight = {(uint16_t)writer_stack(writer, stack), DEVICE_CLASS, process_forcing(),
                            (float)bytes};
     if (weight.stack == NO_STACK || !bytes)
         return;
-    const bool has_room =
-        effect == MAPS
-            ? live_add_range(writer, arguments[0], arguments[0] + bytes, weight)
-            : live_add_block(writer, key_of(result_at(arguments[0]), effect == CREATES), weight);
+    const bool has_room = effect == MAPS
+                              ? live_add_range(writer, arguments[0], arguments[0] + bytes, weight)
+                              : add_block(writer, effect, call, weight);
     writer->table->header.dropped += !has_room;
     if (effect == MAPS)
         live_remove_block(writer, key_of(arguments[3], true));
 }
 
-static void on_call(void *context, int domain, uint32_t number, const Call *call)
+static void on_call(Effect effect, const Call *call, void *caller)
 {
-    (void)context;
-    const Effect effect = domain == DRIVER_CALLS && number < MOST_CALLS ? effects[number] : IGNORES;
-    const bool gives_back =
-        effect == FREES || effect == RELEASES || effect == UNMAPS || effect == RESETS;
-    if (effect == IGNORES || inside_tracker || gives_back != (call->moment == ON_ENTRY) ||
+    const bool gives_back = effect == FREES || effect == RELEASES || effect == UNMAPS;
+    if (effect == IGNORES || gives_back != (call->moment == ON_ENTRY) ||
         (!gives_back && *call->failure))
         return;
-    const int saved_errno = tracker_enter();
     TableStack stack;
     if (!gives_back)
-        stack_capture(&stack, TABLE_DEVICE, CALLER);
+        stack_capture(&stack, TABLE_DEVICE, caller);
     Writer *writer = process_lock();
     if (writer && gives_back)
         before(writer, effect, call->arguments);
     else if (writer)
-        after(writer, effect, call->arguments, &stack);
+        after(writer, effect, call, &stack);
     process_unlock();
+}
+
+/* By cuCtxDestroy, by a reset, or by the release of the last reference to a primary context. */
+static void on_context_destroyed(const Resource *resource)
+{
+    Writer *writer = process_lock();
+    if (writer)
+        contexts_destroy(writer, resource->context);
+    process_unlock();
+}
+
+static void on_event(void *unused, int domain, uint32_t number, const void *details)
+{
+    (void)unused;
+    if (inside_tracker || !probe_options.sites)
+        return;
+    const int saved_errno = tracker_enter();
+    if (domain == DRIVER_CALLS && number < MOST_CALLS)
+        on_call(effects[number], details, CALLER);
+    else if (domain == RESOURCES && number == CONTEXT_DESTROYED)
+        on_context_destroyed(details);
     tracker_leave(saved_errno);
 }
 
@@ -153,7 +184,7 @@ static const char *subscribe(void)
     int (*join)(void **, Listener *, void *) = dlsym(cupti, "cuptiSubscribe");
     int (*name_of)(int, uint32_t, const char **) = dlsym(cupti, "cuptiGetCallbackName");
     int (*enable)(uint32_t, void *, int, uint32_t) = dlsym(cupti, "cuptiEnableCallback");
-    if (!join || !name_of || !enable || join(&subscriber, on_call, NULL) != 0)
+    if (!join || !name_of || !enable || join(&subscriber, on_event, NULL) != 0)
         return "CUPTI refused it, so GPU memory has no sites. Another profiler may be using CUPTI";
     for (uint32_t number = 0; number < MOST_CALLS; number++) {
         const char *name = NULL;
@@ -162,6 +193,7 @@ static const char *subscribe(void)
         if (effects[number] != IGNORES)
             enable(1, subscriber, DRIVER_CALLS, number);
     }
+    enable(1, subscriber, RESOURCES, CONTEXT_DESTROYED);
     return NULL;
 }
 
