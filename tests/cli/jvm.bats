@@ -74,3 +74,60 @@ finish() { wait $(cat pids) || true; rm pids; }
     holds '.runs[0].exit_code == 0'
     for class in "$BATS_FILE_TMPDIR"/*.class; do cmp "$class" "$(basename "$class")"; done
 }
+
+@test "the heap's limit is published, and pauses that a starved machine lengthens only thin the readings" {
+    needs_jdk
+    headers=$(dirname "$(realpath "$(command -v javac)")")/../include
+    cat >starve.c <<'END'
+#include <jvmti.h>
+#include <unistd.h>
+static void JNICALL wait_for_processor(jvmtiEnv *jvmti) { usleep(150000); }
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
+    jvmtiEnv *jvmti;
+    (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2);
+    (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1});
+    (*jvmti)->SetEventCallbacks(jvmti, &(jvmtiEventCallbacks){.GarbageCollectionStart = wait_for_processor}, sizeof(jvmtiEventCallbacks));
+    return (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START, NULL);
+}
+END
+    cc -shared -fPIC -I"$headers" -I"$headers/linux" -o starve.so starve.c
+    PATIENCE=0.1 start starved --heap --duration 30s -- sh -c '"$@" && cp "$SOAK_PROBES"/*.jvm table' - \
+        "${JAVA[@]}" -XX:+UseG1GC -agentpath:"$PWD/starve.so" Leaks 3 exit ended
+    finish
+    holds '.runs[0] | .exit_code == 0 and .seconds > 3.5 and .series.live_heap_bytes.count >= 2' starved.json
+    lacks starved.json "forced no more"
+    name_at=$(grep -abo -m 1 heap_limit_bytes table | cut -d: -f1)
+    [ "$(od -An -tf8 -j $((name_at + 40)) -N8 table | xargs)" = $((32 << 20)) ]
+}
+
+@test "a class from the user's own loader is the user's, and generational Shenandoah's young cycles give no sites" {
+    needs_jdk
+    cat >Host.java <<'END'
+public class Host extends ClassLoader {
+    public static void main(String[] args) throws Exception {
+        byte[] code = java.nio.file.Files.readAllBytes(java.nio.file.Path.of("hidden/tax/Plugin.class"));
+        Runnable plugin = (Runnable) new Host().defineClass(null, code, 0, code.length).getConstructor().newInstance();
+        for (int i = 0; i < 400; i++, Thread.sleep(10)) plugin.run();
+    }
+}
+END
+    echo 'package tax; public class Plugin implements Runnable { Object kept;
+        public void run() { kept = new Object[] {kept, java.nio.ByteBuffer.allocateDirect(40000)}; } }' >Plugin.java
+    javac -J-XX:TieredStopAtLevel=1 -d hidden Host.java Plugin.java && mv hidden/Host.class .
+    start loader --sites --duration 30s -- java -Xmx64m -XX:TieredStopAtLevel=1 -cp . Host
+    young=(-XX:+UseShenandoahGC -XX:ShenandoahGCMode=generational)
+    ! java "${young[@]}" -version >/dev/null 2>&1 ||
+        start young --sites --no-heap --duration 30s -- "${JAVA[@]}" "${young[@]}" Leaks 12 wait healthy
+    finish
+    holds '.runs[0].sites[0] | .frames[.lead].function == "tax.Plugin.run"' loader.json
+    [ ! -e young.json ] || holds '.runs[0] | .sites == [] and (.warnings | add | contains("generational Shenandoah"))' young.json
+}
+
+@test "a JVM starts with its AOT cache" {
+    needs_jdk
+    jdk=$(grep -ls 'JAVA_VERSION="\(2[5-9]\|[3-9][0-9]\)' "$(dirname "$(realpath "$(command -v java)")")/../release" /usr/lib/jvm/*/release | sed -n 1p) || true
+    [ -n "$jdk" ] || skip "needs JDK 25"
+    java=$(dirname "$jdk")/bin/java
+    "$java" -XX:AOTCacheOutput=cache -version >/dev/null 2>&1
+    same_under_sites "$java" -XX:AOTMode=on -XX:AOTCache=cache -version
+}

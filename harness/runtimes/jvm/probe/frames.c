@@ -1,55 +1,28 @@
 /* A frame is named while its method is on the stack, so its class cannot have been unloaded. After
  * that its id is only a key, and HotSpot never gives an unloaded method's id to another. */
+#include "harness/runtimes/jvm/probe/frames.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/runtimes/jvm/probe/agent.h"
+#include "harness/runtimes/jvm/probe/class_name.h"
+#include "harness/runtimes/jvm/probe/java.h"
+#include "harness/runtimes/jvm/probe/origins.h"
 
-enum { CACHE_BITS = 14, LONGEST_CLASS = 512 };
+enum { CACHE_BITS = 14 };
 static const uint32_t HIDDEN = UINT32_MAX;
 
 typedef struct {
     jvmtiFrameInfo place;
     TableFrame frame; /* its name may be HIDDEN */
-} Known;
+} CachedFrame;
 
-static Known cache[1 << CACHE_BITS]; /* under the agent's lock */
+static CachedFrame cache[1 << CACHE_BITS]; /* under the agent's lock */
 
-static Known *known_at(jvmtiFrameInfo place)
+static CachedFrame *cache_slot(jvmtiFrameInfo place)
 {
     const uint64_t key = (uintptr_t)place.method ^ (uint64_t)place.location << 40;
     return &cache[key * 0x9E3779B97F4A7C15u >> (64 - CACHE_BITS)];
-}
-
-static const char *primitive_name(char letter)
-{
-    static const char LETTERS[] = "ZBCSIJFD";
-    static const char *const NAMES[] = {"boolean", "byte", "char",  "short",
-                                        "int",     "long", "float", "double"};
-    const char *found = letter ? strchr(LETTERS, letter) : NULL;
-    return found ? NAMES[found - LETTERS] : NULL;
-}
-
-/* From [Ljava/lang/String; to java.lang.String[]. A hidden class, such as a lambda's, has an
- * address after a dot, which is left out. Tells whether it is one. */
-static bool read_class_name(jclass class, char name[LONGEST_CLASS])
-{
-    char *signature = NULL;
-    *name = '\0';
-    if (!JVMTI(GetClassSignature, class, &signature, NULL))
-        return false;
-    size_t dimensions = strspn(signature, "[");
-    const char *primitive = primitive_name(signature[dimensions]);
-    const char *text = primitive ? primitive : signature + dimensions + 1;
-    size_t length = 0;
-    for (; length + 1 < LONGEST_CLASS && !strchr(".;", text[length]); length++)
-        name[length] = text[length] == '/' ? '.' : text[length];
-    const bool is_hidden = text[length] == '.';
-    for (; dimensions && length + 3 < LONGEST_CLASS; dimensions--)
-        name[length++] = '[', name[length++] = ']';
-    name[length] = '\0';
-    java_release(signature);
-    return is_hidden;
 }
 
 static uint32_t write_name(const ProbeFrame *frame)
@@ -64,7 +37,7 @@ static uint32_t write_name(const ProbeFrame *frame)
 uint32_t frames_name_class(jclass class)
 {
     char name[LONGEST_CLASS];
-    read_class_name(class, name);
+    class_name_read(class, name);
     return write_name(&(ProbeFrame){TABLE_JAVA, .function = name});
 }
 
@@ -102,7 +75,7 @@ static uint32_t name_method(JNIEnv *jni, jmethodID method)
 {
     jclass class = NULL;
     char *method_name = NULL, class_name[LONGEST_CLASS];
-    if (!JVMTI(GetMethodDeclaringClass, method, &class) || read_class_name(class, class_name) ||
+    if (!JVMTI(GetMethodDeclaringClass, method, &class) || class_name_read(class, class_name) ||
         !JVMTI(GetMethodName, method, &method_name, NULL, NULL))
         return HIDDEN;
     char function[2 * LONGEST_CLASS], file[LONGEST_CLASS], jar[LONGEST_LOCATION];
@@ -116,20 +89,20 @@ static uint32_t name_method(JNIEnv *jni, jmethodID method)
 static TableFrame name_frame(JNIEnv *jni, jvmtiFrameInfo place)
 {
     agent_lock();
-    Known known = *known_at(place);
+    CachedFrame cached = *cache_slot(place);
     agent_unlock();
-    if (known.place.method == place.method && known.place.location == place.location)
-        return known.frame;
-    if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK) {
+    if (cached.place.method == place.method && cached.place.location == place.location)
+        return cached.frame;
+    if ((*jni)->PushLocalFrame(jni, 64) != JNI_OK) {
         java_failed(jni);
         return (TableFrame){HIDDEN};
     }
-    known = (Known){place, {name_method(jni, place.method), line_of(place)}};
+    cached = (CachedFrame){place, {name_method(jni, place.method), line_of(place)}};
     (*jni)->PopLocalFrame(jni, NULL);
     agent_lock();
-    *known_at(place) = known;
+    *cache_slot(place) = cached;
     agent_unlock();
-    return known.frame;
+    return cached.frame;
 }
 
 uint16_t frames_capture(JNIEnv *jni, TableFrame frames[TABLE_MOST_FRAMES])

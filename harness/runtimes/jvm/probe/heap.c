@@ -1,9 +1,11 @@
 /* The figures are those that the collector noted as it finished. What is in use a moment later
  * includes every thread's next allocation buffer, which may be megabytes. */
+#include "harness/runtimes/jvm/probe/heap.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "harness/runtimes/jvm/probe/agent.h"
+#include "harness/runtimes/jvm/probe/java.h"
 
 enum { MOST_BEANS = 8, LONGEST_NAME = 64, PAUSES_OF_A_MARKING = 2 };
 /* Counting the objects one by one pauses the program, for about 0.2 s at this size. */
@@ -15,13 +17,13 @@ typedef struct {
 } Beans;
 
 /* The collectors, by the names of their beans, that examine the whole heap each time. */
-static const char *const THOROUGH[] = {"G1 Old Generation", "MarkSweepCompact",
-                                       "PS MarkSweep",      "ZGC Cycles",
-                                       "ZGC Major Cycles",  "Shenandoah Cycles"};
+static const char *const WHOLE_HEAP_COLLECTORS[] = {"G1 Old Generation", "MarkSweepCompact",
+                                                    "PS MarkSweep",      "ZGC Cycles",
+                                                    "ZGC Major Cycles",  "Shenandoah Cycles"};
 
-static Beans pools, thorough;
+static Beans pools, whole_heap_collectors;
 static jobject g1_young;
-static bool is_concurrent, is_never_collected, has_outgrown_counting;
+static bool is_concurrent, is_never_collected, hides_whole_collections, has_outgrown_counting;
 
 static void keep(JNIEnv *jni, Beans *beans, jobject bean)
 {
@@ -36,7 +38,10 @@ static void name_of(JNIEnv *jni, jobject object, const char *method, char name[L
 
 static void add_pool(JNIEnv *jni, jobject pool)
 {
-    char type[LONGEST_NAME];
+    char name[LONGEST_NAME], type[LONGEST_NAME];
+    name_of(jni, pool, "getName", name);
+    if (strcmp(name, "Shenandoah Young Gen") == 0) /* its one bean counts young cycles too */
+        hides_whole_collections = true;
     name_of(jni, java_call(jni, pool, "getType", "()Ljava/lang/management/MemoryType;"), "name",
             type);
     if (strcmp(type, "HEAP") == 0)
@@ -47,9 +52,9 @@ static void add_manager(JNIEnv *jni, jobject manager)
 {
     char name[LONGEST_NAME];
     name_of(jni, manager, "getName", name);
-    for (size_t i = 0; i < sizeof THOROUGH / sizeof *THOROUGH; i++)
-        if (strcmp(name, THOROUGH[i]) == 0)
-            keep(jni, &thorough, manager);
+    for (size_t i = 0; i < sizeof WHOLE_HEAP_COLLECTORS / sizeof *WHOLE_HEAP_COLLECTORS; i++)
+        if (strcmp(name, WHOLE_HEAP_COLLECTORS[i]) == 0 && !hides_whole_collections)
+            keep(jni, &whole_heap_collectors, manager);
     if (strcmp(name, "G1 Young Generation") == 0)
         g1_young = (*jni)->NewGlobalRef(jni, manager);
     is_concurrent = is_concurrent || strstr(name, "Cycles");
@@ -86,6 +91,24 @@ bool heap_is_never_collected(void)
     return is_never_collected;
 }
 
+bool heap_hides_whole_collections(void)
+{
+    return hides_whole_collections;
+}
+
+static double ask_runtime(JNIEnv *jni, const char *method)
+{
+    jobject runtime =
+        java_call_static(jni, "java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;");
+    return runtime ? (double)java_call_long(jni, runtime, method) : (double)NAN;
+}
+
+double heap_limit_bytes(JNIEnv *jni)
+{
+    const double bytes = ask_runtime(jni, "maxMemory");
+    return bytes > 0 && bytes < (double)INT64_MAX ? bytes : (double)NAN;
+}
+
 static double used_after_collection(JNIEnv *jni)
 {
     double bytes = 0;
@@ -116,11 +139,9 @@ static double count_reachable(void)
 
 HeapFigures heap_read(JNIEnv *jni)
 {
-    jobject runtime =
-        java_call_static(jni, "java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;");
-    const double size = runtime ? (double)java_call_long(jni, runtime, "totalMemory") : (double)NAN;
+    const double size = ask_runtime(jni, "totalMemory");
     if (!pools.count)
-        return (HeapFigures){size - (double)java_call_long(jni, runtime, "freeMemory"), size};
+        return (HeapFigures){size - ask_runtime(jni, "freeMemory"), size};
     const double used = used_after_collection(jni);
     has_outgrown_counting = has_outgrown_counting || used > MOST_COUNTED_BYTES;
     return (HeapFigures){is_concurrent && !has_outgrown_counting ? count_reachable() : used, size};
@@ -128,12 +149,12 @@ HeapFigures heap_read(JNIEnv *jni)
 
 /* G1 marks its old objects while the program runs, and before JDK 20 no bean counts that. But each
  * marking has two pauses that are neither young nor full collections. */
-jlong heap_thorough_collections(JNIEnv *jni)
+jlong heap_whole_collections(JNIEnv *jni)
 {
     const jlong pauses = agent.pauses; /* first, so that a collection in mid-read only lowers it */
     jlong count = 0;
-    for (size_t i = 0; i < thorough.count; i++)
-        count += java_call_long(jni, thorough.items[i], "getCollectionCount");
+    for (size_t i = 0; i < whole_heap_collectors.count; i++)
+        count += java_call_long(jni, whole_heap_collectors.items[i], "getCollectionCount");
     if (!g1_young)
         return count;
     const jlong others = pauses - count - java_call_long(jni, g1_young, "getCollectionCount");

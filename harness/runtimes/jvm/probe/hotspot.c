@@ -1,9 +1,11 @@
 /* HotSpot exports a table of where its structures' fields lie, for its own debugger. */
+#include "harness/runtimes/jvm/probe/hotspot.h"
+
 #include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
 
-#include "harness/runtimes/jvm/probe/agent.h"
+#include "harness/runtimes/jvm/probe/java.h"
 
 enum { THREAD_IN_NATIVE = 4, LARGEST_THREAD_BYTES = 1 << 14 };
 static const uintptr_t UNKNOWN = UINTPTR_MAX;
@@ -37,33 +39,33 @@ static uintptr_t word_at(uintptr_t address)
     return address ? *(const uintptr_t *)pointer_to(address) : 0;
 }
 
-static bool says(uintptr_t address, const char *text)
+static bool points_to_text(uintptr_t address, const char *text)
 {
-    const char *said = pointer_to(word_at(address));
-    return said && strcmp(said, text) == 0;
+    const char *found = pointer_to(word_at(address));
+    return found && strcmp(found, text) == 0;
 }
 
 /* `column` names the symbol that says where an entry has the figure. */
-static uintptr_t about_field(const char *type, const char *field, const char *column)
+static uintptr_t field_property(const char *type, const char *field, const char *column)
 {
     const uintptr_t stride = exported("gHotSpotVMStructEntryArrayStride"),
                     type_at = exported("gHotSpotVMStructEntryTypeNameOffset"),
                     field_at = exported("gHotSpotVMStructEntryFieldNameOffset");
     for (uintptr_t entry = exported("gHotSpotVMStructs");
          entry && stride && word_at(entry + type_at); entry += stride)
-        if (says(entry + type_at, type) && says(entry + field_at, field))
+        if (points_to_text(entry + type_at, type) && points_to_text(entry + field_at, field))
             return exported(column) ? word_at(entry + exported(column)) : UNKNOWN;
     return UNKNOWN;
 }
 
 static uintptr_t offset_of(const char *type, const char *field)
 {
-    return about_field(type, field, "gHotSpotVMStructEntryOffsetOffset");
+    return field_property(type, field, "gHotSpotVMStructEntryOffsetOffset");
 }
 
 static uintptr_t static_value(const char *type, const char *field)
 {
-    const uintptr_t address = about_field(type, field, "gHotSpotVMStructEntryAddressOffset");
+    const uintptr_t address = field_property(type, field, "gHotSpotVMStructEntryAddressOffset");
     return address == UNKNOWN ? 0 : word_at(address);
 }
 
@@ -74,7 +76,7 @@ static uintptr_t size_of(const char *type)
                     size_at = exported("gHotSpotVMTypeEntrySizeOffset");
     for (uintptr_t entry = exported("gHotSpotVMTypes");
          entry && stride && size_at && word_at(entry + name_at); entry += stride)
-        if (says(entry + name_at, type))
+        if (points_to_text(entry + name_at, type))
             return word_at(entry + size_at);
     return 0;
 }
@@ -89,7 +91,7 @@ void hotspot_find_flags(void)
         return;
     for (uintptr_t flag = flags; flag < flags + count * size; flag += size)
         for (size_t i = 0; i < SLACK_FLAGS; i++)
-            if (says(flag + name_at, slack_flags[i].name))
+            if (points_to_text(flag + name_at, slack_flags[i].name))
                 slack_flags[i].low_byte = pointer_to(word_at(flag + value_at));
 }
 

@@ -1,6 +1,6 @@
-#include <stdio.h>
+#include "harness/runtimes/jvm/probe/java.h"
 
-#include "harness/runtimes/jvm/probe/agent.h"
+#include <stdio.h>
 
 bool java_failed(JNIEnv *jni)
 {

@@ -1,10 +1,15 @@
 /* A class's origin follows from where it was loaded. That is read from fields, since calling Java
  * from inside an allocation could run the program's own code. */
+#include "harness/runtimes/jvm/probe/origins.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/runtimes/jvm/probe/agent.h"
+#include "harness/runtimes/jvm/probe/class_name.h"
+#include "harness/runtimes/jvm/probe/java.h"
+
+enum { MOST_LOADERS = 4 }; /* in a chain of loaders that loaded each other */
 
 static struct {
     jfieldID domain, source, location, protocol, path;
@@ -77,27 +82,57 @@ static bool holds_loose_classes(const char *path)
            (ends(path, "/") && !ends(path, "!/"));
 }
 
-static bool is_main(const char *name, const char *path)
+/* How sure it is that the user wrote a class. The main jar may be only a launcher. */
+typedef enum { OF_RUNTIME, OF_PACKAGE, IN_MAIN_JAR, OF_USER } Owner;
+
+/* `path` is where the class was loaded from, or "" if its loader did not say. */
+static Owner owner_by_location(JNIEnv *jni, jclass class, const char *name, jobject *loader,
+                               char path[LONGEST_LOCATION])
 {
-    return (*main_jar && ends(path, main_jar)) || (*main_package && starts(name, main_package));
+    *path = '\0';
+    if (!JVMTI(GetClassLoader, class, loader) || !*loader || starts(name, "jdk."))
+        return OF_RUNTIME;
+    jobject location = location_of(jni, class);
+    char protocol[8];
+    java_text(jni, java_get(jni, location, fields.protocol), protocol, sizeof protocol);
+    java_text(jni, java_get(jni, location, fields.path), path, LONGEST_LOCATION);
+    if (strcmp(protocol, "jrt") == 0 && (starts(path, "/java.") || starts(path, "/jdk.")))
+        return OF_RUNTIME;
+    const bool is_loose = holds_loose_classes(path);
+    if (!is_loose && ends(path, "!/"))
+        path[strlen(path) - 2] = '\0';
+    if (is_loose || (*main_package && starts(name, main_package)) || (*path && !strchr(name, '.')))
+        return OF_USER;
+    return *main_jar && ends(path, main_jar) ? IN_MAIN_JAR : OF_PACKAGE;
+}
+
+/* A launcher, such as Spring Boot's or Jetty's, loads libraries from jars. So a loader in the main
+ * jar vouches only for classes that come from no jar, and none vouches for an archive's libraries.
+ */
+static bool is_from_users_loader(JNIEnv *jni, jobject loader, const char *path)
+{
+    if (strstr(path, "-INF/lib"))
+        return false;
+    char name[LONGEST_CLASS], loader_path[LONGEST_LOCATION] = "";
+    Owner owner = OF_PACKAGE;
+    for (int i = 0; i < MOST_LOADERS && owner == OF_PACKAGE && !*loader_path; i++) {
+        jclass class = (*jni)->GetObjectClass(jni, loader);
+        class_name_read(class, name);
+        owner = owner_by_location(jni, class, name, &loader, loader_path);
+    }
+    return owner == OF_USER || (owner == IN_MAIN_JAR && !*path);
 }
 
 TableOrigin origins_find(JNIEnv *jni, jclass class, const char *name, char jar[LONGEST_LOCATION])
 {
     jobject loader = NULL;
+    char path[LONGEST_LOCATION];
+    const Owner owner = owner_by_location(jni, class, name, &loader, path);
     *jar = '\0';
-    if (!JVMTI(GetClassLoader, class, &loader) || !loader || starts(name, "jdk."))
+    if (owner == OF_RUNTIME)
         return TABLE_RUNTIMES;
-    jobject location = location_of(jni, class);
-    char protocol[8], path[LONGEST_LOCATION];
-    java_text(jni, java_get(jni, location, fields.protocol), protocol, sizeof protocol);
-    java_text(jni, java_get(jni, location, fields.path), path, sizeof path);
-    if (strcmp(protocol, "jrt") == 0 && (starts(path, "/java.") || starts(path, "/jdk.")))
-        return TABLE_RUNTIMES;
-    if (holds_loose_classes(path))
-        return TABLE_USERS;
-    if (ends(path, "!/"))
-        path[strlen(path) - 2] = '\0';
-    snprintf(jar, LONGEST_LOCATION, "%s", last_part(path));
-    return is_main(name, path) || (*path && !strchr(name, '.')) ? TABLE_USERS : TABLE_PACKAGES;
+    if (!holds_loose_classes(path))
+        snprintf(jar, LONGEST_LOCATION, "%s", last_part(path));
+    return owner != OF_PACKAGE || is_from_users_loader(jni, loader, path) ? TABLE_USERS
+                                                                          : TABLE_PACKAGES;
 }

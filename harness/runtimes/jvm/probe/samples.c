@@ -1,10 +1,13 @@
 /* The JVM samples allocations by bytes, with an exponential distance between samples. Each sample
  * is followed by a weak reference, and enters the table only once it has survived a collection. */
+#include "harness/runtimes/jvm/probe/samples.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/runtimes/jvm/probe/agent.h"
+#include "harness/runtimes/jvm/probe/frames.h"
+#include "harness/runtimes/jvm/probe/java.h"
 
 /* The mean distance, or period, adapts so that sampling takes about the same time in any program.
  * Work is counted in frames, and a sample costs some more besides its own. */
@@ -36,37 +39,38 @@ static Sample *followed, *dead;
 
 /* A thread draws its next distance at each sample, so a new period reaches it one sample late. */
 static __thread double drawn_period;
-static __thread bool is_ignored, is_older; /* than the sampling, though its start is told later */
+static __thread bool is_ignored,
+    predates_sampling; /* the main thread, whose start is reported later */
 
-void objects_start(void)
+void samples_start(void)
 {
     /* Only one agent can have this. Asking late lets the user's own agents come first. */
     const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
-    is_older = true;
+    predates_sampling = true;
     period = FIRST_PERIOD;
     window_began = agent_seconds();
     if (!JVMTI(AddCapabilities, &sampler) || !JVMTI(SetHeapSamplingInterval, (jint)period) ||
         !agent_listen(JVMTI_EVENT_THREAD_START) || !agent_listen(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC))
-        agent_trouble("its JVM's heap sampler is not to be had: another agent may be using it");
+        agent_trouble("its JVM's heap sampler is not available: another agent may be using it");
 }
 
-void objects_stop(void)
+void samples_stop(void)
 {
     (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
 }
 
-void objects_ignore_thread(void)
+void samples_ignore_thread(void)
 {
     is_ignored = true;
 }
 
-void JNICALL objects_on_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+void JNICALL samples_on_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti, (void)jni, (void)thread;
-    drawn_period = is_older ? drawn_period : period;
+    drawn_period = predates_sampling ? drawn_period : period;
 }
 
-/* Tells whether it changed. */
+/* Returns whether it changed. */
 static bool adapt_period(double work, double now)
 {
     const double elapsed = now - window_began, former = period;
@@ -97,7 +101,7 @@ static Sample *new_sample(JNIEnv *jni, jobject object, jclass class)
     return sample;
 }
 
-void JNICALL objects_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
+void JNICALL samples_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
                                jclass class, jlong size)
 {
     (void)jvmti, (void)thread;
@@ -121,7 +125,7 @@ void JNICALL objects_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, job
         (void)JVMTI(SetHeapSamplingInterval, (jint)period);
 }
 
-uint64_t objects_taken(void)
+uint64_t samples_taken(void)
 {
     return taken;
 }
@@ -141,7 +145,7 @@ static void free_first(Sample **list)
     free(sample);
 }
 
-static void follow_the_fresh(void)
+static void follow_new_samples(void)
 {
     agent_lock();
     Sample *arrived = fresh;
@@ -151,9 +155,9 @@ static void follow_the_fresh(void)
         move_first(&arrived, &followed);
 }
 
-void objects_drop_dead(JNIEnv *jni)
+void samples_drop_dead(JNIEnv *jni)
 {
-    follow_the_fresh();
+    follow_new_samples();
     for (Sample **link = &followed; *link;) {
         if (!(*jni)->IsSameObject(jni, (*link)->object, NULL)) {
             link = &(*link)->next;
@@ -169,7 +173,7 @@ void objects_drop_dead(JNIEnv *jni)
     }
 }
 
-static void enter(Writer *writer, Sample *sample)
+static void add_to_table(Writer *writer, Sample *sample)
 {
     TableStack stack = {.depth = sample->depth, .kind = TABLE_OBJECTS, .what = sample->what};
     memcpy(stack.frames, sample->frames, sample->depth * sizeof *sample->frames);
@@ -179,17 +183,19 @@ static void enter(Writer *writer, Sample *sample)
 }
 
 /* The lock is taken for one sample at a time, since the program's threads wait for it. */
-void objects_publish(JNIEnv *jni, uint64_t examined)
+void samples_publish(JNIEnv *jni, uint64_t examined)
 {
-    objects_drop_dead(jni);
+    samples_drop_dead(jni);
     for (; dead; free_first(&dead)) {
         writer_account(agent_lock(), dead->stack, -dead->bytes, -dead->variance, -1);
         agent_unlock();
     }
     for (Sample *sample = followed; sample; sample = sample->next) {
         if (sample->stack == NO_STACK && sample->number < examined) {
-            enter(agent_lock(), sample);
+            add_to_table(agent_lock(), sample);
             agent_unlock();
         }
     }
+    __atomic_add_fetch(&agent_lock()->table->header.readings, 1, __ATOMIC_RELEASE);
+    agent_unlock();
 }

@@ -4,10 +4,16 @@
  * A JNI library's call comes straight from Java code, in a thread that the JVM says is in native
  * code. The JVM's own native methods that start threads and allocate memory leave that state at
  * once, so they are wrapped, and the frames are taken beforehand. */
+#include "harness/runtimes/jvm/probe/native_frames.h"
+
+#include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/runtimes/jvm/probe/agent.h"
+#include "harness/runtimes/jvm/probe/frames.h"
+#include "harness/runtimes/jvm/probe/hotspot.h"
+#include "harness/runtimes/jvm/probe/java.h"
+#include "harness/runtimes/jvm/probe/native_table.h"
 
 /* Unsafe may be called millions of times a second. Its calls beyond these get no Java frames. */
 enum { MOST_CAPTURES_A_SECOND = 2000 };
@@ -20,7 +26,7 @@ typedef struct {
 static atomic_bool is_ready;
 static bool is_jni_checked;
 static pid_t own_pid; /* a forked child has no JVM to answer, and no table */
-static __thread const Frames *taken_beforehand;
+static __thread const Frames *captured_frames;
 
 static void(JNICALL *real_start)(JNIEnv *jni, jobject thread);
 static jlong(JNICALL *real_allocate)(JNIEnv *jni, jobject unsafe, jlong bytes);
@@ -32,14 +38,14 @@ static bool may_capture(JNIEnv **jni)
            hotspot_is_in_native(*jni) && !(**jni)->ExceptionCheck(*jni);
 }
 
-static void tell_frames(FrameSink *sink, void *stack)
+static void report_frames(FrameSink *sink, void *stack)
 {
     if (agent.has_ended || getpid() != own_pid)
         return;
     JNIEnv *jni = NULL;
     Frames now = {.depth = 0};
-    const Frames *frames = taken_beforehand ? taken_beforehand : &now;
-    if (!taken_beforehand && may_capture(&jni))
+    const Frames *frames = captured_frames ? captured_frames : &now;
+    if (!captured_frames && may_capture(&jni))
         now.depth = frames_capture(jni, now.items);
     for (uint16_t i = 0; i < frames->depth; i++) {
         const ProbeFrame frame = frames_read(frames->items[i]);
@@ -52,9 +58,9 @@ static void JNICALL start_thread(JNIEnv *jni, jobject thread)
 {
     Frames frames;
     frames.depth = is_ready ? frames_capture(jni, frames.items) : 0;
-    taken_beforehand = &frames;
+    captured_frames = &frames;
     real_start(jni, thread);
-    taken_beforehand = NULL;
+    captured_frames = NULL;
 }
 
 static bool has_time_to_capture(void)
@@ -72,42 +78,33 @@ static jlong JNICALL allocate_memory(JNIEnv *jni, jobject unsafe, jlong bytes)
 {
     Frames frames;
     frames.depth = is_ready && has_time_to_capture() ? frames_capture(jni, frames.items) : 0;
-    taken_beforehand = &frames;
+    captured_frames = &frames;
     const jlong address = real_allocate(jni, unsafe, bytes);
-    taken_beforehand = NULL;
+    captured_frames = NULL;
     return address;
 }
 
-static bool is_method(jmethodID method, const char *class_signature, const char *name,
-                      const char *signature)
+/* The JVM binds these two before JVMTI can name a method, so they are known by their addresses. */
+bool native_frames_listen(void)
 {
-    char *texts[3] = {NULL};
-    jclass class = NULL;
-    const bool is_it =
-        JVMTI(GetMethodName, method, &texts[0], &texts[1], NULL) && strcmp(texts[0], name) == 0 &&
-        strcmp(texts[1], signature) == 0 && JVMTI(GetMethodDeclaringClass, method, &class) &&
-        JVMTI(GetClassSignature, class, &texts[2], NULL) && strcmp(texts[2], class_signature) == 0;
-    for (size_t i = 0; i < 3; i++)
-        java_release(texts[i]);
-    return is_it;
+    real_start = agent.library ? dlsym(agent.library, "JVM_StartThread") : NULL;
+    real_allocate = native_table_find("allocateMemory0", "(J)J");
+    return agent_listen(JVMTI_EVENT_NATIVE_METHOD_BIND);
 }
 
-/* Only the first binding is wrapped: a later one is another agent's, which may call this one. */
-void JNICALL natives_on_bind(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID method,
-                             void *address, void **replacement)
+/* A binding to any other address is another agent's, which may call the wrapper. */
+void JNICALL native_frames_on_bind(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID method,
+                                   void *address, void **replacement)
 {
-    (void)jvmti, (void)jni, (void)thread;
-    if (!real_start && is_method(method, "Ljava/lang/Thread;", "start0", "()V")) {
-        real_start = address;
+    (void)jvmti, (void)jni, (void)thread, (void)method;
+    if (address && address == real_start)
         *replacement = start_thread;
-    } else if (!real_allocate &&
-               is_method(method, "Ljdk/internal/misc/Unsafe;", "allocateMemory0", "(J)J")) {
-        real_allocate = address;
+    else if (address && address == real_allocate)
         *replacement = allocate_memory;
-    }
 }
 
-/* With it, the JVM would print a warning for a JNI call made while a library holds an array. */
+/* Under -Xcheck:jni, the JVM would print a warning for a JNI call made while a library holds an
+ * array. */
 static bool checks_jni(JNIEnv *jni)
 {
     jobjectArray options = java_call_static(jni, "jdk/internal/misc/VM", "getRuntimeArguments",
@@ -123,7 +120,7 @@ static bool checks_jni(JNIEnv *jni)
     return checks;
 }
 
-void natives_start(JNIEnv *jni, jthread thread)
+void native_frames_start(JNIEnv *jni, jthread thread)
 {
     if (!agent.tracker)
         return;
@@ -132,5 +129,5 @@ void natives_start(JNIEnv *jni, jthread thread)
     is_jni_checked = checks_jni(jni);
     own_pid = getpid();
     is_ready = true;
-    agent.tracker->set_frame_source(tell_frames, (*agent.vm)->GetEnv);
+    agent.tracker->set_frame_source(report_frames, (*agent.vm)->GetEnv);
 }

@@ -1,0 +1,10 @@
+/* Whose a class is. */
+#pragma once
+
+#include "harness/runtimes/jvm/probe/agent.h"
+
+enum { LONGEST_LOCATION = 1024 };
+
+void origins_start(JNIEnv *jni);
+/* `name` has dots. Also gives the jar that it came from, or "". */
+TableOrigin origins_find(JNIEnv *jni, jclass class, const char *name, char jar[LONGEST_LOCATION]);
