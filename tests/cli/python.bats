@@ -31,6 +31,7 @@ names() {
     watch_python --sites "$LEAKS" kill thread child large shrunk native
     for way in small thread child large shrunk native; do names $way; done
     holds '.runs[0].sites | any(.frames[.lead].function == "größe") and (map(.per_step) | add | near(6 * 20000; 0.2))'
+    holds '.runs[0] | .cause == "live-heap" and ([.sites[] | select(.kind != "objects") | .frames[.lead].function] == ["native"])'
 }
 
 @test "the healthy twin lists no site" {
@@ -151,24 +152,132 @@ END
     holds '.runs[0] | (.warnings | add | contains("3.99.0, is not one of")) and .series.live_heap_bytes.peak == null'
 }
 
-@test "an embedded Python is seen, and a second start of it switches the probe off" {
+# Makes ./linked and ./opened, which run each argument in a Python of its own.
+build_hosts() {
     needs_python
     library=$(setting LIBDIR)/$(setting INSTSONAME)
-    [[ $library == *.so* && -e $library ]] || skip "this Python has no shared library"
-    cat >embed.c <<'END'
+    [[ $library == *.so* ]] || library=$(setting LIBDIR)/libpython$(setting LDVERSION).so.1.0
+    [ -e "$library" ] || skip "this Python has no shared library"
+    cat >linked.c <<'END'
 void Py_Initialize(void), Py_Finalize(void);
 int PyRun_SimpleString(const char *);
 int main(int argc, char **argv) {
     for (int i = 1; i < argc; i++) Py_Initialize(), PyRun_SimpleString(argv[i]), Py_Finalize();
 }
 END
-    cc -o embed embed.c "$library" -Wl,-rpath,"$(setting LIBDIR)"
+    cat >opened.c <<'END'
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#define CALL(name) ((int (*)())dlsym(python, #name))
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        void *python = dlopen(LIBRARY, RTLD_NOW | RTLD_GLOBAL);
+        CALL(Py_Initialize)(), CALL(PyRun_SimpleString)(argv[i]), CALL(Py_Finalize)(), dlclose(python);
+        puts(dlopen(LIBRARY, RTLD_NOW | RTLD_NOLOAD) ? "kept" : "unloaded"), fflush(stdout);
+        for (int j = 0; j < 30; j++) free(malloc(999999)), usleep(1000);
+    }
+}
+END
+    cc -o linked linked.c "$library" -Wl,-rpath,"$(setting LIBDIR)"
+    cc -o opened opened.c -DLIBRARY="\"$library\"" -ldl
     PYTHONHOME=$(setting prefix)
     export PYTHONHOME
-    soak watch --sites --json --max-memory 500MiB -- ./embed \
-        "import runpy, sys; sys.argv[1:] = ['exit']; runpy.run_path('$LEAKS')" >out || true
-    names small
-    script='import time; print(len([[str(i) for i in range(999)] for _ in range(200) if not time.sleep(0.001)]))'
-    same_under_sites ./embed "$script" "$script"
-    holds '.runs[0].warnings | add | contains("second time")'
+}
+
+@test "an embedded Python is seen, whether it is linked or opened later" {
+    build_hosts
+    for host in linked opened; do
+        background "$SOAK" watch --sites --json --db $host.db --max-memory 500MiB --duration 60s -- ./$host \
+            "import runpy, sys; sys.argv[1:] = ['exit']; runpy.run_path('$LEAKS')" >$host.json
+    done
+    wait
+    for run in linked.json opened.json; do
+        names small $run
+        holds '.runs[0].series.live_heap_bytes.per_step | near(20000; 0.25)' $run
+        lacks $run "second time"
+    done
+}
+
+@test "a second start of Python switches the probe off, and its library can still be unloaded" {
+    build_hosts
+    script='import time; print(len([[str(i) for i in range(999)] for _ in range(100) if not time.sleep(0.001)]))'
+    for host in linked opened; do
+        same_under_sites ./$host "$script" "$script"
+        holds '.runs[0].warnings | add | contains("second time")'
+    done
+}
+
+# Writes modules that print the gauge `starting`, and a library with which they put the clock forward.
+write_importers() {
+    needs_python
+    cat >clock.c <<'END'
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+static int ahead;
+void skip_seconds(int seconds) { ahead += seconds; }
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    const int failure = syscall(SYS_clock_gettime, clock, time);
+    time->tv_sec += ahead;
+    return failure;
+}
+END
+    cc -shared -fPIC -o clock.so clock.c
+    cat >gauge.py <<'END'
+import ctypes, os, struct
+skip = ctypes.CDLL(None).skip_seconds
+table = os.open(f"{os.environ['SOAK_PROBES']}/{os.getpid()}.native", os.O_RDONLY)
+def show(label, header=None):
+    header = header or os.pread(table, 4096, 0)
+    print(label, int(struct.unpack_from("d", header, header.index(b"starting") + 40)[0]), end="; ", flush=True)
+def work():
+    [str(i) for i in range(9999)]
+END
+    echo 'import gauge; gauge.skip(10); gauge.work(); gauge.show(__name__)' | tee slow.py slower.py late.py >main.py
+    echo 'import gauge; gauge.show(__name__); raise ImportError' >broken.py
+}
+
+# starting_is TEXT FLAG ARGUMENTS...
+starting_is() {
+    # shellcheck disable=SC2016 # for the inner shell
+    soak watch "$2" --json --duration 60s -- sh -c 'LD_PRELOAD=$LD_PRELOAD:./clock.so exec "$@"' - "$PYTHON" -S "${@:3}" >out 2>err || true
+    says err "$1"
+}
+
+@test "the opening imports are start-up, and their end is seen before the program frees anything" {
+    write_importers
+    cat >opening.py <<'END'
+from gauge import *
+import slow, slower
+show("after", os.pread(table, 4096, 0))
+try:
+    import broken
+except ImportError:
+    show("failed", os.pread(table, 4096, 0))
+skip(2)
+import late
+END
+    for flag in --heap --sites; do
+        starting_is 'slow 1; slower 1; after 0; broken 1; failed 0; late 0;' $flag opening.py
+    done
+}
+
+@test "work that is done inside an import, or under -m, is not start-up" {
+    write_importers
+    starting_is '__main__ 0;' --heap -m main
+    echo 'from gauge import *; show("first"); work(); skip(16); work(); show("later"); import late' >worker.py
+    starting_is 'first 1; later 0; late 0;' --heap -c 'import worker'
+    cat >waiter.py <<'END'
+import select, threading
+from gauge import *
+def wait(seconds):
+    select.select([], [], [], seconds)
+def serve():
+    show("first"), skip(16), [(bytes(999999), wait(0.01)) for _ in range(30)], show("later")
+thread = threading.Thread(target=lambda: (wait(0.1), serve()))
+thread.start(), thread.join()
+END
+    starting_is 'first 1; later 0;' --heap -c 'import waiter'
 }

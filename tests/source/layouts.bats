@@ -9,7 +9,10 @@ load ../cli/python
 #define Py_BUILD_CORE 1
 #include <Python.h>
 #include <frameobject.h>
-#if PY_MINOR_VERSION >= 11
+#include <stddef.h>
+#if PY_MINOR_VERSION >= 14
+#include <internal/pycore_interpframe.h>
+#elif PY_MINOR_VERSION >= 11
 #include <internal/pycore_frame.h>
 #endif
 #include "harness/runtimes/python/probe/layouts.h"
@@ -28,6 +31,11 @@ int main(void) {
     AT(code.name, PyCodeObject, co_qualname) AT(frame.previous, _PyInterpreterFrame, previous)
     AT(since_3_11.owner, _PyInterpreterFrame, owner) AT(since_3_11.first_traceable, PyCodeObject, _co_firsttraceable)
     AT(since_3_11.instructions, PyCodeObject, co_code_adaptive)
+#if PY_MINOR_VERSION == 12 || PY_MINOR_VERSION == 13
+    SAME(FIRST_INTERNAL_OWNER, FRAME_OWNED_BY_CSTACK)
+#elif PY_MINOR_VERSION >= 14
+    SAME(FIRST_INTERNAL_OWNER, FRAME_OWNED_BY_INTERPRETER) SAME(POINTER_TAG, Py_TAG_REFCNT)
+#endif
 #if PY_MINOR_VERSION < 13
     AT(thread.frame, PyThreadState, cframe) AT(c_frame.frame, _PyCFrame, current_frame)
     AT(frame.code, _PyInterpreterFrame, f_code) AT(frame.instruction, _PyInterpreterFrame, prev_instr)

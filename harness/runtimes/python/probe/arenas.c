@@ -1,7 +1,7 @@
 /* An arena is divided into pools, and each pool begins with a count of its blocks that are in use.
  * Those counts are only read, so a forked child copies no page. Another thread may be changing one,
  * which puts a reading out by a pool at most. */
-#include <errno.h>
+#include <math.h>
 #include <sys/mman.h>
 
 #include "harness/runtimes/python/probe/python.h"
@@ -19,6 +19,10 @@ static size_t arena_bytes;
 /* Under the lock. A child inherits them, so they are whole after every store. */
 static const char *_Atomic *arenas;
 static _Atomic size_t arena_count;
+
+static struct {
+    OWN_PAGES atomic_bool is_reading;
+} own;
 
 static size_t block_bytes(const volatile Pool *pool)
 {
@@ -51,12 +55,15 @@ Heap arenas_read(void)
 {
     Heap heap = {0};
     process_lock();
-    for (size_t i = 0; i < arena_count; i++) {
+    own.is_reading = true;
+    const bool is_listed = __atomic_load_n(&probe_options.heap, __ATOMIC_SEQ_CST);
+    for (size_t i = 0; is_listed && i < arena_count; i++) {
         heap.live_bytes += (double)live_bytes_in(arenas[i]);
         heap.size_bytes += (double)arena_bytes;
     }
+    own.is_reading = false;
     process_unlock();
-    return heap;
+    return is_listed ? heap : (Heap){NAN, NAN};
 }
 
 static bool add(const char *arena)
@@ -82,15 +89,13 @@ static bool drop(const char *arena)
 
 static void change_list(bool (*change)(const char *arena), const char *arena)
 {
-    const int saved_errno = errno;
-    inside_tracker = true;
+    const int saved_errno = tracker_enter();
     process_lock();
     const bool has_room = change(arena);
     process_unlock();
-    inside_tracker = false;
     if (!has_room)
         python_stand_aside("its Python has more small objects than the probe can follow");
-    errno = saved_errno;
+    tracker_leave(saved_errno);
 }
 
 /* An arena is counted as the objects in it, and not as a mapping of the line that happened to
@@ -116,15 +121,21 @@ static void *take(void *context, size_t size)
     if (size != arena_bytes)
         return real.take(context, size);
     void *arena = take_unsampled(context);
-    if (arena && arenas)
+    if (arena && arenas && probe_options.heap)
         change_list(add, arena);
     return arena;
 }
 
+/* A tracker that is off cannot take the lock. So an arena that its last reading may still visit is
+ * left in place. */
 static void give_back(void *context, void *arena, size_t size)
 {
-    if (size == arena_bytes && arenas)
-        change_list(drop, arena);
+    if (size == arena_bytes && arenas) {
+        if (__atomic_load_n(&probe_options.heap, __ATOMIC_SEQ_CST))
+            change_list(drop, arena);
+        else if (own.is_reading)
+            return;
+    }
     real.give_back(context, arena, size);
 }
 
@@ -140,6 +151,7 @@ void arenas_start(size_t bytes)
         return;
     }
     arenas = list;
+    process_wipe_on_fork(&own, sizeof own);
     python.PyObject_GetArenaAllocator(&real);
     python.PyObject_SetArenaAllocator(&(ArenaAllocator){real.context, take, give_back});
 }

@@ -6,7 +6,7 @@
 #include "harness/runtimes/python/probe/layouts.h"
 #include "harness/runtimes/python/probe/python.h"
 
-enum { OWNED_BY_C_STACK = 3, INSTRUCTION_BYTES = 2, CODE_LENGTH = 16, NO_INSTRUCTION = -1 };
+enum { INSTRUCTION_BYTES = 2, CODE_LENGTH = 16, NO_INSTRUCTION = -1 };
 enum { TEXT_IS_COMPACT = 1 << 5, TEXT_IS_ASCII = 1 << 6 };
 enum { LONGEST_CHARACTER = 4, NAME_BYTES = 256, FILE_BYTES = 768 };
 
@@ -48,7 +48,7 @@ static const char *as_utf8(const Object *text, char *room, size_t room_bytes)
 
 /* Finalization frees the state of a daemon thread under it, though not its frames. So what is read
  * from the state is followed only if Python was still running after the read. */
-static const void *innermost_frame(void)
+const void *frames_innermost(void)
 {
     const void *thread = python_is_running() ? python.PyGILState_GetThisThreadState() : NULL;
     if (!thread || !pthread_equal(FIELD(pthread_t, thread, layout->thread.id), pthread_self()))
@@ -81,7 +81,7 @@ static bool is_generated(const char *file, const char *function)
            (strncmp(function, "__", 2) == 0 || strcmp(function, "<lambda>") == 0);
 }
 
-static bool tell_code(const Object *code, int instruction, FrameSink *sink, void *stack)
+static bool report_code(const Object *code, int instruction, FrameSink *sink, void *stack)
 {
     char name_room[NAME_BYTES], file_room[FILE_BYTES];
     const char *name = as_utf8(FIELD(Object *, code, layout->code.name), name_room, NAME_BYTES),
@@ -92,21 +92,63 @@ static bool tell_code(const Object *code, int instruction, FrameSink *sink, void
                                      name, file, NULL, line > 0 ? (uint32_t)line : 0});
 }
 
-/* False if the walk should end here. */
-static bool tell_frame(const void *frame, FrameSink *sink, void *stack)
+static bool is_internal(const void *frame)
 {
-    if (!layout->index_bytes && FIELD(char, frame, layout->since_3_11.owner) == OWNED_BY_C_STACK)
-        return true;
-    const Object *code = FIELD(Object *, frame, layout->frame.code);
-    if (!code || !code->references || code->type != python.PyCode_Type)
-        return false;
-    const int instruction = instruction_of(frame, code);
-    return instruction < 0 || tell_code(code, instruction, sink, stack);
+    return !layout->index_bytes &&
+           FIELD(char, frame, layout->since_3_11.owner) >= FIRST_INTERNAL_OWNER;
 }
 
-void frames_tell(FrameSink *sink, void *stack)
+static const void *skip_internal(const void *frame)
 {
-    const void *frame = innermost_frame();
-    while (frame && tell_frame(frame, sink, stack))
+    while (frame && is_internal(frame))
         frame = FIELD(void *, frame, layout->frame.previous);
+    return frame;
+}
+
+static const void *caller_of(const void *frame)
+{
+    return skip_internal(FIELD(void *, frame, layout->frame.previous));
+}
+
+/* NULL where a walk must end. */
+static const Object *code_of(const void *frame)
+{
+    const char *tagged = frame ? FIELD(char *, frame, layout->frame.code) : NULL;
+    const Object *code =
+        tagged ? (const Object *)(tagged - ((uintptr_t)tagged & POINTER_TAG)) : NULL;
+    return code && code->references && code->type == python.PyCode_Type ? code : NULL;
+}
+
+void frames_report(FrameSink *sink, void *stack)
+{
+    const Object *code;
+    for (const void *frame = skip_internal(frames_innermost()); (code = code_of(frame));
+         frame = caller_of(frame)) {
+        const int instruction = instruction_of(frame, code);
+        if (instruction >= 0 && !report_code(code, instruction, sink, stack))
+            break;
+    }
+}
+
+static bool is_named(const Object *code, const char *wanted)
+{
+    char room[LONGEST_CHARACTER + 1];
+    const char *name = as_utf8(FIELD(Object *, code, layout->code.name), room, sizeof room);
+    return name && strcmp(name, wanted) == 0;
+}
+
+Import frames_find_import(void)
+{
+    Import import = {0};
+    const Object *code, *body = NULL;
+    for (const void *frame = skip_internal(frames_innermost()); (code = code_of(frame));
+         frame = caller_of(frame)) {
+        if (is_named(code, "<module>")) {
+            body = code;
+        } else if (is_named(code, "_find_and_load_unlocked")) {
+            import.locking_frame = caller_of(frame);
+            import.module_code = import.module_code ? import.module_code : body;
+        }
+    }
+    return import;
 }

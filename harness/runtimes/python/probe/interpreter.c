@@ -10,37 +10,45 @@
 Python python;
 const Layout *layout;
 
-static atomic_bool is_understood, has_ended;
+static atomic_bool is_found, is_understood, has_ended;
+/* A library that the program opened is kept loaded until its Python ends, and no longer. */
+static void *opened_library;
+static const char SECOND_START[] = "it started Python a second time";
 
 void python_stand_aside(const char *trouble)
 {
     is_understood = false;
-    process_trouble(trouble);
+    if (python_is_probed())
+        process_trouble(trouble);
 }
 
 /* A second start-up may drop the probe's hooks, and leave it with arenas that are gone. */
 bool python_is_running(void)
 {
-    if (!is_understood || !python.Py_IsInitialized())
+    if (!is_understood || (has_ended && opened_library) || !python.Py_IsInitialized())
         return false;
     if (has_ended)
-        python_stand_aside("it started Python a second time");
+        python_stand_aside(SECOND_START);
     return !has_ended;
 }
 
 static void on_python_exit(void)
 {
     has_ended = true;
+    if (opened_library)
+        dlclose(opened_library);
 }
 
 void python_on_first_memory(bool has_arenas)
 {
     const char *allocator = python._PyMem_GetCurrentAllocatorName();
     python.Py_AtExit(on_python_exit);
-    if (has_arenas)
-        objects_start();
-    else if (allocator && strstr(allocator, "mimalloc"))
+    if (!has_arenas && allocator && strstr(allocator, "mimalloc")) {
         python_stand_aside("its Python takes objects from mimalloc. Unset PYTHONMALLOC");
+        return;
+    }
+    objects_start(has_arenas);
+    imports_start();
 }
 
 /* Without the small objects, malloc's figures would call a leaking heap flat. */
@@ -52,10 +60,10 @@ static Heap read_heap(void)
     return is_understood ? latest : (Heap){NAN, NAN};
 }
 
-static bool find_symbols(void)
+static bool find_symbols(void *library)
 {
     bool has_all = true;
-#define FIND_OBJECT(name) has_all = (python.name = dlsym(RTLD_DEFAULT, #name)) && has_all;
+#define FIND_OBJECT(name) has_all = (python.name = dlsym(library, #name)) && has_all;
 #define FIND_FUNCTION(result, name, ...) FIND_OBJECT(name)
     EACH_PYTHON_FUNCTION(FIND_FUNCTION)
     EACH_PYTHON_OBJECT(FIND_OBJECT)
@@ -72,25 +80,26 @@ static bool has_usual_objects(void)
 }
 
 /* The end of a clause about this Python, or NULL. */
-static const char *obstacle_in(const char *version)
+static const char *obstacle_in(void *library, const char *version)
 {
     const long minor = strncmp(version, "3.", 2) == 0 ? strtol(version + 2, NULL, 10) : 0;
     if (minor < OLDEST_MINOR || minor > NEWEST_MINOR)
-        return "is not one of 3.9 to 3.13";
+        return "is not one of 3.9 to 3.14";
     layout = &LAYOUTS[minor - OLDEST_MINOR];
-    if (!find_symbols())
+    if (!find_symbols(library))
         return "does not export all of its functions";
+    if (python.Py_IsInitialized())
+        return "was running before the probe found it";
     return has_usual_objects() ? NULL : "is a free-threaded, 32-bit or other special build";
 }
 
-void python_start(void)
+static void start(void *library, const char *(*get_version)(void))
 {
-    const char *(*get_version)(void) = dlsym(RTLD_DEFAULT, "Py_GetVersion");
-    if (!get_version || !(probe_options.sites || probe_options.heap))
-        return;
-    process_set_language(TABLE_PYTHON);
+    if (process_lock()) /* a forked child has no table until then */
+        process_set_language(TABLE_PYTHON);
+    process_unlock();
     heap_set_source(read_heap);
-    const char *version = get_version(), *obstacle = obstacle_in(version);
+    const char *version = get_version(), *obstacle = obstacle_in(library, version);
     if (obstacle) {
         char trouble[160];
         snprintf(trouble, sizeof trouble, "its Python, %.*s, %s, so only native frames are seen",
@@ -101,5 +110,32 @@ void python_start(void)
     is_understood = true;
     torch_start();
     arenas_start(layout->arena_bytes);
-    stack_set_frame_source(frames_tell, get_version);
+    stack_set_frame_source(frames_report, get_version);
+}
+
+bool python_may_start(void)
+{
+    return !is_found || (is_understood && opened_library && has_ended);
+}
+
+void python_start(void)
+{
+    const char *(*get_version)(void) = dlsym(RTLD_DEFAULT, "Py_GetVersion");
+    is_found = get_version != NULL;
+    if (is_found && python_is_probed())
+        start(RTLD_DEFAULT, get_version);
+}
+
+void python_start_in(void *library)
+{
+    const char *(*get_version)(void) = dlsym(library, "Py_GetVersion");
+    if (get_version && !atomic_exchange(&is_found, true)) {
+        opened_library = library;
+        start(library, get_version);
+        if (is_understood)
+            return;
+    } else if (get_version && opened_library && has_ended) {
+        python_stand_aside(SECOND_START);
+    }
+    dlclose(library);
 }

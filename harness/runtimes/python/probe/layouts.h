@@ -5,8 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { OLDEST_MINOR = 9, NEWEST_MINOR = 13 };
+enum { OLDEST_MINOR = 9, NEWEST_MINOR = 14 };
 enum { OBJECT_BYTES = 16, TYPE_BASIC_SIZE = 32, TEXT_LENGTH = 16, TEXT_STATE = 32 };
+/* A frame with this owner or a higher one is the interpreter's own, and runs no code. From 3.14, a
+ * frame's pointer to its code may have a tag in the lowest bit. */
+enum { FIRST_INTERNAL_OWNER = 3, POINTER_TAG = 1 };
 
 typedef struct {
     struct {
@@ -41,6 +44,7 @@ static const Layout LAYOUTS[NEWEST_MINOR - OLDEST_MINOR + 1] = {
     {{152, 56}, {48, 32, 56}, {112, 128}, {48, 72}, 1 << 20, 0, {69, 168, 184}, {true, 8}},
     {{136, 56}, {8, 0, 56}, {112, 128}, {40, 56}, 1 << 20, 0, {70, 176, 192}, {true, 0}},
     {{152, 72}, {8, 0, 56}, {112, 128}, {40, 56}, 1 << 20, 0, {70, 184, 200}},
+    {{152, 72}, {8, 0, 56}, {112, 128}, {40, 56}, 1 << 20, 0, {74, 192, 208}},
 };
 
 #define FIELD(type, base, offset) (*(type const volatile *)((const char *)(base) + (offset)))

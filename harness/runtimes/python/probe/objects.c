@@ -1,15 +1,18 @@
 /* Wraps the allocator of Python's objects, and that of their buffers. What those pass on to malloc
- * is sampled there. */
+ * is sampled there, as objects. */
 #include "harness/runtimes/python/probe/python.h"
 
 enum { BUFFER_DOMAIN = 1, OBJECT_DOMAIN = 2, LARGEST_SMALL_BYTES = 512 };
 
 /* The two domains differ only in their context, which is passed through. */
 static ObjectAllocator real;
+static size_t largest_small_bytes;
+
+PER_THREAD bool python_is_making_object;
 
 static inline bool is_small_and_due(size_t size)
 {
-    return size <= LARGEST_SMALL_BYTES && is_due(OBJECT_CLASS, size);
+    return size <= largest_small_bytes && is_due(OBJECT_CLASS, size);
 }
 
 /* It changes when this thread asks malloc for a block of about a small object's size. */
@@ -30,29 +33,34 @@ static void *sampled(void *block, size_t size, int64_t progress_before)
     return block;
 }
 
-RARE static void *take_slowly(void *context, size_t size)
+__attribute__((noinline)) static void *take_slowly(void *context, size_t size)
 {
     const int64_t progress = malloc_progress();
-    return sampled(real.malloc(context, size), size, progress);
+    python_is_making_object = true;
+    void *block = real.malloc(context, size);
+    python_is_making_object = false;
+    return size <= largest_small_bytes ? sampled(block, size, progress) : block;
 }
 
 static void *take(void *context, size_t size)
 {
-    return is_small_and_due(size) ? take_slowly(context, size) : real.malloc(context, size);
+    return size > largest_small_bytes || is_due(OBJECT_CLASS, size) ? take_slowly(context, size)
+                                                                    : real.malloc(context, size);
 }
 
 static void *take_zeroed(void *context, size_t count, size_t size)
 {
-    if (!is_small_and_due(count * size))
-        return real.calloc(context, count, size);
     const int64_t progress = malloc_progress();
-    return sampled(real.calloc(context, count, size), count * size, progress);
+    python_is_making_object = true;
+    void *block = real.calloc(context, count, size);
+    python_is_making_object = false;
+    return is_small_and_due(count * size) ? sampled(block, count * size, progress) : block;
 }
 
 /* What only finalization frees was kept to the end, and stays on its account. */
 static void forget(void *block)
 {
-    if (python_is_running())
+    if (probe_options.sites && python_is_running())
         sampling_forget_block(block);
 }
 
@@ -62,10 +70,11 @@ static void *resize(void *context, void *block, size_t size)
     if (block && live_is_marked(block) &&
         live_weight_of(block).class != size_class(LEAST_RESIZED_BYTES))
         forget(block);
-    if (!is_small_and_due(size))
-        return real.realloc(context, block, size);
     const int64_t progress = malloc_progress();
-    return sampled(real.realloc(context, block, size), size, progress);
+    python_is_making_object = true;
+    void *moved = real.realloc(context, block, size);
+    python_is_making_object = false;
+    return is_small_and_due(size) ? sampled(moved, size, progress) : moved;
 }
 
 RARE static void give_back_slowly(void *context, void *block)
@@ -82,22 +91,41 @@ static void give_back(void *context, void *block)
         real.free(context, block);
 }
 
-static void wrap(int domain)
+__attribute__((noinline)) static void give_back_while_starting(void *context, void *block)
+{
+    imports_on_free();
+    give_back(context, block);
+}
+
+/* Frames are whole wherever an object may die. Greenlet frees buffers while they are not. */
+static void give_back_object(void *context, void *block)
+{
+    if (imports_are_followed)
+        give_back_while_starting(context, block);
+    else
+        give_back(context, block);
+}
+
+static void wrap(int domain, void (*free_block)(void *context, void *block))
 {
     ObjectAllocator allocator;
     python.PyMem_GetAllocator(domain, &allocator);
     if (allocator.malloc != real.malloc) /* the program has set one of its own for this domain */
         return;
     allocator.malloc = take;
-    if (probe_options.sites)
-        allocator = (ObjectAllocator){allocator.context, take, take_zeroed, resize, give_back};
+    allocator.free = free_block;
+    if (probe_options.sites) {
+        allocator.calloc = take_zeroed;
+        allocator.realloc = resize;
+    }
     python.PyMem_SetAllocator(domain, &allocator);
 }
 
-void objects_start(void)
+void objects_start(bool has_arenas)
 {
+    largest_small_bytes = has_arenas ? LARGEST_SMALL_BYTES : 0;
     python.PyMem_GetAllocator(OBJECT_DOMAIN, &real);
-    wrap(OBJECT_DOMAIN);
+    wrap(OBJECT_DOMAIN, give_back_object);
     if (probe_options.sites)
-        wrap(BUFFER_DOMAIN);
+        wrap(BUFFER_DOMAIN, give_back);
 }

@@ -102,6 +102,8 @@ static void publish(CudaMemory memory)
 static int take_reading(void *unused)
 {
     (void)unused;
+    if (!probe_options.heap)
+        return 0;
     const int saved_errno = errno;
     const double work_before = process_work_seconds();
     if (python_is_running() && !python.PyErr_Occurred()) {
