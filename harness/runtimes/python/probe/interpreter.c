@@ -122,7 +122,7 @@ void python_start(void)
 {
     const char *(*get_version)(void) = dlsym(RTLD_DEFAULT, "Py_GetVersion");
     is_found = get_version != NULL;
-    if (is_found && python_is_probed())
+    if (get_version && python_is_probed())
         start(RTLD_DEFAULT, get_version);
 }
 

@@ -91,19 +91,28 @@ static void give_back(void *context, void *block)
         real.free(context, block);
 }
 
-__attribute__((noinline)) static void give_back_while_starting(void *context, void *block)
+static void give_back_object(void *context, void *block);
+
+/* Another wrapper may have been put around this one, and would be lost. */
+static void stop_following_imports(void)
 {
-    imports_on_free();
-    give_back(context, block);
+    ObjectAllocator allocator;
+    python.PyMem_GetAllocator(OBJECT_DOMAIN, &allocator);
+    if (allocator.free != give_back_object)
+        return;
+    allocator.free = probe_options.sites ? give_back : real.free;
+    python.PyMem_SetAllocator(OBJECT_DOMAIN, &allocator);
 }
 
 /* Frames are whole wherever an object may die. Greenlet frees buffers while they are not. */
 static void give_back_object(void *context, void *block)
 {
-    if (imports_are_followed)
-        give_back_while_starting(context, block);
-    else
-        give_back(context, block);
+    if (imports_are_followed) {
+        imports_on_free();
+        if (!imports_are_followed)
+            stop_following_imports();
+    }
+    give_back(context, block);
 }
 
 static void wrap(int domain, void (*free_block)(void *context, void *block))
