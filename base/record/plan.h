@@ -26,7 +26,7 @@ typedef struct {
     bool expects_steps; /* a pattern is to find steps in the output */
     bool awaits_ready, has_load, has_teardown;
     bool heap, sites; /* which probes were asked for */
-    bool light_heap; /* no flag: a collected heap is read by the lightest means */
+    bool light_heap;  /* no flag: a collected heap is read by the lightest means */
     Strings own;      /* --own: code that counts as the user's. Not stored */
     Verdict expect;
     Ended expect_ended;

@@ -1,7 +1,5 @@
 #include "harness/runtimes/runtimes.h"
 
-#include "harness/runtimes/jvm/poller.h"
-
 const RuntimeSupport RUNTIME_SUPPORT[RUNTIME_COUNT] = {
     [RUNTIME_NATIVE] = {{"sites", "native code and Python", "soak-sites.so"}},
     [RUNTIME_NODE] = {{"node", "Node.js", "node/preload.cjs", .is_script = true}},

@@ -16,4 +16,5 @@ typedef struct {
     const Poller *poller;
 } RuntimeSupport;
 
+extern const Poller JVM_POLLER;
 extern const RuntimeSupport RUNTIME_SUPPORT[RUNTIME_COUNT];

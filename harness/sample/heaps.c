@@ -9,6 +9,7 @@
 
 /* A launcher may take this long to start the program whose imports count. */
 static const double LATEST_START_SECONDS = 5;
+static const double BETWEEN_IMPORTS_SECONDS = 1, LONGEST_START_SECONDS = 120;
 
 typedef struct {
     size_t member;
@@ -183,8 +184,10 @@ static void note_start_up(Heaps *heaps, const Reports *reports, double now)
     for (size_t i = 0; i < reports->count; i++)
         is_starting = is_starting || gauge_of(&reports->items[i], GAUGE_OF_START_UP) > 0;
     heaps->has_started =
-        heaps->has_started ||
-        (!is_starting && (heaps->starting_until > 0 || now > LATEST_START_SECONDS));
+        heaps->has_started || now > LONGEST_START_SECONDS ||
+        (!is_starting &&
+         now > (heaps->starting_until > 0 ? heaps->starting_until + BETWEEN_IMPORTS_SECONDS
+                                          : LATEST_START_SECONDS));
     heaps->starting_until = is_starting && !heaps->has_started ? now : heaps->starting_until;
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     char *folder;    /* of the tables */
     bool lists_all;  /* --sites; without it, only memory that piles up between forced collections */
     bool is_unasked; /* no flag was given, so a program with no probe is no news */
-    Strings own;    /* --own */
+    Strings own;     /* --own */
     TrendLimits limits;      /* those of private memory */
     SiteHistory **histories; /* of the living processes, and of dead ones in which something grew */
     size_t count;

@@ -33,7 +33,7 @@ needs_root() { "${NOBODY[@]}" true 2>/dev/null || skip "only root can change its
 @test "a child that is born in a chroot is unseen" {
     needs_root
     same_under_sites "$PROGRAMS/confined" jail
-    holds '.runs[0] | (.unseen | all(.reason | test("chroot"))) and any(.remarks[]; test("was not read"))'
+    holds '.runs[0] | (.unseen | all(.reason | test("chroot"))) and any(.warnings[]; test("was not read"))'
 }
 
 @test "a private or emptied TMPDIR costs a child nothing" {

@@ -26,7 +26,7 @@ start() {
     for run in hidden.json refused.json; do
         holds '.runs[0] | .verdict != "stable" and (.unseen | all(.process == "node leak.js" and .runtime == "node"))' $run
     done
-    holds '.runs[0].remarks | any(test("`node leak.js` was not read: .*--heap"))' hidden.json
+    holds '.runs[0].warnings | any(test("`node leak.js` was not read: .*--heap"))' hidden.json
     soak show --json --db hidden.db >out
     holds '.runs[0].unseen | length == 1'
 }

@@ -103,19 +103,21 @@ copy_source() { mkdir tree && cp -r "$ROOT"/{base,os,engine,reports,harness} tre
     says found 'harness/store/open.c includes <unistd.h>'
 }
 
-@test "no files of the harness call each other in a circle" {
-    cd "$(dirname "$SOAK")/obj"
-    for source in "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,import,runtimes,runtimes/{jvm,native,node,python},sample,tree,scenario,serve,sites,store,supervise,upload}}/*.c; do
-        source=${source#"$ROOT"/}
-        nm -A -g "${source%.c}.o"
-    done >"$WORK/symbols"
-    cd "$WORK"
-    awk '{ file = $1; sub(/:.*/, "", file) }
-        $(NF - 1) == "U" { needs[file, $NF] }
-        $(NF - 1) != "U" { home[$NF] = file }
-        END { for (pair in needs) { split(pair, part, SUBSEP); if (part[2] in home) print part[1], home[part[2]] } }' symbols >calls
+# calls_among SOURCE...: a line for each file that uses another. A probe may stand in for libc's functions.
+calls_among() {
+    (cd "$(dirname "$SOAK")/obj" && for source in "${@#"$ROOT"/}"; do nm -A -g "${source%.c}.o"; done) |
+        awk '{ file = $1; sub(/:.*/, "", file) }
+            $(NF - 1) == "U" && $NF !~ /^(syscall|mmap|munmap|malloc|free|dlclose)$/ { needs[file, $NF] }
+            $(NF - 1) != "U" { home[$NF] = file }
+            END { for (pair in needs) { split(pair, part, SUBSEP); if (part[2] in home) print part[1], home[part[2]] } }'
+}
+
+@test "no files of the harness or of a probe call each other in a circle" {
+    calls_among "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,import,runtimes,runtimes/{jvm,native,node,python},sample,tree,scenario,serve,sites,store,supervise,upload}}/*.c >calls
     says calls 'harness/supervise/watch.o harness/supervise/lifecycle.o'
     tsort calls >order
+    calls_among "$ROOT"/harness/runtimes/{.,launcher,native,python,cuda}/probe/*.c | tsort >order
+    [ ! -f "$(dirname "$SOAK")/soak-jvm.so" ] || calls_among "$ROOT"/harness/runtimes/{.,jvm}/probe/*.c | tsort >order
 }
 
 @test "a new built-in series takes a row and a read" {

@@ -1,11 +1,11 @@
-#include "harness/runtimes/jvm/poller.h"
-
+/* A JVM's heap by the counters that it publishes, and by collections that it is asked for. */
 #include <math.h>
 
 #include "base/memory.h"
 #include "base/patience.h"
 #include "base/units.h"
 #include "harness/runtimes/jvm/counters.h"
+#include "harness/runtimes/runtimes.h"
 #include "os/file.h"
 #include "os/jvm.h"
 

@@ -31,7 +31,8 @@ static bool refuses_agents(const char *options)
         "-XX:+RecordDynamicDumpInfo", "-Xshare:dump",
         "-XX:AOTMode=record",         "-XX:AOTMode=create",
         "-XX:AOTCacheOutput",         "-XX:AOTConfiguration",
-        "-XX:VMOptionsFile",          "-XX:Flags="};
+        "-XX:VMOptionsFile",          "-XX:Flags=",
+        "-XX:+DumpSharedSpaces",      "-XX:DumpLoadedClassList"};
     for (size_t i = 0; options && i < sizeof SIGNS / sizeof *SIGNS; i++)
         if (strstr(options, SIGNS[i]))
             return true;

@@ -126,13 +126,6 @@ void live_remove_block(Writer *writer, void *address)
     account(writer, own.blocks[i].weight, -1);
 }
 
-void live_remove_class(Writer *writer, size_t class)
-{
-    for (uint32_t i = 1; i <= own.blocks_used; i++)
-        if (own.blocks[i].address && own.blocks[i].weight.class == class)
-            live_remove_block(writer, own.blocks[i].address);
-}
-
 bool live_has_ranges(void)
 {
     return !process_has_stood_aside() && own.range_count > 0;

@@ -23,11 +23,13 @@ enum { PAUSES = 8 };
 static const double RESIZE_SLACK_BYTES = 65536;
 
 PER_THREAD int64_t bytes_to_next_sample[CLASSES];
+PER_THREAD bool is_making_object;
 static PER_THREAD int64_t bytes_past_pause[CLASSES]; /* the rest of the drawn distance */
 static PER_THREAD double drawn_periods[CLASSES];     /* its mean */
 static PER_THREAD uint64_t random_state;
 
 static Module allocator, collector;
+static void (*_Atomic on_tick)(void);
 static struct {
     _Atomic double period, window_began;
     atomic_int window_samples;
@@ -36,6 +38,11 @@ static struct {
 void sampling_start(const void *real_malloc)
 {
     modules_find(real_malloc, &allocator);
+}
+
+void sampling_set_tick(void (*tick)(void))
+{
+    on_tick = tick;
 }
 
 void sampling_ignore_mappings(const void *in_runtime)
@@ -83,7 +90,9 @@ static void record(void *context)
     const size_t class = sampled->class;
     TableStack stack;
     process_hold_signals(); /* once, for all the locking below */
-    stack_capture(&stack, kind == OF_OBJECT ? TABLE_OBJECTS : TABLE_BLOCKS, sampled->caller);
+    const bool is_object = kind == OF_OBJECT || is_making_object;
+    stack_capture(&stack, is_object ? TABLE_OBJECTS : TABLE_BLOCKS,
+                  is_object ? NULL : sampled->caller);
     const double size = (double)piece.size,
                  chance = former.address ? 1 : -expm1(-size / drawn_periods[class]),
                  bytes = size / chance;
@@ -126,6 +135,8 @@ static void on_due(void *address, size_t size, Allocation kind, void *caller, si
             room_run(record, &(Sampled){{address, size}, {0}, kind, caller, class});
     }
     adapt_period(class, now);
+    if (on_tick)
+        on_tick();
     /* An allocator maps memory while it holds its lock. */
     if (probe_options.heap && kind != OF_MAPPING && kind != OF_RESIZED_BLOCK)
         heap_tick(now, kind == OF_BLOCK && address ? size : 0);

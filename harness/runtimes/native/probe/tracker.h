@@ -92,6 +92,8 @@ static inline size_t size_class(size_t size)
 }
 
 extern PER_THREAD int64_t bytes_to_next_sample[CLASSES];
+/* While a runtime sets it, a sampled block is one of its objects, and needs no native frames. */
+extern PER_THREAD bool is_making_object;
 
 /* Counts an allocation, and tells whether it may be the next sample. The mask keeps a huge request
  * from overflowing the count. */
@@ -109,6 +111,9 @@ typedef struct {
 } Piece;
 
 void sampling_start(const void *real_malloc);
+/* `tick` is then called often while the program allocates: by any thread, even inside the loader,
+ * with the guard set and no lock held. */
+void sampling_set_tick(void (*tick)(void));
 void sampling_ignore_mappings(const void *in_runtime);
 /* These five guard and lock by themselves. The first is for when is_due has said so. `caller` is
  * the return address of the hook; an object's stack has no native frames, and needs none. */
@@ -189,5 +194,4 @@ size_t live_count(size_t class);            /* with no lock */
 bool live_add_range(Writer *writer, uintptr_t start, uintptr_t end, Weight weight);
 bool live_add_block(Writer *writer, void *address, Weight weight);
 void live_remove_block(Writer *writer, void *address);
-void live_remove_class(Writer *writer, size_t class); /* its blocks */
 void live_remove_range(Writer *writer, uintptr_t start, uintptr_t end);

@@ -16,6 +16,7 @@ typedef struct {
 
 static ArenaAllocator real;
 static size_t arena_bytes;
+static void (*on_first_memory)(bool has_arenas);
 /* Under the lock. A child inherits them, so they are whole after every store. */
 static const char *_Atomic *arenas;
 static _Atomic size_t arena_count;
@@ -117,7 +118,7 @@ static void *take(void *context, size_t size)
 {
     static atomic_flag has_taken;
     if (!atomic_flag_test_and_set(&has_taken))
-        python_on_first_memory(size == arena_bytes);
+        on_first_memory(size == arena_bytes);
     if (size != arena_bytes)
         return real.take(context, size);
     void *arena = take_unsampled(context);
@@ -139,8 +140,9 @@ static void give_back(void *context, void *arena, size_t size)
     real.give_back(context, arena, size);
 }
 
-void arenas_start(size_t bytes)
+void arenas_start(size_t bytes, void (*on_first)(bool has_arenas))
 {
+    on_first_memory = on_first;
     arena_bytes = bytes;
     void *list = probe_options.heap
                      ? mmap(NULL, MOST_ARENAS * sizeof *arenas, PROT_READ | PROT_WRITE,

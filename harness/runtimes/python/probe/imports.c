@@ -98,7 +98,7 @@ void imports_start(void)
 }
 
 /* The main thread may be waiting inside an import, while other threads do the work. */
-void python_look_again(void)
+void imports_tick(void)
 {
     if (isfinite(deadline) && python_is_probed() && process_seconds() > deadline)
         end_start_up();

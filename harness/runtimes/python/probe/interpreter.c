@@ -1,23 +1,14 @@
-#include <dlfcn.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
+/* What is known of this process's Python, and whether it is running. */
 #include "harness/runtimes/python/probe/layouts.h"
 #include "harness/runtimes/python/probe/python.h"
 
 Python python;
 const Layout *layout;
-
-static atomic_bool is_found, is_understood, has_ended;
-/* A library that the program opened is kept loaded until its Python ends, and no longer. */
-static void *opened_library;
-static const char SECOND_START[] = "it started Python a second time";
+Interpreter interpreter;
 
 void python_stand_aside(const char *trouble)
 {
-    is_understood = false;
+    interpreter.is_understood = false;
     if (python_is_probed())
         process_trouble(trouble);
 }
@@ -25,117 +16,10 @@ void python_stand_aside(const char *trouble)
 /* A second start-up may drop the probe's hooks, and leave it with arenas that are gone. */
 bool python_is_running(void)
 {
-    if (!is_understood || (has_ended && opened_library) || !python.Py_IsInitialized())
+    if (!interpreter.is_understood || (interpreter.has_ended && interpreter.opened_library) ||
+        !python.Py_IsInitialized())
         return false;
-    if (has_ended)
+    if (interpreter.has_ended)
         python_stand_aside(SECOND_START);
-    return !has_ended;
-}
-
-static void on_python_exit(void)
-{
-    has_ended = true;
-    if (opened_library)
-        dlclose(opened_library);
-}
-
-void python_on_first_memory(bool has_arenas)
-{
-    const char *allocator = python._PyMem_GetCurrentAllocatorName();
-    python.Py_AtExit(on_python_exit);
-    if (!has_arenas && allocator && strstr(allocator, "mimalloc")) {
-        python_stand_aside("its Python takes objects from mimalloc. Unset PYTHONMALLOC");
-        return;
-    }
-    objects_start(has_arenas);
-    imports_start();
-}
-
-/* Without the small objects, malloc's figures would call a leaking heap flat. */
-static Heap read_heap(void)
-{
-    static Heap latest;
-    if (python_is_running())
-        latest = arenas_read();
-    return is_understood ? latest : (Heap){NAN, NAN};
-}
-
-static bool find_symbols(void *library)
-{
-    bool has_all = true;
-#define FIND_OBJECT(name) has_all = (python.name = dlsym(library, #name)) && has_all;
-#define FIND_FUNCTION(result, name, ...) FIND_OBJECT(name)
-    EACH_PYTHON_FUNCTION(FIND_FUNCTION)
-    EACH_PYTHON_OBJECT(FIND_OBJECT)
-    return has_all;
-}
-
-/* Free-threaded builds, and those that trace references, give every object a longer head. */
-static bool has_usual_objects(void)
-{
-    const size_t code_bytes = layout->since_3_11.instructions;
-    return sizeof(Object) == OBJECT_BYTES &&
-           FIELD(size_t, python.PyBaseObject_Type, TYPE_BASIC_SIZE) == OBJECT_BYTES &&
-           (!code_bytes || FIELD(size_t, python.PyCode_Type, TYPE_BASIC_SIZE) == code_bytes);
-}
-
-/* The end of a clause about this Python, or NULL. */
-static const char *obstacle_in(void *library, const char *version)
-{
-    const long minor = strncmp(version, "3.", 2) == 0 ? strtol(version + 2, NULL, 10) : 0;
-    if (minor < OLDEST_MINOR || minor > NEWEST_MINOR)
-        return "is not one of 3.9 to 3.14";
-    layout = &LAYOUTS[minor - OLDEST_MINOR];
-    if (!find_symbols(library))
-        return "does not export all of its functions";
-    if (python.Py_IsInitialized())
-        return "was running before the probe found it";
-    return has_usual_objects() ? NULL : "is a free-threaded, 32-bit or other special build";
-}
-
-static void start(void *library, const char *(*get_version)(void))
-{
-    if (process_lock()) /* a forked child has no table until then */
-        process_set_language(TABLE_PYTHON);
-    process_unlock();
-    heap_set_source(read_heap);
-    const char *version = get_version(), *obstacle = obstacle_in(library, version);
-    if (obstacle) {
-        char trouble[160];
-        snprintf(trouble, sizeof trouble, "its Python, %.*s, %s, so only native frames are seen",
-                 (int)strcspn(version, " "), version, obstacle);
-        python_stand_aside(trouble);
-        return;
-    }
-    is_understood = true;
-    torch_start();
-    arenas_start(layout->arena_bytes);
-    stack_set_frame_source(frames_report, get_version);
-}
-
-bool python_may_start(void)
-{
-    return !is_found || (is_understood && opened_library && has_ended);
-}
-
-void python_start(void)
-{
-    const char *(*get_version)(void) = dlsym(RTLD_DEFAULT, "Py_GetVersion");
-    is_found = get_version != NULL;
-    if (get_version && python_is_probed())
-        start(RTLD_DEFAULT, get_version);
-}
-
-void python_start_in(void *library)
-{
-    const char *(*get_version)(void) = dlsym(library, "Py_GetVersion");
-    if (get_version && !atomic_exchange(&is_found, true)) {
-        opened_library = library;
-        start(library, get_version);
-        if (is_understood)
-            return;
-    } else if (get_version && opened_library && has_ended) {
-        python_stand_aside(SECOND_START);
-    }
-    dlclose(library);
+    return !interpreter.has_ended;
 }

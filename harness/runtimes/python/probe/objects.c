@@ -8,8 +8,6 @@ enum { BUFFER_DOMAIN = 1, OBJECT_DOMAIN = 2, LARGEST_SMALL_BYTES = 512 };
 static ObjectAllocator real;
 static size_t largest_small_bytes;
 
-PER_THREAD bool python_is_making_object;
-
 static inline bool is_small_and_due(size_t size)
 {
     return size <= largest_small_bytes && is_due(OBJECT_CLASS, size);
@@ -36,9 +34,9 @@ static void *sampled(void *block, size_t size, int64_t progress_before)
 __attribute__((noinline)) static void *take_slowly(void *context, size_t size)
 {
     const int64_t progress = malloc_progress();
-    python_is_making_object = true;
+    is_making_object = true;
     void *block = real.malloc(context, size);
-    python_is_making_object = false;
+    is_making_object = false;
     return size <= largest_small_bytes ? sampled(block, size, progress) : block;
 }
 
@@ -51,9 +49,9 @@ static void *take(void *context, size_t size)
 static void *take_zeroed(void *context, size_t count, size_t size)
 {
     const int64_t progress = malloc_progress();
-    python_is_making_object = true;
+    is_making_object = true;
     void *block = real.calloc(context, count, size);
-    python_is_making_object = false;
+    is_making_object = false;
     return is_small_and_due(count * size) ? sampled(block, count * size, progress) : block;
 }
 
@@ -71,9 +69,9 @@ static void *resize(void *context, void *block, size_t size)
         live_weight_of(block).class != size_class(LEAST_RESIZED_BYTES))
         forget(block);
     const int64_t progress = malloc_progress();
-    python_is_making_object = true;
+    is_making_object = true;
     void *moved = real.realloc(context, block, size);
-    python_is_making_object = false;
+    is_making_object = false;
     return is_small_and_due(size) ? sampled(moved, size, progress) : moved;
 }
 

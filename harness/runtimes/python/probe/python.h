@@ -58,30 +58,36 @@ typedef struct {
     EACH_PYTHON_OBJECT(DECLARE_OBJECT)
 } Python;
 
-/* For the tracker's slow path, with its guard set and no lock held. Any thread may call it, even
- * from inside the loader. It notices an import that has stalled. */
-void python_look_again(void);
-
 /* The program may forbid system calls at any time, and the tracker then switches itself off. */
 static inline bool python_is_probed(void)
 {
     return probe_options.sites || probe_options.heap;
 }
 
-/* interpreter.c: finds Python, and decides whether the probe can work in it. */
+/* interpreter.c */
+
+#define SECOND_START "it started Python a second time"
+
+typedef struct {
+    atomic_bool is_understood, has_ended;
+    void *
+        opened_library; /* by the program. It is kept loaded until its Python ends, and no longer */
+} Interpreter;
 
 extern Python python;
+extern Interpreter interpreter;
+
+/* From the end of its start-up until the start of its finalization. It needs no GIL.
+ * False for good once the probe has stood aside. */
+bool python_is_running(void);
+void python_stand_aside(const char *trouble); /* with no lock held */
+
+/* start.c */
 
 bool python_may_start(void); /* false while python_start_in would do nothing */
 /* For a library that the program has opened, and that is about to start its Python. It takes over
  * the handle. */
 void python_start_in(void *library);
-/* From the end of its start-up until the start of its finalization. It needs no GIL.
- * False for good once the probe has stood aside. */
-bool python_is_running(void);
-void python_stand_aside(const char *trouble); /* with no lock held */
-/* Called once, under the GIL, when Python has settled on its allocators. */
-void python_on_first_memory(bool has_arenas);
 
 /* frames.c: the calling thread's Python frames. */
 
@@ -100,17 +106,15 @@ Import frames_find_import(void);
 extern PER_THREAD bool imports_are_followed; /* in the main thread, until start-up is over */
 
 void imports_start(void);   /* in the main thread */
+void imports_tick(void);    /* from any thread. It notices an import that has stalled */
 void imports_on_free(void); /* of an object, if imports_are_followed */
 
 /* arenas.c: the memory from which Python carves its small objects. */
 
-void arenas_start(size_t arena_bytes);
+void arenas_start(size_t arena_bytes, void (*on_first_memory)(bool has_arenas));
 Heap arenas_read(void); /* with no lock held */
 
 /* objects.c: samples the small objects, which never pass through malloc, and marks the rest. */
-
-/* While it is set, a block that the tracker samples is an object, and needs no native frames. */
-extern PER_THREAD bool python_is_making_object;
 
 void objects_start(bool has_arenas);
 
