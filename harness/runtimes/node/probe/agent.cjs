@@ -3,18 +3,22 @@
 // and uses no regular expression, which would change RegExp.$1.
 'use strict';
 
-const { Session } = require('inspector');
 const v8 = require('v8');
 const vm = require('vm');
-const { followWorkers } = require('./workers.cjs');
+const { isMainThread } = require('worker_threads');
+const { PauseForecast } = require('./forecast.cjs');
 
 const KEY = 'soak.agent';
-// The mean distance between samples. A leak of 10 KiB/s has 37 of them after two minutes.
-const SAMPLING_BYTES = 32768;
+const LONGEST_LIGHT_PAUSE_SECONDS = 0.2;
+// Windows counts CPU time in ticks, so a short pause may seem to take none.
+const CPU_TICK_SECONDS = process.platform === 'win32' ? 1 / 64 : 0;
 
 // Taken now, before the program can replace them with fakes.
 const { hrtime, cpuUsage } = process;
 const { GCProfiler, getHeapStatistics, setFlagsFromString } = v8;
+
+/** @typedef {v8.GCProfilerResult['statistics'][0]} Collection */
+/** @typedef {import('./types').Reading} Reading */
 
 function clocks() {
     const [seconds, nanoseconds] = hrtime();
@@ -45,13 +49,19 @@ function tensorGauges() {
     return isKnown ? { tfjs_tensors: numTensors, tfjs_bytes: numBytes } : {};
 }
 
+/** @returns {Record<string, number>} of the main thread alone, since the tables are summed */
+function limitGauges() {
+    return isMainThread ? { heap_limit_bytes: getHeapStatistics().heap_size_limit } : {};
+}
+
 class Agent {
     /** @param {import('./types').ProbeOptions} settings */
     constructor(settings) {
         this.settings = settings;
-        this.trouble = '';
-        this.sampler = settings.sites ? this.startSampler() : null;
-        this.workers = settings.sites ? followWorkers() : null;
+        if (settings.sites) require('./inlining.cjs').stopInlining();
+        this.sampler = settings.sites ? new (require('./sampler.cjs').Sampler)() : null;
+        this.workers = settings.sites ? require('./workers.cjs').followWorkers() : null;
+        this.forecast = new PauseForecast();
         /** @type {ReturnType<typeof findCollector> | null} */
         this.collector = null;
         /** @type {v8.GCProfiler | null} */
@@ -59,33 +69,53 @@ class Agent {
         this.began = clocks();
     }
 
-    /** Sampling lasts as long as its session. One within the thread does not delay the exit. */
-    startSampler() {
-        const options = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
-        if (options.includes('--heap-prof')) {
-            this.trouble = "--heap-prof has taken V8's only heap sampler";
-            return null;
-        }
-        const session = new Session();
-        session.connect();
-        session.post('HeapProfiler.startSampling', { samplingInterval: SAMPLING_BYTES });
-        return session;
-    }
-
-    /** Returns the major collections since the last call, and logs further ones if asked. */
+    /**
+     * @param {boolean} goesOn whether to log further collections
+     * @returns {Collection | undefined} the last major one since the last call
+     */
     turnLog(goesOn = false) {
         const entries = this.log?.stop().statistics ?? [];
         this.log = goesOn ? new GCProfiler() : null;
         this.log?.start();
-        return entries.filter(entry => entry.gcType === 'MarkSweepCompact');
+        return entries.filter(entry => entry.gcType === 'MarkSweepCompact').pop();
+    }
+
+    mayForce() {
+        const { light, patience } = this.settings;
+        return !light || this.forecast.seconds() <= LONGEST_LIGHT_PAUSE_SECONDS * patience;
+    }
+
+    /** V8 drops its counts of covered blocks when a debugger leaves. */
+    mayDebug() {
+        return !this.sampler?.hasCoverage && !process.env.NODE_V8_COVERAGE;
     }
 
     /** @returns {import('./types').Status} */
     status() {
-        if (this.settings.heap) this.collector ??= findCollector(); // now, as it is no part of a pause
-        const isSampling = this.sampler !== null;
-        const isDue = this.settings.heap || this.turnLog(isSampling).length > 0;
-        return { isDue, isSampling, trouble: this.trouble };
+        const isSampling = Boolean(this.sampler?.session);
+        const status = { isSampling, isTooLarge: false, trouble: this.sampler?.trouble ?? '' };
+        if (!this.settings.heap) return { ...status, isDue: Boolean(this.turnLog(isSampling)) };
+        if (!this.mayForce())
+            return { ...status, isDue: false, isTooLarge: true, ownGauges: this.ownGauges() };
+        this.turnLog();
+        this.collector ??= findCollector(); // now, as it is no part of a pause
+        return { ...status, isDue: true };
+    }
+
+    /**
+     * These count what died while V8 was marking, so they are only used where nothing is forced.
+     * @returns {Reading['gauges'] | undefined} after the program's own collection, if it had one
+     */
+    ownGauges() {
+        const after = this.turnLog(true)?.afterGC.heapStatistics;
+        if (!after) return undefined;
+        return {
+            live_heap_bytes: after.usedHeapSize,
+            heap_size_bytes: after.totalHeapSize,
+            external_bytes: Math.min(after.externalMemory, getHeapStatistics().external_memory),
+            ...limitGauges(),
+            ...tensorGauges(),
+        };
     }
 
     /** Between this and `finish`, the watcher may fetch the samples, for which V8 collects. */
@@ -94,20 +124,27 @@ class Agent {
         this.began = clocks();
     }
 
-    /** @returns {import('./types').Reading} */
+    /** @returns {Reading | null} null if the heap has grown too large since `status` */
     finish() {
-        const [collection] = this.turnLog(!this.settings.heap).slice(-1);
-        const gauges = { ...(this.settings.heap && this.heapGauges(collection)), ...tensorGauges() };
+        const { heap, sites } = this.settings;
+        if (!this.mayForce()) return null;
+        const logged = this.turnLog(!heap);
+        const collection = sites ? logged : undefined;
+        const heapGauges = heap && this.heapGauges(collection);
         const now = clocks();
         const wall = now.wall - this.began.wall;
+        const cpu = now.cpu - this.began.cpu + CPU_TICK_SECONDS;
         // The program may have run since `begin`, and even slept. That was no pause of ours.
         const pauseSeconds = collection
-            ? Math.max(collection.cost / 1e6, Math.min(wall, now.cpu - this.began.cpu))
+            ? Math.max(collection.cost / 1e6, Math.min(wall, cpu))
             : wall;
-        return { pauseSeconds, gauges, workers: this.workers?.list() ?? [] };
+        const workSeconds = Math.min(pauseSeconds, cpu);
+        this.forecast.learn(workSeconds);
+        const gauges = { ...heapGauges, ...limitGauges(), ...tensorGauges() };
+        return { pauseSeconds, workSeconds, gauges, workers: this.workers?.list() ?? [] };
     }
 
-    /** @param {v8.GCProfilerResult['statistics'][0] | undefined} collection since `begin` */
+    /** @param {Collection | undefined} collection since `begin` */
     heapGauges(collection) {
         if (!collection) {
             this.began = clocks();
@@ -127,7 +164,7 @@ class Agent {
 
     /** Nothing will be read any more, so the program need not pay for it. */
     retire() {
-        this.sampler?.disconnect();
+        this.sampler?.stop();
         this.workers?.stop();
         this.sampler = this.workers = null;
         this.turnLog();
@@ -140,4 +177,4 @@ function install(settings) {
         Object.defineProperty(process, Symbol.for(KEY), { value: new Agent(settings) });
 }
 
-module.exports = { KEY, SAMPLING_BYTES, install };
+module.exports = { KEY, install };

@@ -2,6 +2,8 @@
 // connected then, it prints "Waiting for the debugger to disconnect...".
 'use strict';
 
+const { before } = require('./intercept.cjs');
+
 const IS_INSIDE = 0;
 const IS_SHUT = 1;
 const LONGEST_WAIT_MS = 3000;
@@ -43,27 +45,12 @@ class Gate {
         };
         process.on('exit', shut);
         process.on('uncaughtExceptionMonitor', clear);
-        before('reallyExit', shut);
-        before('execve', clear);
-        before('_kill', (pid, signal) => signal && (pid === process.pid || pid <= 0) && clear());
+        before(process, 'reallyExit', shut);
+        before(process, 'execve', clear);
+        before(process, '_kill', (pid, signal) => {
+            if (signal && (pid === process.pid || pid <= 0)) clear();
+        });
     }
-}
-
-/**
- * @param {string} name of a method of `process` that can end it with no 'exit' event
- * @param {(...values: any[]) => unknown} action
- */
-function before(name, action) {
-    const method = Reflect.get(process, name);
-    if (typeof method !== 'function') return;
-    /** @type {ProxyHandler<Function>} */
-    const handler = {
-        apply(target, self, values) {
-            action(...values);
-            return Reflect.apply(target, self, values);
-        },
-    };
-    Reflect.set(process, name, new Proxy(method, handler));
 }
 
 module.exports = { Gate };

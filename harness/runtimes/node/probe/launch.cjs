@@ -2,15 +2,12 @@
 // clock is kept by a thread of the probe's own, the watcher.
 'use strict';
 
+const inspector = require('inspector');
 const path = require('path');
-const v8 = require('v8');
 const { Worker } = require('worker_threads');
 const agent = require('./agent.cjs');
 const { Gate } = require('./gate.cjs');
 const { openNative } = require('./table.cjs');
-
-// An inlined function's allocations would be put down to its caller.
-const NO_INLINING = '--no-turbo-inlining --no-maglev-inlining';
 
 /** @param {import('./types').WatcherData} workerData */
 function startWatcher(workerData) {
@@ -36,7 +33,10 @@ function startWatcher(workerData) {
  * @param {InstanceType<typeof import('./table.cjs').Table>} table
  */
 function launch(settings, table) {
-    if (v8.startupSnapshot.isBuildingSnapshot()) return;
+    if (inspector.url()) {
+        table.setTrouble('it is open to a debugger. Leave out --inspect');
+        return;
+    }
     const gate = new Gate();
     const nativeFd = openNative(settings.folder);
     const watcher = startWatcher({ settings, tableFd: table.fd, nativeFd, gateCells: gate.cells });
@@ -51,7 +51,6 @@ function launch(settings, table) {
     });
     gate.guardEndings(() => watcher.postMessage('leave'));
     agent.install(settings);
-    if (settings.sites) v8.setFlagsFromString(NO_INLINING);
 }
 
 module.exports = { launch };

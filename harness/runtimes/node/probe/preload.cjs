@@ -12,11 +12,14 @@ function obstacle() {
         return `it is Node.js ${node}, and the probe needs ${OLDEST_VERSION} or later`;
     if (Reflect.has(process, 'permission')) return "it runs under Node.js's permission model";
     if (!process.features.inspector) return 'its Node.js was built without the inspector';
-    if (require('inspector').url()) return 'it is open to a debugger. Leave out --inspect';
+    if (process.execArgv.some(option => option.startsWith('--build-snapshot')))
+        return 'it builds a start-up snapshot';
     return '';
 }
 
 function isMainThread() {
+    // A worker has neither method. Loading worker_threads to ask would slow a brief process.
+    if ('_debugProcess' in process && !('disabled' in process.abort)) return true;
     try {
         return require('worker_threads').isMainThread;
     } catch (tooOld) {
@@ -24,39 +27,53 @@ function isMainThread() {
     }
 }
 
+/** A program may reload, or watch, whatever is in this cache. */
+function leaveModuleCache() {
+    for (const file of Object.keys(require.cache))
+        if (require('path').dirname(file) === __dirname) delete require.cache[file];
+}
+
+/** @param {() => void} work */
+function quietly(work) {
+    try {
+        work();
+    } catch (error) {
+        // There is no table in which to say so, and the program's own output is not ours to use.
+    }
+    leaveModuleCache();
+}
+
 /** @param {import('./types').ProbeOptions} settings */
 function startInMainThread(settings) {
     const { Table } = require('./table.cjs');
     const table = Table.create(settings.folder, 'node');
-    try {
-        const reason = obstacle();
-        if (reason) table.setTrouble(reason);
-        else require('./launch.cjs').launch(settings, table);
-    } catch (error) {
-        table.setTrouble(`the Node.js probe could not start (${error})`);
-    }
+    const launch = () => {
+        try {
+            require('./launch.cjs').launch(settings, table);
+        } catch (error) {
+            table.setTrouble(`the Node.js probe could not start (${error})`);
+        }
+    };
+    const reason = obstacle();
+    if (reason) table.setTrouble(reason);
+    else if (!settings.light) launch();
+    else require('./brief.cjs').launchUnlessBrief(settings.folder, table, () => quietly(launch));
 }
 
 function start() {
     const { SOAK_PROBES, SOAK_PROBE_SITES, SOAK_PROBE_HEAP, SOAK_PATIENCE } = process.env;
     const patience = Number(SOAK_PATIENCE);
     if (!SOAK_PROBES) return;
+    const sites = SOAK_PROBE_SITES === '1';
     const settings = {
         folder: SOAK_PROBES,
-        sites: SOAK_PROBE_SITES === '1',
-        heap: SOAK_PROBE_HEAP === '1',
+        sites,
+        heap: SOAK_PROBE_HEAP === '1' || SOAK_PROBE_HEAP === 'light',
+        light: SOAK_PROBE_HEAP === 'light' && !sites,
         patience: patience > 0 && patience <= 1000 ? patience : 1,
     };
     if (isMainThread()) startInMainThread(settings);
-    else if (!obstacle()) require('./agent.cjs').install(settings);
+    else if (!obstacle() && !require('inspector').url()) require('./agent.cjs').install(settings);
 }
 
-try {
-    start();
-} catch (error) {
-    // There is no table in which to say so, and the program's own output is not ours to use.
-}
-
-// A program may reload, or watch, whatever is in this cache.
-for (const file of Object.keys(require.cache))
-    if (require('path').dirname(file) === __dirname) delete require.cache[file];
+quietly(start);

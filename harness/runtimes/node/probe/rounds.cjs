@@ -6,39 +6,55 @@ const { setTimeout: sleep } = require('timers/promises');
 const v8 = require('v8');
 const { parentPort } = require('worker_threads');
 const { Gate } = require('./gate.cjs');
-const { stacksOf } = require('./stacks.cjs');
 const { Table, raiseForcing, removeTable } = require('./table.cjs');
 const { MAIN, Visit } = require('./visit.cjs');
 
-const SHORTEST_GAP_SECONDS = 0.25;
-const AGE_SHARE = 1 / 60;
-const PAUSE_SHARE = 0.02;
+// Readings are a share of the process's age apart, and their pauses take a share of the time.
+const FULL_PACE = { shortestGapSeconds: 0.25, ageShare: 1 / 60, pauseShare: 0.02 };
+// Native memory that waits for a collection has the time to pile up between these.
+const LIGHT_PACE = { shortestGapSeconds: 0.5, ageShare: 1 / 12, pauseShare: 0.01 };
+// Waiting for a CPU lengthens a pause without limit, but thins the readings only this many times.
+const MOST_THINNING = 3;
+// The debugger's time counts as a pause up to this much. It may include a native call's.
+const MOST_DEBUGGER_SECONDS = 0.1;
 const LONGEST_PAUSE_SECONDS = 1;
-// Without --heap, the threads are asked this often whether they have collected.
-const POLL_SECONDS = 0.25;
+// A heap that is too large to force is reported after this many gaps with no reading.
+const MOST_MISSED_READINGS = 4;
+const TOO_LARGE = 'its heap is too large to collect unasked, and it seldom collects. Add --heap';
 // A worker that takes longer to answer is in a native call, and misses the round.
 const ANSWER_SECONDS = 0.5;
 // An addon's finalizers run a turn of the event loop after the collection.
 const FINALIZER_SECONDS = 0.1;
 // A worker has no agent until its preloads have run.
 const STARTING_SECONDS = 10;
+const TIMER_SLACK_SECONDS = 0.05;
 const MOST_OWN_GARBAGE_BYTES = 2 ** 20;
 
 /** @typedef {import('./types').Status} Status */
 /** @typedef {InstanceType<typeof Table>} OpenTable */
 /** @typedef {InstanceType<typeof Visit>} OpenVisit */
+/**
+ * @typedef {object} Thread
+ * @property {number} since when it was found, in seconds of the process's age
+ * @property {number} [waitsSince] for a collection of its own, while it is too large to force
+ * @property {OpenTable} [table]
+ * @property {InstanceType<typeof import('./scripts.cjs').Scripts>} [scripts]
+ */
 
 class Rounds {
     /** @param {import('./types').WatcherData} data */
     constructor({ settings, tableFd, nativeFd, gateCells }) {
         this.settings = settings;
+        this.pace = settings.light ? LIGHT_PACE : FULL_PACE;
         this.nativeFd = nativeFd;
         this.gate = new Gate(gateCells);
         this.mainTable = new Table(tableFd);
-        /** @type {Map<string, {since: number, table?: OpenTable}>} */
+        /** @type {Map<string, Thread>} */
         this.threads = new Map([[MAIN, { since: 0, table: this.mainTable }]]);
         // The main table has the whole process's, since a worker's table goes when it ends.
         this.forced = { count: 0, seconds: 0 };
+        this.owedSeconds = 0; // of this round's pauses
+        this.dueAt = 0; // when a collection may be forced again
         this.hasStopped = false;
         this.ownHeapBytes = 0;
     }
@@ -53,18 +69,24 @@ class Rounds {
     }
 
     async round() {
-        const before = this.forced.seconds;
+        this.owedSeconds = 0;
         const wasForcing = await this.visiting(visit => this.readAll(visit));
         const ended = process.uptime();
         if (wasForcing) {
+            const affordable = this.owedSeconds / (this.pace.pauseShare * this.settings.patience);
+            this.dueAt = ended + Math.max(this.usualGap(), affordable);
             await sleep(1000 * FINALIZER_SECONDS);
             raiseForcing(this.nativeFd);
         }
         this.collectOwnGarbage();
-        const usual = this.settings.heap || wasForcing ? ended * AGE_SHARE : POLL_SECONDS;
-        const affordable = (this.forced.seconds - before) / (PAUSE_SHARE * this.settings.patience);
-        const gap = Math.max(SHORTEST_GAP_SECONDS, usual, affordable);
-        if (!this.hasStopped) await sleep(1000 * Math.max(ended + gap - process.uptime(), 0));
+        // A thread that logs its own collections is asked often, so that its log stays short.
+        const isLogging = [...this.threads.values()].some(thread => thread.waitsSince);
+        const next = Math.max(ended + this.pace.shortestGapSeconds, isLogging ? 0 : this.dueAt);
+        if (!this.hasStopped) await sleep(1000 * Math.max(next - process.uptime(), 0));
+    }
+
+    usualGap() {
+        return Math.max(this.pace.shortestGapSeconds, process.uptime() * this.pace.ageShare);
     }
 
     /**
@@ -96,7 +118,9 @@ class Rounds {
         if (!threads.length) return false;
         this.updateThreads(threads);
         const statuses = await Promise.all(threads.map(thread => this.statusOf(visit, thread)));
-        if (!statuses.some(status => status?.isDue)) return false;
+        if (this.settings.light) this.readOwnCollections(threads, statuses);
+        const isEarly = this.settings.light && process.uptime() < this.dueAt - TIMER_SLACK_SECONDS;
+        if (isEarly || !statuses.some(status => status?.isDue)) return false;
         raiseForcing(this.nativeFd);
         const reports = [];
         for (const [i, status] of statuses.entries())
@@ -104,6 +128,24 @@ class Rounds {
                 reports.push(await this.read(visit, threads[i], status));
         if (!this.hasStopped) reports.forEach(publish => publish());
         return true;
+    }
+
+    /**
+     * @param {string[]} threads
+     * @param {(Status | null | undefined)[]} statuses
+     */
+    readOwnCollections(threads, statuses) {
+        for (const [i, status] of statuses.entries()) {
+            if (!status) continue;
+            const state = this.stateOf(threads[i]);
+            if (status.ownGauges) this.publish(threads[i], status.ownGauges);
+            if (status.ownGauges || !status.isTooLarge) state.waitsSince = undefined;
+            if (status.isTooLarge) state.waitsSince ??= process.uptime();
+        }
+        const oldest = process.uptime() - MOST_MISSED_READINGS * this.usualGap();
+        if ([...this.threads.values()].some(({ waitsSince = Infinity }) => waitsSince < oldest))
+            this.mainTable.setTrouble(TOO_LARGE);
+        else this.mainTable.clearTrouble(TOO_LARGE);
     }
 
     /** @param {string[]} running */
@@ -128,10 +170,7 @@ class Rounds {
             ? answer
             : Promise.race([answer, sleep(1000 * ANSWER_SECONDS)]));
         if (status?.trouble) this.mainTable.setTrouble(status.trouble);
-        if (
-            status === null &&
-            process.uptime() - (this.threads.get(thread)?.since ?? 0) > STARTING_SECONDS
-        )
+        if (status === null && process.uptime() - this.stateOf(thread).since > STARTING_SECONDS)
             this.mainTable.setTrouble(
                 'a worker thread has an environment of its own, without the probe',
             );
@@ -151,25 +190,56 @@ class Rounds {
             visit.call(thread, 'finish'),
         ]);
         if (!reading) return () => {};
-        this.count(reading.pauseSeconds);
+        this.count(reading);
         if (isSampling && !samples)
             this.mainTable.setTrouble("the program stopped V8's only heap sampler");
         const stacks = this.settings.sites
-            ? stacksOf(samples?.profile?.head, reading.workers)
+            ? await this.stacksOf(visit, thread, samples?.profile?.head, reading.workers)
             : undefined;
-        return () => this.tableOf(thread).publish(reading.gauges, stacks);
+        if (!visit.isOpen) return () => {}; // its stacks may lack their lines
+        return () => this.publish(thread, reading.gauges, stacks);
     }
 
-    /** @param {string} thread */
-    tableOf(thread) {
-        const known = this.threads.get(thread) ?? { since: 0 };
-        return (known.table ??= Table.create(this.settings.folder, `node-${thread}`));
+    /**
+     * @param {OpenVisit} visit
+     * @param {string} thread
+     * @param {import('./stacks.cjs').ProfileNode | undefined} root
+     * @param {import('./stacks.cjs').Workers} workers
+     */
+    async stacksOf(visit, thread, root, workers) {
+        const { Scripts } = require('./scripts.cjs'); // only --sites pays for loading these
+        const { framesOf, stacksOf } = require('./stacks.cjs');
+        const scripts = (this.stateOf(thread).scripts ??= new Scripts(thread));
+        const seconds = this.hasStopped ? 0 : await scripts.learn(visit, framesOf(root, workers));
+        this.owedSeconds += Math.min(seconds, MOST_DEBUGGER_SECONDS);
+        return stacksOf(root, workers, frame => scripts.restore(frame));
     }
 
-    /** @param {number} pauseSeconds */
-    count(pauseSeconds) {
+    /**
+     * @param {string} thread
+     * @returns {Thread}
+     */
+    stateOf(thread) {
+        return this.threads.get(thread) ?? { since: 0 };
+    }
+
+    /**
+     * @param {string} thread
+     * @param {Record<string, number>} gauges
+     * @param {Iterable<import('./types').Stack>} [stacks]
+     */
+    publish(thread, gauges, stacks) {
+        const state = this.stateOf(thread);
+        state.table ??= Table.create(this.settings.folder, `node-${thread}`);
+        state.table.publish(gauges, stacks);
+    }
+
+    /** @param {import('./types').Reading} reading */
+    count({ pauseSeconds, workSeconds }) {
+        this.owedSeconds += Math.min(pauseSeconds, MOST_THINNING * workSeconds);
         this.mainTable.setForced(++this.forced.count, (this.forced.seconds += pauseSeconds));
-        this.hasStopped = pauseSeconds > LONGEST_PAUSE_SECONDS * this.settings.patience;
+        const longest = this.settings.light ? Infinity : LONGEST_PAUSE_SECONDS; // it has a forecast
+        this.hasStopped = workSeconds > longest * this.settings.patience;
         if (this.hasStopped) this.mainTable.setStoppingPause(pauseSeconds);
     }
 

@@ -1,25 +1,54 @@
 // Turns what a thread reports into the table's stacks.
 'use strict';
 
-const { SAMPLING_BYTES } = require('./agent.cjs');
+const path = require('path');
+const { SAMPLING_BYTES } = require('./sampler.cjs');
 const { LAYOUT } = require('./table.cjs');
 
+/** @typedef {import('./types').Frame} Frame */
 /** @typedef {import('./types').Stack} Stack */
+/** @typedef {import('./types').Reading['workers']} Workers */
 /** @typedef {import('inspector').HeapProfiler.SamplingHeapProfileNode} ProfileNode */
+
+/**
+ * @param {ProfileNode} node
+ * @returns {Frame}
+ */
+function frameOf({ callFrame: { functionName: name, url, lineNumber, columnNumber, scriptId } }) {
+    return { name, url, line: Math.max(lineNumber + 1, 0), column: columnNumber, scriptId };
+}
+
+/** @param {{url: string}} frame */
+const isProbes = ({ url }) => url.includes(__dirname);
+/** @param {{url: string}} frame one through which the program calls Node.js */
+const isRelay = ({ url }) => ['intercept.cjs', 'inlining.cjs'].includes(path.basename(url));
+
+/**
+ * @param {ProfileNode | undefined} root
+ * @param {Workers} workers
+ * @returns {Frame[]} all that the stacks have
+ */
+function framesOf(root, workers) {
+    const nodes = [...(root?.children ?? [])];
+    for (const node of nodes) for (const child of node.children) nodes.push(child);
+    const frames = [...nodes.map(frameOf), ...workers.flatMap(worker => worker.frames)];
+    return frames.filter(frame => !isProbes(frame));
+}
 
 /**
  * A sample of an object of s bytes stands for w = s / p, where p = 1 - exp(-s / SAMPLING_BYTES), and
  * adds w (w - s) to the variance. V8 does not tell s, but w - s is at most SAMPLING_BYTES, and close
  * to it for all but large objects.
  * @param {ProfileNode} node
- * @param {import('./types').Frame[]} callers
+ * @param {Frame[]} callers
+ * @param {(frame: Frame) => Frame} restore
  * @returns {Generator<Stack>}
  */
-function* objectStacks(node, callers) {
+function* objectStacks(node, callers, restore) {
     for (const child of node.children) {
-        const { functionName: name, url, lineNumber } = child.callFrame;
-        if (url.includes(__dirname)) continue; // the probe's own
-        const frames = [{ name, url, line: Math.max(lineNumber + 1, 0) }, ...callers];
+        const frame = frameOf(child);
+        if (isProbes(frame) && !isRelay(frame)) continue;
+        const frames = isProbes(frame) ? callers : [restore(frame), ...callers];
         const bytes = child.selfSize;
         const samples = Math.ceil(bytes / SAMPLING_BYTES);
         if (bytes > 0)
@@ -30,19 +59,22 @@ function* objectStacks(node, callers) {
                 variance: bytes * SAMPLING_BYTES,
                 samples,
             };
-        yield* objectStacks(child, frames);
+        yield* objectStacks(child, frames, restore);
     }
 }
 
 /**
  * @param {ProfileNode | undefined} root
- * @param {import('./types').Reading['workers']} workers
+ * @param {Workers} workers
+ * @param {(frame: Frame) => Frame} restore
  * @returns {Generator<Stack>}
  */
-function* stacksOf(root, workers) {
-    if (root) yield* objectStacks(root, []);
-    for (const { frames, stackBytes } of workers)
-        yield { kind: LAYOUT.TABLE_THREADS, frames, bytes: stackBytes, variance: 0, samples: 1 };
+function* stacksOf(root, workers, restore) {
+    if (root) yield* objectStacks(root, [], restore);
+    for (const { frames, stackBytes: bytes } of workers) {
+        const kind = LAYOUT.TABLE_THREADS;
+        yield { kind, frames: frames.map(restore), bytes, variance: 0, samples: 1 };
+    }
 }
 
-module.exports = { stacksOf };
+module.exports = { framesOf, stacksOf };

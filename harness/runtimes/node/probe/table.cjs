@@ -159,6 +159,13 @@ class Table {
         put(this.fd, HEADER.trouble, room);
     }
 
+    /** @param {string} clause that no longer holds */
+    clearTrouble(clause) {
+        const room = Buffer.alloc(Buffer.byteLength(clause));
+        fs.readSync(this.fd, room, 0, room.length, HEADER.trouble);
+        if (room.toString() === clause) put(this.fd, HEADER.trouble, room.fill(0));
+    }
+
     /**
      * @param {number} count
      * @param {number} seconds
@@ -350,4 +357,4 @@ function removeTable(table, folder, kind) {
     }
 }
 
-module.exports = { LAYOUT, Table, openNative, raiseForcing, removeTable };
+module.exports = { LAYOUT, Table, fileOf, openNative, raiseForcing, removeTable };

@@ -4,6 +4,7 @@ export interface ProbeOptions {
     folder: string;
     sites: boolean;
     heap: boolean;
+    light: boolean; // reads the heap seldom, and never with a long pause
     patience: number; // scales the longest pause, and the share of the time in pauses
 }
 
@@ -18,6 +19,17 @@ export interface Frame {
     name: string;
     url: string;
     line: number; // from 1, or 0
+    column?: number; // from 0
+    scriptId?: string;
+}
+
+export interface ScriptFacts {
+    id: string;
+    file: string;
+    length: number;
+    startLine: number;
+    startColumn: number;
+    mapUrl: string;
 }
 
 export interface Stack {
@@ -31,11 +43,14 @@ export interface Stack {
 export interface Status {
     isDue: boolean;
     isSampling: boolean;
+    isTooLarge: boolean; // to force a collection in light mode
+    ownGauges?: Record<string, number>; // then, after a collection of the program's own
     trouble: string;
 }
 
 export interface Reading {
     pauseSeconds: number;
+    workSeconds: number; // the pause, less the time spent waiting for a CPU
     gauges: Record<string, number>;
     workers: { frames: Frame[]; stackBytes: number }[];
 }

@@ -16,6 +16,8 @@ class Visit {
         this.pending = new Map();
         this.lastId = 0;
         this.isOpen = true;
+        /** @type {((script: any) => void) | null} hears of scripts, while a debugger is on */
+        this.onScript = null;
         this.session = new Session();
         this.session.on('NodeWorker.attachedToWorker', ({ params }) => {
             // Only the title has the thread's id. `workerId` is numbered anew in each visit.
@@ -27,9 +29,11 @@ class Visit {
                 if (sessionId === params.sessionId) this.forget(thread);
         });
         this.session.on('NodeWorker.receivedMessageFromWorker', ({ params }) => {
-            const { id, result } = JSON.parse(params.message);
-            this.settle(id, result);
+            const message = JSON.parse(params.message);
+            if (message.method === 'Debugger.scriptParsed') this.onScript?.(message.params);
+            else this.settle(message.id, message.result);
         });
+        this.session.on('Debugger.scriptParsed', ({ params }) => this.onScript?.(params));
         this.session.connectToMainThread();
     }
 
@@ -61,7 +65,7 @@ class Visit {
 
     /**
      * @param {string} thread
-     * @param {'status' | 'begin' | 'finish' | 'retire'} method of the thread's agent
+     * @param {'status' | 'begin' | 'finish' | 'mayDebug' | 'retire'} method of its agent
      * @returns {Promise<any>} as for a request, or null if the thread has no agent
      */
     async call(thread, method) {

@@ -6,7 +6,7 @@ const { setTimeout: sleep } = require('timers/promises');
 const { parentPort, workerData } = require('worker_threads');
 
 // Most Node.js processes are over by then, and should not pay for the rest.
-const FIRST_READING_MS = 250;
+const FIRST_READING_MS = workerData.settings.light ? 500 : 250;
 
 // The listener also keeps this thread's loop alive while it waits for the inspector.
 parentPort?.on('message', () => {});

@@ -22,6 +22,7 @@ function callersOf(callee) {
             name: site.getFunctionName() ?? '',
             url: site.getFileName() ?? '',
             line: site.getLineNumber() ?? 0,
+            column: (site.getColumnNumber() ?? 1) - 1,
         }));
     } catch (frozen) {
         return [];

@@ -1,0 +1,41 @@
+// Steps in around a function of Node.js. A proxy keeps the function's name, length and properties.
+'use strict';
+
+const { apply, construct, get, set } = Reflect;
+
+/** @typedef {(proceed: () => any, values: any[]) => any} Action */
+
+/**
+ * @param {Function} original a function or a class
+ * @param {Action} action
+ */
+function intercepted(original, action) {
+    return new Proxy(original, {
+        apply: (target, self, values) => action(() => apply(target, self, values), values),
+        construct: (target, values, kind) => action(() => construct(target, values, kind), values),
+    });
+}
+
+/**
+ * @param {object} owner
+ * @param {string} name of a method, which this version of Node.js may lack
+ * @param {Action} action
+ */
+function around(owner, name, action) {
+    const method = get(owner, name);
+    if (typeof method === 'function') set(owner, name, intercepted(method, action));
+}
+
+/**
+ * @param {object} owner
+ * @param {string} name
+ * @param {(...values: any[]) => unknown} action
+ */
+function before(owner, name, action) {
+    around(owner, name, (proceed, values) => {
+        action(...values);
+        return proceed();
+    });
+}
+
+module.exports = { around, before, intercepted };

@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# The Node.js probe's light mode, its source maps, and what it shares with the program inside V8.
+# shellcheck disable=SC2016 # quoted for an inner shell, or for Node.js
+load common
+
+SCRIPTS=$ROOT/tests/programs/node
+export NODE_PATH=$SCRIPTS
+
+needs_node() {
+    local version
+    version=$(node --version 2>/dev/null) || skip "node is not installed"
+    version=${version#v}
+    ((${version%%.*} >= 20)) || skip "node is older than 20"
+}
+
+# start NAME ARGUMENTS...: watches in the background, into NAME.json. `wait` for it. With such
+# patience, the long pauses of a busy machine neither thin the readings nor end them.
+start() {
+    SOAK_PATIENCE=${SOAK_PATIENCE:-50} background "$SOAK" watch --db "$1.db" --json --duration 60s --max-memory 1GiB --interval 0.1s \
+        "${@:2}" >"$1.json" 2>"$1.err"
+}
+
+
+light() { SOAK_PATIENCE=${SOAK_PATIENCE:-5} start "$1" --heap -- env SOAK_PROBE_HEAP=light "${@:2}"; }
+
+@test "light mode reads a loop that never yields, spares a brief command the thread, and knows the heap's limit" {
+    needs_node
+    cat >blocking.cjs <<'END'
+const { readings } = require('readings.cjs');
+while (readings() < 3) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+const table = require('fs').readFileSync(`${process.env.SOAK_PROBES}/${process.pid}.node`);
+const limit = table.readDoubleLE(table.indexOf('heap_limit_bytes') + 40);
+console.log('limit', limit === require('v8').getHeapStatistics().heap_size_limit, 'slow', process.uptime() > 1.5);
+END
+    cat >brief.cjs <<'END'
+console.log('watched', Symbol.for('soak.agent') in process);
+if (process.env.STAY) require('readings.cjs').untilReadings(1);
+END
+    light blocking sh -c 'node -e 0 && node blocking.cjs'
+    SOAK_PATIENCE=50 light brief sh -c 'node brief.cjs && STAY=1 node brief.cjs && node brief.cjs'
+    wait
+    says blocking.err 'limit true slow true'
+    holds '.runs[0].series.live_heap_bytes.peak > 1e6' blocking.json
+    [ "$(grep ^watched brief.err | xargs)" = 'watched true watched false watched true' ]
+    holds '.runs[0].exit_code == 0' brief.json
+}
+
+@test "light mode forces nothing on a large heap: it takes the program's own collections, or says why not" {
+    needs_node
+    # With such patience, the heap of an empty program is too large.
+    SOAK_PATIENCE=0.01 light idle node --no-memory-reducer -e 'const file = `${process.env.SOAK_PROBES}/${process.pid}.node`;
+        setInterval(() => fs.readFileSync(file).includes("too large") && process.exit(), 100)'
+    SOAK_PATIENCE=0.01 light own node --expose-gc -e 'let i = 0; require("readings.cjs").untilReadings(3, () => ++i % 10 || gc())'
+    wait
+    holds '.runs[0].warnings | add | contains("too large to collect unasked")' idle.json
+    holds '.runs[0] | .exit_code == 0 and .series.live_heap_bytes.peak > 1e6' own.json
+    lacks idle.json 'soak forced'
+    lacks own.json 'soak forced'
+}
+
+@test "a pause that was spent waiting for a CPU does not end the readings" {
+    needs_node
+    SOAK_PATIENCE=1 start starved --heap -- node -e 'let naps = [1100];
+        vm.runInNewContext = () => () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, naps.pop() ?? 0);
+        setTimeout(process.exit, 15000, 1); require("readings.cjs").untilReadings(2)'
+    wait
+    holds '.runs[0].exit_code == 0' starved.json
+    lacks starved.json 'forced no more'
+}
+
+@test "under --sites, cached code, coverage and the program's own heap sampler work as they do alone" {
+    needs_node
+    cat >cache.cjs <<'END'
+const fs = require('fs'), vm = require('vm'), threads = require('worker_threads');
+const script = new vm.Script('6 * 7').createCachedData();
+const body = vm.compileFunction('return 1', [], { produceCachedData: true }).cachedData;
+if (!fs.existsSync('script.bin')) fs.writeFileSync('script.bin', script), fs.writeFileSync('body.bin', body);
+fs.writeSync(1, [vm.runInThisContext('     ', { cachedData: fs.readFileSync('script.bin') }),
+    vm.compileFunction('        ', [], { cachedData: fs.readFileSync('body.bin') })(),
+    script.subarray(0, 16).toString('hex'), require('v8').cachedDataVersionTag(), '\n'].join(' '));
+if (threads.isMainThread) new threads.Worker(__filename);
+END
+    same_under_sites node cache.cjs
+    says plain.txt '42 1 '
+
+    cat >inspect.cjs <<'END'
+const { readings } = require('readings.cjs');
+const session = new (require('inspector').Session)();
+session.connect();
+session.post('Profiler.enable');
+session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+globalThis.kept = require('./covered.cjs')(false);
+while (process.env.SOAK_PROBES && !readings()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+session.post('Profiler.takePreciseCoverage', (_, { result }) =>
+    console.log(JSON.stringify(result.find(script => script.url.endsWith('covered.cjs')).functions)));
+session.post('HeapProfiler.startSampling', { samplingInterval: 1e9 });
+session.post('HeapProfiler.stopSampling', (_, { profile }) => console.log(JSON.stringify(profile).includes('covered')));
+END
+    echo 'module.exports = is => { if (is) { return 0; } return new Array(1e5).fill(0); };' >covered.cjs
+    same_under_sites node inspect.cjs
+    says plain.txt '"count":0'
+}
+
+@test "a site has its source's name and line by a map in a file or inline, and no line in changed code without one" {
+    needs_node
+    cat >load.cjs <<'END'
+const fs = require('fs');
+const CODE = 'var k=[];function a(){debugger;k.push(new Array(4e3).fill(0))}module.exports=a\n';
+// Column 18, where `a` is, comes from line 7 and has the name.
+const map = source => JSON.stringify({ version: 3, sources: [source], names: ['remember'], mappings: 'AAAA,kBAMSA' });
+function transformed(name, code) {
+    fs.writeFileSync(name, '// Not what runs.\n'.repeat(9));
+    const loaded = new module.constructor(name);
+    loaded._compile(code, `${__dirname}/${name}`);
+    return loaded.exports;
+}
+fs.writeFileSync('bundle.cjs', `${CODE}//# sourceMappingURL=bundle.map`);
+fs.writeFileSync('bundle.map', map('src/bundled.ts'));
+const leaks = [
+    require('./bundle.cjs'),
+    transformed('inline.ts', `${CODE}//# sourceMappingURL=data:application/json;base64,${btoa(map('inline.ts'))}`),
+    transformed('unmapped.ts', `\n\n${CODE}`),
+];
+require('readings.cjs').untilReadings(16, () => leaks.forEach(leak => leak()));
+END
+    start maps --sites -- node load.cjs
+    wait
+    holds "[.runs[0].sites[] | .frames[.lead] | [(.file | ltrimstr(\"$(pwd -P)/\")), .function, .line]] | sort ==
+        [[\"inline.ts\", \"remember\", 7], [\"src/bundled.ts\", \"remember\", 7], [\"unmapped.ts\", \"a\", null]]" maps.json
+}
