@@ -125,6 +125,6 @@ require('readings.cjs').untilReadings(16, () => leaks.forEach(leak => leak()));
 END
     start maps --sites -- node load.cjs
     wait
-    holds "[.runs[0].sites[] | .frames[.lead] | [(.file | ltrimstr(\"$(pwd -P)/\")), .function, .line]] | sort ==
+    holds "[.runs[0].sites[] | select(.kind == \"objects\") | .frames[.lead] | [(.file | ltrimstr(\"$(pwd -P)/\")), .function, .line]] | sort ==
         [[\"inline.ts\", \"remember\", 7], [\"src/bundled.ts\", \"remember\", 7], [\"unmapped.ts\", \"a\", null]]" maps.json
 }

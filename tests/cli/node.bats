@@ -117,7 +117,7 @@ END
     done
 }
 
-@test "it stands aside, saying why, from a debugger, the permission model and an old version" {
+@test "it stands aside, saying why, from a debugger, tight limits, the permission model and an old version" {
     needs_node
     stands_aside() {
         soak watch --sites --json -- "${@:2}" -p "6 * 7 + \" ran\"" >out 2>err || true
@@ -125,6 +125,8 @@ END
         holds ".runs[0] | .exit_code == 0 and (.warnings | add | contains(\"$1\"))"
     }
     stands_aside debugger node --inspect=127.0.0.1:0
+    stands_aside "ulimit -v" sh -c 'ulimit -v 2000000 && exec node "$@"' sh
+    stands_aside "ulimit -n" sh -c 'ulimit -n 40 && exec node "$@"' sh
     permission=--permission
     node $permission -e 0 2>/dev/null || permission=--experimental-permission
     stands_aside "permission model" node $permission

@@ -58,7 +58,6 @@ class Agent {
     /** @param {import('./types').ProbeOptions} settings */
     constructor(settings) {
         this.settings = settings;
-        if (settings.sites) require('./inlining.cjs').stopInlining();
         this.sampler = settings.sites ? new (require('./sampler.cjs').Sampler)() : null;
         this.workers = settings.sites ? require('./workers.cjs').followWorkers() : null;
         this.forecast = new PauseForecast();
@@ -67,6 +66,8 @@ class Agent {
         /** @type {v8.GCProfiler | null} */
         this.log = null;
         this.began = clocks();
+        // Last, since Node.js's own modules load slowly under other flags.
+        if (settings.sites) require('./inlining.cjs').stopInlining();
     }
 
     /**

@@ -2,12 +2,36 @@
 // clock is kept by a thread of the probe's own, the watcher.
 'use strict';
 
+const fs = require('fs');
 const inspector = require('inspector');
 const path = require('path');
 const { Worker } = require('worker_threads');
 const agent = require('./agent.cjs');
 const { Gate } = require('./gate.cjs');
 const { openNative } = require('./table.cjs');
+
+// The watcher takes some of each. V8 aborts the process if it cannot reserve address space.
+const LEAST_LIMITS = [
+    { name: 'Max address space', least: 2 * 2 ** 30, option: '-v' },
+    { name: 'Max open files', least: 64, option: '-n' },
+];
+
+/** @returns {string} Linux's table of the process's limits, or '' */
+function readLimits() {
+    try {
+        return process.platform === 'linux' ? fs.readFileSync('/proc/self/limits', 'utf8') : '';
+    } catch (absent) {
+        return '';
+    }
+}
+
+/** @returns {string} why this process must have no watcher, or '' */
+function obstacle() {
+    if (inspector.url()) return 'it is open to a debugger. Leave out --inspect';
+    const limits = readLimits();
+    const tight = LEAST_LIMITS.find(({ name, least }) => parseInt(limits.split(name)[1]) < least);
+    return tight ? `its 'ulimit ${tight.option}' leaves no room for the probe. Raise it` : '';
+}
 
 /** @param {import('./types').WatcherData} workerData */
 function startWatcher(workerData) {
@@ -33,8 +57,10 @@ function startWatcher(workerData) {
  * @param {InstanceType<typeof import('./table.cjs').Table>} table
  */
 function launch(settings, table) {
-    if (inspector.url()) {
-        table.setTrouble('it is open to a debugger. Leave out --inspect');
+    const reason = obstacle();
+    if (reason) {
+        table.setTrouble(reason);
+        fs.closeSync(table.fd);
         return;
     }
     const gate = new Gate();

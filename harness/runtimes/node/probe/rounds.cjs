@@ -14,7 +14,7 @@ const FULL_PACE = { shortestGapSeconds: 0.25, ageShare: 1 / 60, pauseShare: 0.02
 // Native memory that waits for a collection has the time to pile up between these.
 const LIGHT_PACE = { shortestGapSeconds: 0.5, ageShare: 1 / 12, pauseShare: 0.01 };
 // Waiting for a CPU lengthens a pause without limit, but thins the readings only this many times.
-const MOST_THINNING = 3;
+const MOST_THINNING = 2;
 // The debugger's time counts as a pause up to this much. It may include a native call's.
 const MOST_DEBUGGER_SECONDS = 0.1;
 const LONGEST_PAUSE_SECONDS = 1;
@@ -55,6 +55,7 @@ class Rounds {
         this.forced = { count: 0, seconds: 0 };
         this.owedSeconds = 0; // of this round's pauses
         this.dueAt = 0; // when a collection may be forced again
+        this.overdueAt = 0; // when a heap that is too large last lacked readings
         this.hasStopped = false;
         this.ownHeapBytes = 0;
     }
@@ -144,7 +145,9 @@ class Rounds {
         }
         const oldest = process.uptime() - MOST_MISSED_READINGS * this.usualGap();
         if ([...this.threads.values()].some(({ waitsSince = Infinity }) => waitsSince < oldest))
-            this.mainTable.setTrouble(TOO_LARGE);
+            this.overdueAt = process.uptime();
+        // One late reading does not make up for the gap, which stands while it is in the last half.
+        if (process.uptime() < 2 * this.overdueAt) this.mainTable.setTrouble(TOO_LARGE);
         else this.mainTable.clearTrouble(TOO_LARGE);
     }
 
