@@ -31,8 +31,8 @@ static const char *why_no_probe(const Owners *owners, const Owner *owner)
     if (RUNTIME_SUPPORT[owner->runtime].poller && !owners->has_flag)
         return owner->poller ? "it has not collected its whole heap lately"
                              : "it publishes no counters";
-    return owners->has_flag ? "no probe could enter it, as in a chroot, a container or a static or "
-                              "setuid program"
+    return owners->has_flag ? "no probe could enter it, as in a chroot or a container, under "
+                              "another user, or in a static or setuid program"
                             : "with no flag, soak follows only shells and Node.js to it";
 }
 

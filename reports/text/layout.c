@@ -77,6 +77,14 @@ void table_finish(Table *table, Text *out, const char *indent)
     free(table->cells);
 }
 
+/* A word, or a number with its unit. */
+static size_t unbroken_length(const char *word)
+{
+    const size_t length = strcspn(word, " ");
+    const bool is_number = length && strspn(word, "(0123456789.,") == length && word[length] == ' ';
+    return is_number ? length + 1 + strcspn(word + length + 1, " ") : length;
+}
+
 /* A word is never broken, so that a path or a URL can be pasted whole. */
 void layout_sentence(Text *out, const char *label, const char *sentence)
 {
@@ -85,7 +93,7 @@ void layout_sentence(Text *out, const char *label, const char *sentence)
     size_t column = width_of(label);
     text_add(out, label);
     for (const char *word = line; *word;) {
-        const size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
+        const size_t spaces = strspn(word, " "), length = spaces + unbroken_length(word + spaces);
         const bool wraps = word > line && column + width_of_part(word, length) > LAYOUT_COLUMNS;
         const size_t skipped = wraps ? spaces : 0;
         if (wraps)

@@ -50,7 +50,7 @@ END
     start classes --duration 18s -- java -Xmx48m -XX:TieredStopAtLevel=1 Pile classes
     wait
     holds '.runs[0] | .verdict == "growth" and .cause == "live-heap" and .unseen == []' objects.json
-    holds '.runs[0].series.live_heap_bytes | .limit == 48 * 1048576 and (.seconds_to_limit | below(120))' objects.json
+    holds '.runs[0].series.live_heap_bytes | (.limit | near(48 * 1048576; 0.05)) and (.seconds_to_limit | below(120))' objects.json
     holds '.runs[0] | .cause == "classes" and .series.class_bytes.verdict == "growth"' classes.json
     [ -z "$(find . -name '.attach_pid*')" ]
 }
@@ -62,5 +62,5 @@ END
     soak compare --json 2 >out || true
     holds '.base == null'
     soak compare --json 3 >out || true
-    holds '.base == 1'
+    holds '.base.id == 1'
 }

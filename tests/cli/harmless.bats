@@ -105,7 +105,7 @@ END
 }
 
 @test "a full temporary folder harms nothing, and the missing stacks are reported" {
-    mkdir small
+    chmod 755 . && mkdir small
     mount -t tmpfs -o size=600k tmpfs small 2>/dev/null || skip "needs to mount a tmpfs"
     TMPDIR=$PWD/small soak watch --sites --json -- bash -c 'cat /dev/zero >small/fill; for i in $(seq 9000); do x[i]=$i$i; done; ls /usr; echo alive' >out 2>err || true
     umount small

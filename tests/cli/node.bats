@@ -98,7 +98,7 @@ END
     SOAK_PATIENCE=0.0001 start seldom --sites -- node -e 'const kept = []; setTimeout(process.exit, 5000);
         setInterval(() => kept.push(new Array(1e5).fill(kept.length)), 10)'
     wait
-    holds '.runs[0] | .verdict == "growth" and (.remarks | add | contains("too few readings"))' seldom.json
+    holds '.runs[0] | .verdict == "growth" and (.unseen | all(.reason | test("paused it")))' seldom.json
     lacks seldom.json '--heap would'
 }
 
@@ -134,7 +134,9 @@ END
     soak watch --sites --json -- node empty.js $permission >out || true
     lacks out "permission model"
     echo 'Object.defineProperty(process.versions, "node", { value: "18.0.0" })' >old.cjs
-    stands_aside "Node.js 18.0.0" sh -c 'NODE_OPTIONS="--require=./old.cjs $NODE_OPTIONS" exec node "$@"' sh
+    mkdir tables
+    SOAK_PROBES=$PWD/tables SOAK_PROBE_HEAP=1 node -r ./old.cjs -r "$(dirname "$SOAK")/node/preload.cjs" -e 0
+    says tables/* "Node.js 18.0.0"
 }
 
 @test "npm installs the same from a local folder, under a package.json that asks for ES modules" {

@@ -144,10 +144,15 @@ static double true_onset(Mended mended, double onset)
 }
 
 /* Mending gives a series a second chance to look like growth, so it must then rise over most of
- * its time. It frees the mended series. */
+ * its time, unless only one bad reading was taken out. It frees the mended series. */
 static bool rises_once_mended(Mended mended, const Subject *subject, Finding *finding)
 {
-    const Rise rise = rise_over(mended.readings, MENDED_SHARE, &subject->limits);
+    const double spike_share =
+        spike_seconds(subject->with_teardown, subject->readings) / readings_span(subject->readings);
+    const bool was_one_reading = mended.readings.count + 1 == subject->readings.count &&
+                                 mended.seam < mended.readings.count && !(mended.earlier > 0);
+    const Rise rise =
+        rise_over(mended.readings, was_one_reading ? spike_share : MENDED_SHARE, &subject->limits);
     if (rise.kind == RISE_LASTING) {
         measure_growth(finding, mended.readings, rise);
         finding->onset_second = true_onset(mended, finding->onset_second);
