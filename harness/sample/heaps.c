@@ -9,6 +9,8 @@
 
 /* A launcher may take this long to start the program whose imports count. */
 static const double LATEST_START_SECONDS = 5;
+/* With no flag, readings get far apart. So one is asked for at this share of the duration. */
+static const double CLOSING_SHARE = 0.97;
 static const double BETWEEN_IMPORTS_SECONDS = 1, LONGEST_START_SECONDS = 120;
 
 typedef struct {
@@ -161,13 +163,13 @@ static void note_reports(Owner *owner, const Reports *reports, double now)
     owner->readings = readings;
 }
 
-static void poll(Heaps *heaps, Owner *owner, const Reports *reports, double now)
+static void poll(Heaps *heaps, Owner *owner, const Reports *reports, double now, Forcing forcing)
 {
     const bool has_agent = has_collected_heap(reports, owner->member);
     PolledHeap *heap = &owner->polled;
     owner->is_polled = owner->poller && RUNTIME_SUPPORT[owner->runtime].poller->read(
                                             owner->poller, &owner->process, now - owner->born,
-                                            heaps->may_force && !has_agent, heap);
+                                            has_agent ? FORCE_NEVER : forcing, heap);
     if (!owner->is_polled || is_probed(reports, owner->member))
         return;
     owner->read_at = heap->has_collected ? now : owner->read_at;
@@ -210,10 +212,23 @@ void heaps_open(Heaps *heaps, const Plan *plan, const char *folder)
     const bool is_attached = plan->workload == WORKLOAD_ATTACHED;
     *heaps = (Heaps){.folder = folder,
                      .may_force = !is_attached && (plan->heap || plan->light_heap),
+                     .closing_second = plan->light_heap && plan->duration > 0
+                                           ? CLOSING_SHARE * plan->duration
+                                           : (double)NAN,
                      .owners = {.is_attached = is_attached,
                                 .has_flag = plan->heap || plan->sites,
                                 .has_light_heap = plan->light_heap},
                      .spare_bytes = NAN};
+}
+
+static Forcing ask_for_last_reading(Heaps *heaps, double now)
+{
+    if (!(now >= heaps->closing_second))
+        return heaps->may_force ? FORCE_WHEN_DUE : FORCE_NEVER;
+    heaps->closing_second = NAN;
+    if (heaps->folder)
+        tables_request(heaps->folder, REQUEST_FOR_READING);
+    return FORCE_SOON;
 }
 
 void heaps_read(Heaps *heaps, Tree *tree, double now, Gauges *gauges)
@@ -222,9 +237,10 @@ void heaps_read(Heaps *heaps, Tree *tree, double now, Gauges *gauges)
     add_tables(&reports, heaps->folder, tree);
     Owners *owners = &heaps->owners;
     owners_update(owners, tree, now);
+    const Forcing forcing = ask_for_last_reading(heaps, now);
     for (Owner *owner = owners->items; owner < owners->items + owners->count; owner++) {
         note_reports(owner, &reports, now);
-        poll(heaps, owner, &reports, now);
+        poll(heaps, owner, &reports, now, forcing);
     }
     note_start_up(heaps, &reports, now);
 

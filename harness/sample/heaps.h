@@ -16,9 +16,10 @@ typedef struct {
 
 /* Starts as {0}. */
 typedef struct {
-    const char *folder;   /* of the probes' tables, or NULL; borrowed */
-    uint64_t collections; /* a sum of counts that changes when a collected heap has been read */
-    bool may_force;       /* a collection, in a process that has no probe */
+    const char *folder;    /* of the probes' tables, or NULL; borrowed */
+    uint64_t collections;  /* a sum of counts that changes when a collected heap has been read */
+    bool may_force;        /* a collection, in a process that has no probe */
+    double closing_second; /* when to ask for a last reading; NAN if never, or not again */
     Owners owners;
     /* What the reads so far have shown. */
     double spare_bytes; /* the least room that a live heap has under its runtime's limit, or NAN */

@@ -24,6 +24,13 @@ void tables_free(TableFiles *files)
     free(files->items);
 }
 
+void tables_request(const char *folder, const char *request)
+{
+    char *path = os_path_within(folder, request);
+    os_file_replace(path, &(Text){0});
+    free(path);
+}
+
 bool table_read_header(OsHandle file, TableHeader *header)
 {
     if (!os_file_read_at(file, 0, header, sizeof *header))
@@ -31,7 +38,7 @@ bool table_read_header(OsHandle file, TableHeader *header)
     header->trouble[sizeof header->trouble - 1] = '\0';
     for (TableGauge *gauge = header->gauges; gauge < header->gauges + TABLE_MOST_GAUGES; gauge++)
         gauge->name[sizeof gauge->name - 1] = '\0';
-    return header->language != 0;
+    return header->language != 0 && header->version == TABLE_VERSION;
 }
 
 bool table_read_header_at(const char *path, TableHeader *header)

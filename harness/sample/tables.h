@@ -17,6 +17,8 @@ typedef struct {
 TableFiles tables_list(const char *folder); /* none for NULL */
 void tables_free(TableFiles *files);
 
-/* False if it is not ready. Its texts are sure to end. */
+void tables_request(const char *folder, const char *request); /* one of table.h's */
+
+/* False if it is not ready, or of another version. Its texts are sure to end. */
 bool table_read_header(OsHandle file, TableHeader *header);
 bool table_read_header_at(const char *path, TableHeader *header);

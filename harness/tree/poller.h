@@ -12,10 +12,12 @@ typedef struct {
     const char *trouble;   /* why it gives no live heap: a clause; or NULL */
 } PolledHeap;
 
+typedef enum { FORCE_NEVER, FORCE_WHEN_DUE, FORCE_SOON } Forcing;
+
 typedef struct {
     void *(*open)(const OsProcess *process); /* NULL if it cannot be read, or not yet */
     /* `age` is how long the process has been watched. False if there is no reading. */
-    bool (*read)(void *poller, const OsProcess *process, double age, bool may_force,
+    bool (*read)(void *poller, const OsProcess *process, double age, Forcing forcing,
                  PolledHeap *heap);
     void (*close)(void *poller);
 } Poller;

@@ -263,9 +263,8 @@ void words_event(Text *out, const Run *run, const Event *event)
         text_printf(out, "Of %s processes named `%s` that ended, %s %s. Look at the program's log.",
                     units_count(round(event->count / event->share)).text, text,
                     units_count(event->count).text,
-                    event->kind == EVENT_WORKERS_CRASHED
-                        ? "crashed"
-                        : "failed or were killed, and were replaced");
+                    event->kind == EVENT_WORKERS_CRASHED ? "crashed"
+                                                         : "exited with an error or were killed");
         break;
     case EVENT_PATTERN_DROPPED:
         text_printf(

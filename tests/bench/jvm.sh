@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A JVM's CPU time with --heap and --sites, as ratios to the plain run: medians of alternating runs.
+# A JVM's CPU time as ratios to a run under --no-heap: medians of alternating runs.
 if ! command -v javac >/dev/null || [ ! -f "$BUILD/soak-jvm.so" ]; then
     echo "  skipped: it needs a JDK"
     return 0
@@ -11,10 +11,12 @@ cpu_of() {
 }
 
 for _ in $(seq "${ROUNDS:-7}"); do
-    plain=$(cpu_of)
+    plain=$(cpu_of --no-heap)
+    calc "$(cpu_of) / $plain" >>light.ratios
     calc "$(cpu_of --heap) / $plain" >>heap.ratios
     calc "$(cpu_of --sites) / $plain" >>sites.ratios
 done
 figure "an allocation-bound program, CPU seconds" "$plain"
+goal "  with no flag" "$(cat light.ratios)" "<=" 1.03
 goal "  with --heap" "$(cat heap.ratios)" "<=" 1.05
 goal "  with --sites" "$(cat sites.ratios)" "<=" 1.15

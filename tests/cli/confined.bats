@@ -77,3 +77,13 @@ needs_root() { "${NOBODY[@]}" true 2>/dev/null || skip "only root can change its
         lacks $maps soak-launch.so
     done
 }
+
+@test "OpenSSH's server, whose children confine themselves, serves a connection" {
+    [ -x /usr/sbin/sshd ] || skip "sshd is not installed"
+    [ "$(id -u)" != 0 ] || mkdir -p /run/sshd
+    ssh-keygen -q -N '' -t ed25519 -f key
+    port=$(free_port)
+    background "$SOAK" watch --heap --duration 60s -- /usr/sbin/sshd -D -f /dev/null -h "$PWD/key" -o "ListenAddress 127.0.0.1:$port" \
+        -o "AuthorizedKeysFile $PWD/key.pub" -o 'StrictModes no' -o 'PidFile none' >out 2>err
+    eventually ssh -F none -i key -p "$port" -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null 127.0.0.1 true
+}

@@ -20,8 +20,7 @@ start() {
         "${@:2}" >"$1.json" 2>"$1.err"
 }
 
-
-light() { SOAK_PATIENCE=${SOAK_PATIENCE:-5} start "$1" --heap -- env SOAK_PROBE_HEAP=light "${@:2}"; }
+light() { SOAK_PATIENCE=${SOAK_PATIENCE:-5} start "$1" -- "${@:2}"; }
 
 @test "light mode reads a loop that never yields, spares a brief command the thread, and knows the heap's limit" {
     needs_node
@@ -127,4 +126,20 @@ END
     wait
     holds "[.runs[0].sites[] | select(.kind == \"objects\") | .frames[.lead] | [(.file | ltrimstr(\"$(pwd -P)/\")), .function, .line]] | sort ==
         [[\"inline.ts\", \"remember\", 7], [\"src/bundled.ts\", \"remember\", 7], [\"unmapped.ts\", \"a\", null]]" maps.json
+}
+
+@test "soak asks for a last reading, and a probe whose next is far off takes it" {
+    needs_node
+    soak watch --duration 4s -- node -e 'const request = `${process.env.SOAK_PROBES}/.read-now`;
+        process.on("SIGTERM", () => process.exit(console.log("asked", fs.existsSync(request)))); setInterval(() => {}, 99)' >out || true
+    says out 'asked true'
+    cat >asked.cjs <<'END'
+const { Rounds } = require(process.argv[2]);
+const rounds = new Rounds({ settings: { folder: '.', light: true }, gateCells: new Int32Array(4) });
+Object.assign(rounds, { dueAt: 3600, visiting: async () => false, collectOwnGarbage() {} });
+setTimeout(() => require('fs').writeFileSync('.read-now', ''), 1200);
+rounds.round().then(() => console.log('woke', process.uptime() > 1.2));
+END
+    timeout 20 node asked.cjs "$(dirname "$SOAK")/node/rounds.cjs" >out
+    says out 'woke true'
 }

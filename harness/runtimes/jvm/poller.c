@@ -23,9 +23,9 @@ typedef struct {
     OsJvmDoor door;
     double full_collections; /* that have been dealt with; NAN before the first read */
     double live_bytes;
-    double due;
-    double seconds_a_byte; /* the least that a collection has taken: a busy machine only adds */
-    int failures;          /* in a row */
+    double due, affordable; /* the ages at which the next may be forced, unasked and asked */
+    double seconds_a_byte;  /* the least that a collection has taken: a busy machine only adds */
+    int failures;           /* in a row */
     const char *trouble;
 } Jvm;
 
@@ -90,12 +90,13 @@ static double force(Jvm *jvm, const OsProcess *process, double age, JvmCounters 
     if (pause > 0)
         jvm->seconds_a_byte = fmin(jvm->seconds_a_byte, pause / fmax(counters->old_bytes, MIB(16)));
     const double cost = jvm->seconds_a_byte * fmax(counters->old_bytes, MIB(16));
-    jvm->due = age + fmax(fmax(SHORTEST_GAP_SECONDS, AGE_SHARE * age), cost / patience(TIME_SHARE));
+    jvm->affordable = age + fmax(SHORTEST_GAP_SECONDS, cost / patience(TIME_SHARE));
+    jvm->due = fmax(jvm->affordable, age * (1 + AGE_SHARE));
     return pause;
 }
 
 /* A collection from before the first read may be days old, and is no reading for now. */
-static bool read_jvm(void *poller, const OsProcess *process, double age, bool may_force,
+static bool read_jvm(void *poller, const OsProcess *process, double age, Forcing forcing,
                      PolledHeap *heap)
 {
     Jvm *jvm = poller;
@@ -104,7 +105,8 @@ static bool read_jvm(void *poller, const OsProcess *process, double age, bool ma
         return false;
     jvm->full_collections =
         isnan(jvm->full_collections) ? counters.full_collections : jvm->full_collections;
-    const bool is_due = may_force && age >= jvm->due && counters.has_started;
+    jvm->due = forcing == FORCE_SOON ? fmax(jvm->affordable, FIRST_SECONDS) : jvm->due;
+    const bool is_due = forcing != FORCE_NEVER && age >= jvm->due && counters.has_started;
     const bool has_own =
         counters.full_collections > jvm->full_collections && !isnan(counters.live_bytes);
     jvm->trouble = is_due ? obstacle_to_forcing(jvm, &counters) : jvm->trouble;

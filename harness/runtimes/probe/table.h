@@ -3,7 +3,7 @@
  *
  * It is $SOAK_PROBES/PID.KIND, where KIND is the probe's own choice, so a process may have several.
  * It is sparse, and may end early: what is missing reads as zero. Numbers are in the machine's own
- * order. node/table.cjs writes the same layout. */
+ * order. node/probe/table.cjs writes the same layout. */
 #pragma once
 
 #include <stdint.h>
@@ -13,11 +13,16 @@
 #define PROBES_HEAP_VARIABLE "SOAK_PROBE_HEAP"   /* 1 under --heap, and "light" with no flag */
 #define NATIVE_TABLE_KIND "native"
 
+/* The harness asks all probes for something by making an empty file of its name in that folder. A
+ * probe does as it is asked once, and within its limits on pauses. */
+#define REQUEST_FOR_READING ".read-now" /* of the live heap, if the next is still far off */
+
 /* Two gauges are no series. */
 #define GAUGE_OF_HEAP_LIMIT "heap_limit_bytes" /* the most that the runtime lets its heap hold */
 #define GAUGE_OF_START_UP "starting"           /* 1 until the program's opening imports are over */
 
 enum {
+    TABLE_VERSION = 1, /* raise it with any change to the layout */
     TABLE_MOST_GAUGES = 16,
     TABLE_MOST_STACKS = 16384,
     TABLE_MOST_FRAMES = 126,
@@ -60,7 +65,8 @@ typedef struct {
     uint32_t forcing;
     double forced_count, forced_seconds;
     double stopping_pause_seconds; /* the one after which it gave up forcing, or 0 */
-    char trouble[336]; /* why the probe, or a part of it, is off: a clause with no full stop */
+    char trouble[332]; /* why the probe, or a part of it, is off: a clause with no full stop */
+    uint32_t version;
     TableGauge gauges[TABLE_MOST_GAUGES];
 } TableHeader;
 

@@ -81,10 +81,11 @@ bool writer_open(Writer *writer, const char *folder, const char *kind, TableLang
         return false;
     const char *trouble = map_table(writer, fd);
     if (!trouble) {
+        writer->table->header.version = TABLE_VERSION;
         writer->table->header.language = language;
         writer->name_bytes = FIRST_NAME;
     } else if (!is_limited(RLIMIT_FSIZE, sizeof(TableHeader))) {
-        static TableHeader header;
+        static TableHeader header = {.version = TABLE_VERSION};
         header.language = language;
         strncpy(header.trouble, trouble, sizeof header.trouble - 1);
         syscall(SYS_write, fd, &header, sizeof header);

@@ -20,7 +20,7 @@ bool launcher_find(const char *name, char path[PATH_MAX])
 void launcher_stand_aside(const char *clause)
 {
     static char path[PATH_MAX + 32];
-    static TableHeader header = {.language = TABLE_NATIVE};
+    static TableHeader header = {.language = TABLE_NATIVE, .version = TABLE_VERSION};
     struct rlimit file_bytes;
     if (getrlimit(RLIMIT_FSIZE, &file_bytes) != 0 || file_bytes.rlim_cur < sizeof header)
         return; /* or the write would kill it */

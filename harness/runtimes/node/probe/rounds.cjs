@@ -1,6 +1,7 @@
 // Reads each of the program's threads in turn, again and again, within a share of the time.
 'use strict';
 
+const { existsSync } = require('fs');
 const { Session } = require('inspector');
 const { setTimeout: sleep } = require('timers/promises');
 const v8 = require('v8');
@@ -27,6 +28,9 @@ const ANSWER_SECONDS = 0.5;
 const FINALIZER_SECONDS = 0.1;
 // A worker has no agent until its preloads have run.
 const STARTING_SECONDS = 10;
+// table.h has the requests that soak may make. A long wait looks for them this often.
+const REQUEST_FOR_READING = '.read-now';
+const REQUEST_SECONDS = 1;
 const TIMER_SLACK_SECONDS = 0.05;
 const MOST_OWN_GARBAGE_BYTES = 2 ** 20;
 
@@ -55,6 +59,8 @@ class Rounds {
         this.forced = { count: 0, seconds: 0 };
         this.owedSeconds = 0; // of this round's pauses
         this.dueAt = 0; // when a collection may be forced again
+        this.affordableAt = 0; // the same, if soak asks for one
+        this.wasAsked = false;
         this.overdueAt = 0; // when a heap that is too large last lacked readings
         this.hasStopped = false;
         this.ownHeapBytes = 0;
@@ -75,6 +81,7 @@ class Rounds {
         const ended = process.uptime();
         if (wasForcing) {
             const affordable = this.owedSeconds / (this.pace.pauseShare * this.settings.patience);
+            this.affordableAt = ended + affordable;
             this.dueAt = ended + Math.max(this.usualGap(), affordable);
             await sleep(1000 * FINALIZER_SECONDS);
             raiseForcing(this.nativeFd);
@@ -82,8 +89,19 @@ class Rounds {
         this.collectOwnGarbage();
         // A thread that logs its own collections is asked often, so that its log stays short.
         const isLogging = [...this.threads.values()].some(thread => thread.waitsSince);
-        const next = Math.max(ended + this.pace.shortestGapSeconds, isLogging ? 0 : this.dueAt);
-        if (!this.hasStopped) await sleep(1000 * Math.max(next - process.uptime(), 0));
+        const secondsLeft = () =>
+            Math.max(ended + this.pace.shortestGapSeconds, isLogging ? 0 : this.dueAt) -
+            process.uptime();
+        while (!this.hasStopped && secondsLeft() > 0) {
+            await sleep(1000 * Math.min(secondsLeft(), REQUEST_SECONDS));
+            this.hearRequests();
+        }
+    }
+
+    hearRequests() {
+        if (this.wasAsked || !existsSync(`${this.settings.folder}/${REQUEST_FOR_READING}`)) return;
+        this.wasAsked = true;
+        this.dueAt = this.affordableAt;
     }
 
     usualGap() {

@@ -6,6 +6,7 @@ const path = require('path');
 
 /** The header's constants, sizes and offsets. A test compares each with what the compiler says. */
 const LAYOUT = {
+    TABLE_VERSION: 1,
     TABLE_MOST_GAUGES: 16,
     TABLE_MOST_STACKS: 16384,
     TABLE_MOST_FRAMES: 126,
@@ -28,6 +29,7 @@ const LAYOUT = {
         forced_seconds: 32,
         stopping_pause_seconds: 40,
         trouble: 48,
+        version: 380,
         gauges: 384,
     },
     TableGauge: { sizeof: 48, name: 0, value: 40 },
@@ -146,13 +148,14 @@ class Table {
         const header = new Block(HEADER.sizeof);
         header.u32[HEADER.language / 4] = LAYOUT.TABLE_JAVASCRIPT;
         header.u32[HEADER.is_collected / 4] = 1;
+        header.u32[HEADER.version / 4] = LAYOUT.TABLE_VERSION;
         put(table.fd, 0, header.bytes);
         return table;
     }
 
     /** @param {string} clause the first one stands */
     setTrouble(clause) {
-        const room = Buffer.alloc(HEADER.gauges - HEADER.trouble);
+        const room = Buffer.alloc(HEADER.version - HEADER.trouble);
         fs.readSync(this.fd, room, 0, 1, HEADER.trouble);
         if (room[0]) return;
         room.write(clause, 0, room.length - 1);
