@@ -10,9 +10,9 @@
 
 char node_option[PATH_MAX + sizeof "--require="];
 
-bool node_is_running(void)
+const void *node_find_code(void)
 {
-    return dlsym(RTLD_DEFAULT, "node_module_register") != NULL;
+    return dlsym(RTLD_DEFAULT, "node_module_register");
 }
 
 /* What follows the name in a word that starts with it, or NULL. Node.js takes '_' for '-'. */

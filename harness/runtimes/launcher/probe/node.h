@@ -1,10 +1,8 @@
 /* Gets the Node.js probe into this process, before Node.js reads its options. */
 #pragma once
 
-#include <stdbool.h>
-
 extern char node_option[]; /* that has been added to NODE_OPTIONS; else empty */
 
-bool node_is_running(void);
+const void *node_find_code(void); /* an address in Node.js; NULL in any other program */
 /* `arguments` ends with NULL. */
 void node_add_probe(char *const *arguments);

@@ -62,7 +62,7 @@ __attribute__((constructor)) static void start(int count, char **arguments)
     const int saved_errno = errno;
     launcher.is_on = read_variables();
     if (launcher.is_on) {
-        const bool is_node = count > 0 && node_is_running();
+        const bool is_node = count > 0 && node_find_code();
         if (launcher.is_light || variables_get(environ, HIDE_VARIABLE))
             hide_variables(is_node || java_is_running()); /* their probes have yet to start */
         if (is_node)

@@ -75,8 +75,11 @@ __attribute__((constructor(102))) static void start(void)
         unwind_start();
         live_start();
         sampling_start(real.malloc);
-        if (!node_is_running() &&
-            !java_is_running()) /* or malloc's would pass for their first heap */
+        /* These two have probes that tell of their heaps, which malloc's must not pass for. */
+        const void *node = node_find_code();
+        if (node)
+            sampling_ignore_mappings(node);
+        else if (!java_is_running())
             heap_start(real.malloc);
         threads_start();
         python_start();
