@@ -5,7 +5,8 @@
 
 /* Starts as {0}. */
 typedef struct {
-    char *knock; /* the file that asks the JVM to listen, while it is there */
+    char *knock;  /* the file that asks the JVM to listen, while it is there */
+    char *socket; /* that it then makes, and leaves behind if it is killed */
     double knocked_at;
     bool has_knocked;
 } OsJvmDoor;

@@ -89,6 +89,7 @@ typedef enum {
     X(RULE_SHORT_LIVES,       "short-lives",       VERDICT_INCONCLUSIVE, REASON_FEW_READINGS) \
     X(RULE_REFILLING,         "refilling",         VERDICT_INCONCLUSIVE, REASON_SLOWING) \
     X(RULE_GARBAGE,           "garbage",           VERDICT_INCONCLUSIVE, REASON_UNCOLLECTED) \
+    X(RULE_DEAD_OBJECTS,      "dead-objects",      VERDICT_INCONCLUSIVE, REASON_UNCOLLECTED) \
     X(RULE_UNCONFIRMED,       "unconfirmed",       VERDICT_INCONCLUSIVE, REASON_UNCONFIRMED) \
     X(RULE_HEAP_UNSEEN,       "heap-unseen",       VERDICT_INCONCLUSIVE, REASON_HEAP_UNSEEN)
 /* clang-format on */

@@ -21,7 +21,8 @@ typedef struct {
     double young_bytes; /* that its collector may add to the heap while it warms up */
     bool commits_ahead; /* it commits its heap at once, and may take hours to touch it */
     bool has_heap_probe;
-    const char *library, *programs[2]; /* its signs on Linux: part of a mapped path, and patterns */
+    double dead_share; /* of a collected heap that may be garbage, where no probe forced that */
+    const char *library, *programs[4]; /* its signs on Linux: part of a mapped path, and patterns */
 } RuntimeKind;
 
 extern const RuntimeKind RUNTIMES[RUNTIME_COUNT];

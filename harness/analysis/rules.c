@@ -174,6 +174,26 @@ static bool piles_up_between_collections(const Case *c)
            c->trend->peaks_per_second > fmax(trend_of(c, SERIES_HEAP_SIZE)->per_second, 0);
 }
 
+/* A collector leaves dead objects where moving the live ones is not worth it, and they add up. */
+static bool may_be_dead_objects(const Case *c)
+{
+    const Finding *heap = trend_of(c, SERIES_LIVE_HEAP);
+    return !c->all->plan->heap && heap->verdict == VERDICT_GROWTH &&
+           recording_series(c->recording, SERIES_LIVE_HEAP)->owner == OWNER_PROBE &&
+           heap->per_second * (c->recording->seconds - fmax(heap->onset_second, 0)) <
+               recording_runtime(c->recording)->dead_share * heap->last;
+}
+
+static bool rises_by_dead_objects(const Case *c)
+{
+    return c->series->id == SERIES_LIVE_HEAP && may_be_dead_objects(c);
+}
+
+static bool live_heap_grows(const Case *c)
+{
+    return trend_of(c, SERIES_LIVE_HEAP)->verdict == VERDICT_GROWTH && !may_be_dead_objects(c);
+}
+
 /* Where the live heap grows too, the two agree, and there is no doubt to raise. */
 static bool may_be_warm_up(const Case *c)
 {
@@ -185,7 +205,7 @@ static bool may_be_warm_up(const Case *c)
     if (c->trend->verdict == VERDICT_STABLE)
         return collector_is_unsettled(c->all, c->series);
     return c->trend->verdict == VERDICT_GROWTH && accounting(c) == ACCOUNT_MAYBE &&
-           trend_of(c, SERIES_LIVE_HEAP)->verdict != VERDICT_GROWTH;
+           !live_heap_grows(c);
 }
 
 static bool may_be_garbage(const Case *c)
@@ -236,12 +256,19 @@ static const struct {
     VerdictRule rule;
     bool (*applies)(const Case *c);
 } OVERRULING[] = {
-    {RULE_UNCONFIRMED, is_unconfirmed},       {RULE_RETAINED, is_retained},
-    {RULE_HEAP_UNSEEN, is_partial},           {RULE_NEVER_STEPPED, never_stepped},
-    {RULE_TOO_SHORT, is_too_short},           {RULE_FELL_SILENT, fell_silent},
-    {RULE_SERIES_DROPPED, lacks_a_series},    {RULE_ONE_ALLOCATION, is_one_allocation},
-    {RULE_UNCOLLECTED, forcing_hides_it},     {RULE_UNCOLLECTED, piles_up_between_collections},
-    {RULE_COLLECTOR_WARM_UP, may_be_warm_up}, {RULE_GARBAGE, may_be_garbage},
+    {RULE_UNCONFIRMED, is_unconfirmed},
+    {RULE_RETAINED, is_retained},
+    {RULE_HEAP_UNSEEN, is_partial},
+    {RULE_NEVER_STEPPED, never_stepped},
+    {RULE_TOO_SHORT, is_too_short},
+    {RULE_FELL_SILENT, fell_silent},
+    {RULE_SERIES_DROPPED, lacks_a_series},
+    {RULE_ONE_ALLOCATION, is_one_allocation},
+    {RULE_UNCOLLECTED, forcing_hides_it},
+    {RULE_UNCOLLECTED, piles_up_between_collections},
+    {RULE_COLLECTOR_WARM_UP, may_be_warm_up},
+    {RULE_GARBAGE, may_be_garbage},
+    {RULE_DEAD_OBJECTS, rises_by_dead_objects},
     {RULE_HEAP_UNSEEN, heap_is_unseen},
 };
 
@@ -265,7 +292,7 @@ static bool is_sparse(const Case *c)
 static bool is_in_the_heap(const Case *c)
 {
     return c->trend->verdict > VERDICT_STABLE && accounting(c) == ACCOUNT_FULL &&
-           !forcing_hides_it(c) && trend_of(c, SERIES_LIVE_HEAP)->verdict != VERDICT_GROWTH;
+           !forcing_hides_it(c) && !live_heap_grows(c);
 }
 
 /* It counts a page once for each process that has it, and a compiler's own code as that is read. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "harness/runtimes/launcher/probe/node.h"
 #include "harness/runtimes/launcher/probe/target.h"
 #include "harness/runtimes/launcher/probe/variables.h"
 #include "harness/runtimes/probe/table.h"
@@ -67,6 +68,15 @@ static char *bring_scripts(const Probe *probe, const OsScratch *scratch)
     return ok ? bring(probe->file, scratch) : NULL;
 }
 
+static void note_installed_script(const OsScratch *scratch)
+{
+    char *installed = os_install_path(RUNTIME_SUPPORT[RUNTIME_NODE].probe.file),
+         *note = os_path_within(scratch->folder, NODE_INSTALLED_NOTE);
+    os_file_replace(note, &(Text){installed, strlen(installed)});
+    free(note);
+    free(installed);
+}
+
 static Target target_in(Workload workload)
 {
     const char *program = workload.words->items[0];
@@ -97,6 +107,7 @@ static const char *preload(const Plan *plan, Workload workload, const OsScratch 
         if (probe->is_script || (probe->file && is_asked))
             free(probe->is_script ? bring_scripts(probe, scratch) : bring(probe->file, scratch));
     }
+    note_installed_script(scratch);
     prepend(workload, "LD_PRELOAD", library, ":");
     if (is_asked)
         prepend(workload, "ASAN_OPTIONS", SANITIZER_OPTION, ":");

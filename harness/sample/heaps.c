@@ -120,7 +120,7 @@ static void add_report(Tree *tree, const Report *report, News news, bool told[SE
         const TableGauge *gauge = &report->header.gauges[i];
         const SeriesId id = series_kind_of(gauge->name).id;
         if (string_equal(gauge->name, GAUGE_OF_HEAP_LIMIT) ||
-            string_equal(gauge->name, GAUGE_OF_START_UP))
+            string_equal(gauge->name, GAUGE_OF_GAP) || string_equal(gauge->name, GAUGE_OF_START_UP))
             continue;
         if (id != SERIES_LIVE_HEAP && id != SERIES_HEAP_SIZE) {
             if (news.rest)
@@ -152,8 +152,8 @@ static void note_reports(Owner *owner, const Reports *reports, double now)
         owner->is_collected = owner->is_collected || header->is_collected;
         readings += header->is_collected ? header->readings : 0;
         has_live_heap =
-            has_live_heap ||
-            (header->is_collected && gauge_of(report, BUILT_IN_SERIES[SERIES_LIVE_HEAP].name) > 0);
+            has_live_heap || (header->is_collected && !(gauge_of(report, GAUGE_OF_GAP) > 0) &&
+                              gauge_of(report, BUILT_IN_SERIES[SERIES_LIVE_HEAP].name) > 0);
         if (header->trouble[0] && !owner->trouble)
             owner->trouble = string_clean(header->trouble, strlen(header->trouble));
         if (header->stopping_pause_seconds > 0 && !owner->trouble)

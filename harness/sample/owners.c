@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "harness/runtimes/inject.h"
 #include "harness/runtimes/runtimes.h"
 #include "harness/sample/footprint.h"
 
@@ -48,21 +49,28 @@ static const char *why_unseen(const Owners *owners, const Owner *owner)
         fmax(UNREAD_SHARE * (owner->seen_at - owner->born), SHORTEST_UNREAD_SECONDS);
     if (owner->seen_at - owner->read_at <= unread_allowed)
         return NULL;
-    if (owner->trouble || !owner->is_collected)
-        return owner->trouble ? owner->trouble : why_no_probe(owners, owner);
-    /* A launcher that only waits for its child cannot answer, and does not change. */
-    return owner->busy_at - fmax(owner->read_at, owner->born) <= unread_allowed
-               ? NULL
-               : "its probe gave no reading late in the run";
+    /* A launcher that only waits for its child does not change, and may not be able to answer. */
+    if ((owner->has_child || (owner->is_collected && !owner->trouble)) &&
+        owner->busy_at - fmax(owner->read_at, owner->born) <= unread_allowed)
+        return NULL;
+    return owner->trouble        ? owner->trouble
+           : owner->is_collected ? "its probe gave no reading late in the run"
+                                 : why_no_probe(owners, owner);
 }
 
-static void enter(const Owners *owners, const Owner *owner, Coverage *coverage)
+/* A probe that is there and stands aside gives its own remedy, if it has one. */
+static const char *remedy_for(const Owners *owners, const Owner *owner)
 {
-    if (isnan(owner->heavy_at) || !owner->title || !owner->runtime ||
-        !(owners->has_flag || RUNTIMES[owner->runtime].has_collector))
-        return;
-    const Covered covered = {owner->title, owner->runtime, owner->born, owner->heavy_at,
-                             (char *)why_unseen(owners, owner)};
+    const Probe *probe = &RUNTIME_SUPPORT[owner->runtime].probe;
+    if (owner->has_probe || probe_is_left_out(probe))
+        return "";
+    return owners->is_attached ? ". Start it under 'soak watch --heap'"
+           : owners->has_flag  ? ""
+                               : ". Add --heap";
+}
+
+static void join(Coverage *coverage, Covered covered)
+{
     for (Covered *known = coverage->items; known < coverage->items + coverage->count; known++) {
         if (string_equal(known->process, covered.process) && known->runtime == covered.runtime &&
             string_equal(known->reason, covered.reason) &&
@@ -72,6 +80,17 @@ static void enter(const Owners *owners, const Owner *owner, Coverage *coverage)
         }
     }
     coverage_add(coverage, covered);
+}
+
+static void enter(const Owners *owners, const Owner *owner, Coverage *coverage)
+{
+    if (isnan(owner->heavy_at) || !owner->title || !owner->runtime ||
+        !(owners->has_flag || RUNTIMES[owner->runtime].has_collector))
+        return;
+    const char *why = why_unseen(owners, owner);
+    char *reason = why ? string_printf("%s%s", why, remedy_for(owners, owner)) : NULL;
+    join(coverage, (Covered){owner->title, owner->runtime, owner->born, owner->heavy_at, reason});
+    free(reason);
 }
 
 /* Keeps those that may yet prove to matter. */
@@ -158,6 +177,18 @@ static double bytes_of(const Member *member)
     return member->measured ? fmax(member->values[footprint_own_series()], 0) : 0;
 }
 
+/* However small it is. It looks back to a mark that is a quarter to half of its age. */
+static bool holds_the_growth(Owner *owner, double total, double now)
+{
+    const double age = now - owner->born;
+    if (age >= 2 * owner->marks[1].age) {
+        owner->marks[0] = owner->marks[1];
+        owner->marks[1] = (OwnerMark){age, owner->bytes, total};
+    }
+    const double gain = owner->bytes - owner->marks[0].bytes;
+    return gain > LEAST_GAIN_BYTES && gain > (total - owner->marks[0].tree_bytes) / 2;
+}
+
 void owners_update(Owners *owners, const Tree *tree, double now)
 {
     remove_ended(owners, tree, now);
@@ -191,7 +222,11 @@ void owners_update(Owners *owners, const Tree *tree, double now)
         owner->process = member->process;
         owner->bytes = bytes_of(member);
         owner->seen_at = now;
-        owner->heavy_at = has_weight ? now : owner->heavy_at;
+        owner->heavy_at = holds_the_growth(owner, total, now) || has_weight ? now : owner->heavy_at;
+        owner->has_child = false;
+        for (size_t child = 0; child < tree->count; child++)
+            owner->has_child =
+                owner->has_child || tree->members[child].process.parent == member->process.pid;
         if (now >= owner->next_look)
             look(owner, now);
     }

@@ -7,6 +7,10 @@
 #include "harness/tree/tree.h"
 
 typedef struct {
+    double age, bytes, tree_bytes;
+} OwnerMark;
+
+typedef struct {
     OsProcess process; /* as it was last seen */
     size_t member;     /* its place in the tree, at the latest update */
     Runtime runtime;
@@ -15,6 +19,8 @@ typedef struct {
     double busy_at;  /* when it last used the processor */
     double heavy_at; /* when it last held a good part of the tree's memory, or NAN */
     double first_bytes, bytes;
+    OwnerMark marks[2];
+    bool has_child;
 
     /* The caller fills these in. */
     bool has_probe, is_collected; /* the latter: its probe reads a collected heap */

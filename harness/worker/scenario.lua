@@ -79,7 +79,8 @@ local function check_kind(scenario, variant)
   for _, name in ipairs(misplaced) do
     if scenario[name] or variant[name] then
       fail(scenario.epoch and "'%s' needs a 'command'"
-        or "'%s' needs an 'epoch' function. A command does its own setup and teardown, or has 'prepare'", name)
+        or "'%s' needs an 'epoch' function. A command does its own setup and teardown, or has 'prepare'",
+        name)
     end
   end
 end

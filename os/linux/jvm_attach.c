@@ -1,5 +1,6 @@
 /* A JVM listens on /tmp/.java_pidPID once it has had a SIGQUIT while /tmp/.attach_pidPID is there.
  * Without that file the signal makes it print its threads, and without a handler it kills it. */
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -80,6 +81,7 @@ static bool knock(OsJvmDoor *door, const OsProcess *process, Identity identity)
         return false;
     }
     door->knock = path;
+    door->socket = is_shared ? string_printf("/tmp/.java_pid%ld", identity.own_pid) : NULL;
     door->knocked_at = os_seconds();
     const bool is_the_jvms =
         identity.user == geteuid() || fchown((int)file, identity.user, (gid_t)-1) == 0;
@@ -101,6 +103,14 @@ static OsJvmAnswer converse(OsHandle line, const char *command, double seconds)
                                                                         : OS_JVM_REFUSED;
 }
 
+static void stop_knocking(OsJvmDoor *door)
+{
+    if (door->knock)
+        unlink(door->knock);
+    free(door->knock);
+    door->knock = NULL;
+}
+
 /* It knocks once only: a JVM that is listening already would take the signal as a wish for its
  * threads. */
 OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *command,
@@ -116,16 +126,29 @@ OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *co
                      : door->knock && os_seconds() < door->knocked_at + LONGEST_OPENING_SECONDS;
         return is_opening ? OS_JVM_NOT_YET : OS_JVM_REFUSED;
     }
-    os_jvm_door_close(door);
+    stop_knocking(door);
     const OsJvmAnswer answer = converse(line, command, seconds);
     os_close(&line);
     return answer;
 }
 
+static bool is_abandoned(const char *path)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    OsHandle line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    const bool is_refused =
+        connect((int)line, (const struct sockaddr *)&address, sizeof address) != 0 &&
+        errno == ECONNREFUSED;
+    os_close(&line);
+    return is_refused;
+}
+
 void os_jvm_door_close(OsJvmDoor *door)
 {
-    if (door->knock)
-        unlink(door->knock);
-    free(door->knock);
-    door->knock = NULL;
+    stop_knocking(door);
+    if (door->socket && is_abandoned(door->socket))
+        unlink(door->socket);
+    free(door->socket);
+    door->socket = NULL;
 }

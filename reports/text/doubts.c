@@ -2,6 +2,8 @@
  * for this run. */
 #include <math.h>
 
+#include <string.h>
+
 #include "reports/text/words.h"
 
 /* Nobody waits longer than this for one verdict, unless the run has already taken as long. */
@@ -29,7 +31,7 @@ const char *words_way_to_see_heap(const Run *run)
 {
     const Recording *recording = &run->recording;
     const Covered *unseen = coverage_first_unseen(&recording->coverage, false);
-    if (unseen && !RUNTIMES[unseen->runtime].has_heap_probe)
+    if (unseen && !strstr(unseen->reason, "--heap"))
         return "Reporting live_heap_bytes";
     if (!unseen && (run_finding_of(run, SERIES_LIVE_HEAP)->count > 0 ||
                     recording_event(recording, EVENT_FORCED)))
@@ -80,6 +82,8 @@ static const char *const DOUBTS[VERDICT_RULES] = {
     [RULE_SHORT_LIVES] = "cannot be judged, since too many lives between restarts were too short",
     [RULE_GARBAGE] = "rises, but that may be garbage which no full collection has met yet. Log "
                      "until there have been a few",
+    [RULE_DEAD_OBJECTS] = "rises, but only by what a full collection may leave of dead objects. "
+                          "Run it under 'soak watch --heap', whose collections leave none",
     [RULE_UNCONFIRMED] = "rises by Windows' counter for the process, but the whole GPU's memory "
                          "does not rise with it. That counter is known to show false leaks, so run "
                          "again on an otherwise idle GPU, or pass --ignore gpu",
@@ -157,11 +161,11 @@ void words_doubt(Text *out, const Run *run, const Series *series)
         add_more_time(out, run, f->more_seconds);
 }
 
-void words_unseen(Text *out, const Run *run, const Covered *unseen)
+void words_unseen(Text *out, const Covered *unseen)
 {
     text_printf(out, "The heap of `%s` was not read: %s.", unseen->process, unseen->reason);
-    if (RUNTIMES[unseen->runtime].has_collector)
-        text_printf(out, " %s would show what is live in it.", words_way_to_see_heap(run));
-    else
+    if (!RUNTIMES[unseen->runtime].has_collector)
         text_add(out, " Its memory is still judged from outside.");
+    else if (!strstr(unseen->reason, "--heap")) /* which is its remedy */
+        text_add(out, " Reporting live_heap_bytes would show what is live in it.");
 }

@@ -246,7 +246,7 @@ Remarks words_remarks(const Run *run)
     for (const Covered *each = coverage->items; each < coverage->items + coverage->count; each++) {
         Text text = {0};
         if (each->reason)
-            words_unseen(&text, run, each);
+            words_unseen(&text, each);
         add_remark(&remarks, text_take(&text), run->plan.heap || run->plan.light_heap);
     }
     add_remark(&remarks, words_of(words_lives, run), false);

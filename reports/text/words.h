@@ -34,7 +34,7 @@ void words_shortfall(Text *out, const Run *run); /* how it failed to do its work
 
 void words_headline(Text *out, const Run *run); /* the refusal, or else the leading finding */
 void words_cause(Text *out, const Run *run);    /* nothing if it has none */
-void words_unseen(Text *out, const Run *run, const Covered *unseen);
+void words_unseen(Text *out, const Covered *unseen);
 void words_doubt(Text *out, const Run *run, const Series *series); /* after the series' noun */
 void words_bound(Text *out, const Run *run, const Series *series); /* growth above 3 KiB/s (...) */
 void words_finding(Text *out, const Run *run, const Series *series);

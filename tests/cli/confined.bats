@@ -59,6 +59,23 @@ needs_root() { "${NOBODY[@]}" true 2>/dev/null || skip "only root can change its
     same_under_sites env NODE_OPTIONS="--no-warnings \"$flag\"" node -p 1
 }
 
+@test "with no flag, Node.js runs its tests, loads its own NODE_OPTIONS, and starts a worker after emptying TMPDIR" {
+    needs node
+    alike() {
+        "$@" >alone
+        soak watch --json -- "$@" >out 2>watched || true
+        holds '.runs[0].exit_code == 0'
+        says watched "$(tail -n 1 alone)"
+    }
+    echo 'require("node:test")("waits", () => new Promise(done => setTimeout(done, 1500)))' >a.test.js
+    alike sh -c 'node --test a.test.js >/dev/null && echo passed'
+    alike node -p '"options: " + process.env.NODE_OPTIONS'
+    chmod 755 . && mkdir tmp
+    TMPDIR=$PWD/tmp alike node -e 'for (const name of fs.readdirSync("tmp")) fs.rmSync(`tmp/${name}`, { recursive: true });
+        new worker_threads.Worker("console.log(`worked`)", { eval: true })'
+    alike sh -c 'ulimit -d 70000; node -e "setTimeout(console.log, 700, 1)" >/dev/null 2>&1; echo "code $?"'
+}
+
 @test "a JVM prints its version alone, and writes a class archive" {
     needs javac
     same_under_sites java -version

@@ -17,6 +17,8 @@ start() {
     start script --duration 16s -- sh -c 'NODE_OPTIONS=--max-old-space-size=200 node leak.js'
     start parent --duration 16s -- node parent.js
     start hidden --duration 6s -- python3 -c 'import subprocess; subprocess.run(["node", "leak.js"])'
+    echo 'new (require("worker_threads").Worker)("./leak.js", { env: {} })' >worker.js
+    start worker --duration 8s -- node worker.js
     start refused --duration 6s --no-heap -- node leak.js
     wait
     for run in script.json parent.json; do
@@ -27,6 +29,7 @@ start() {
         holds '.runs[0] | .verdict != "stable" and (.unseen | all(.process == "node leak.js" and .runtime == "node"))' $run
     done
     holds '.runs[0].warnings | any(test("`node leak.js` was not read: .*--heap"))' hidden.json
+    holds '.runs[0] | .verdict != "stable" and (.unseen | all(.reason | test("worker thread")))' worker.json
     soak show --json --db hidden.db >out
     holds '.runs[0].unseen | length == 1'
 }
@@ -53,6 +56,26 @@ END
     holds '.runs[0].series.live_heap_bytes | (.limit | near(48 * 1048576; 0.05)) and (.seconds_to_limit | below(120))' objects.json
     holds '.runs[0] | .cause == "classes" and .series.class_bytes.verdict == "growth"' classes.json
     [ -z "$(find . -name '.attach_pid*')" ]
+}
+
+@test "with no flag, dead objects in a JVM's full cache are not growth, and no collection writes a dump" {
+    needs javac
+    cat >Cache.java <<'END'
+public class Cache {
+    public static void main(String[] arguments) throws Exception {
+        byte[][] entries = new byte[30000][1000];
+        for (java.util.Random random = new java.util.Random(1);; Thread.sleep(12))
+            entries[random.nextInt(entries.length)] = new byte[1000];
+    }
+}
+END
+    javac Cache.java
+    start cache --duration 14s -- java -XX:+UseG1GC -Xmx200m Cache
+    start dumps --duration 6s -- java -XX:+HeapDumpBeforeFullGC -Xmx200m Cache
+    wait
+    holds '.runs[0] | .verdict != "growth" and .series.live_heap_bytes.count >= 8' cache.json
+    holds '.runs[0].unseen | all(.reason | test("dump"))' dumps.json
+    [ -z "$(find . -name '*.hprof*')" ]
 }
 
 @test "a run is compared only with runs that had the same probes" {

@@ -35,6 +35,7 @@ typedef struct {
     X(OLD_USED,    "sun.gc.generation.1.space.0.used") \
     X(CLASSES,     "sun.gc.metaspace.used") \
     X(YOUNG_BEGAN, "sun.gc.collector.0.lastEntryTime") \
+    X(YOUNG_ENDED, "sun.gc.collector.0.lastExitTime") \
     X(FULL_BEGAN,  "sun.gc.collector.1.lastEntryTime") \
     X(FULL_ENDED,  "sun.gc.collector.1.lastExitTime") \
     X(FULL_COUNT,  "sun.gc.collector.1.invocations") \
@@ -48,6 +49,7 @@ static const char *const NAMES[WANTED] = {EACH_COUNTER(COUNTER_NAME)};
 static const char FULL_NAME[] = "sun.gc.collector.1.name";
 /* Its first digit is 1 if the JVM can be attached to. */
 static const char CAPABILITIES_NAME[] = "sun.rt.jvmCapabilities";
+static const char *const OPTIONS_NAMES[] = {"java.rt.vmArgs", "java.rt.vmFlags"};
 
 /* How the names of the collectors start whose full collection leaves all that lives in the old
  * generation. JDK 8 has the last two. */
@@ -55,7 +57,7 @@ static const char *const COMPACTING[] = {"G1 ", "Serial ", "Parallel ", "MSC", "
 
 typedef struct {
     double values[WANTED];
-    bool is_compacting, takes_commands;
+    bool is_compacting, takes_commands, dumps_heap;
 } Found;
 
 /* "" unless it ends within the entry. */
@@ -79,6 +81,12 @@ static void read_entry(const uint8_t *start, const Entry *entry, Found *found)
     const char *name = text_at(start, entry, entry->name_offset);
     if (strcmp(name, CAPABILITIES_NAME) == 0)
         found->takes_commands = *text_at(start, entry, entry->data_offset) == '1';
+    for (size_t i = 0; i < COUNT_OF(OPTIONS_NAMES); i++) {
+        const char *options =
+            strcmp(name, OPTIONS_NAMES[i]) == 0 ? text_at(start, entry, entry->data_offset) : "";
+        found->dumps_heap = found->dumps_heap || strstr(options, "+HeapDumpBeforeFullGC") ||
+                            strstr(options, "+HeapDumpAfterFullGC");
+    }
     for (size_t i = 0; i < WANTED; i++)
         if (strcmp(name, NAMES[i]) == 0)
             found->values[i] = number_at(start, entry);
@@ -129,6 +137,12 @@ bool jvm_counters_parse(const uint8_t *bytes, size_t size, JvmCounters *counters
         .limit_bytes =
             values[OLD_MOST] + (values[YOUNG_MOST] < values[OLD_MOST] ? values[YOUNG_MOST] : 0),
         .pause_seconds = fmax((values[FULL_ENDED] - values[FULL_BEGAN]) / values[TICKS], 0),
+        .young_ended = values[YOUNG_ENDED],
+        .young_pause_seconds =
+            values[YOUNG_ENDED] > 0
+                ? fmax((values[YOUNG_ENDED] - values[YOUNG_BEGAN]) / values[TICKS], 0)
+                : (double)NAN,
+        .dumps_heap = found.dumps_heap,
         .is_compacting = found.is_compacting,
         .has_started = values[STARTED] > 0,
         .takes_commands = found.takes_commands};

@@ -17,7 +17,10 @@ typedef struct {
     double old_bytes, young_bytes; /* in use, with their garbage */
     double class_bytes, limit_bytes;
     double pause_seconds; /* of the latest full collection */
-    bool is_compacting;   /* a full collection leaves all that lives in the old generation */
+    double young_ended,
+        young_pause_seconds; /* of the latest young one, in ticks; its pause, or NAN */
+    bool dumps_heap;         /* at each full collection */
+    bool is_compacting;      /* a full collection leaves all that lives in the old generation */
     bool has_started, takes_commands;
 } JvmCounters;
 

@@ -13,8 +13,10 @@
  * piles up in between, and more each time. */
 static const double AGE_SHARE = 1.0 / 12, FIRST_SECONDS = 1.5, SHORTEST_GAP_SECONDS = 0.5;
 static const double TIME_SHARE = 0.01, LONGEST_PAUSE_SECONDS = 0.2;
-/* Until a pause has been measured: small objects, on one core. Most young ones are garbage. */
-static const double SECONDS_A_BYTE = 0.003 / MIB(1), LIVE_SHARE_OF_YOUNG = 0.1;
+/* For bytes that no pause has been measured on: small objects, on one core. */
+static const double SECONDS_A_BYTE = 0.003 / MIB(1);
+/* A full collection spends this many times as long on young objects as a young one does. */
+static const double YOUNG_PASSES = 2;
 static const double ANSWER_SECONDS = 2;
 enum { MOST_FAILURES = 3 };
 
@@ -25,6 +27,7 @@ typedef struct {
     double live_bytes;
     double due, affordable; /* the ages at which the next may be forced, unasked and asked */
     double seconds_a_byte;  /* the least that a collection has taken: a busy machine only adds */
+    double measured_bytes;  /* that the latest forced one left */
     int failures;           /* in a row */
     const char *trouble;
 } Jvm;
@@ -63,29 +66,41 @@ static bool is_settled(OsHandle file, const JvmCounters *first)
            second.live_bytes == first->live_bytes;
 }
 
+/* Until a young collection has shown otherwise, all young objects may be live. */
+static double forecast_pause(const Jvm *jvm, const JvmCounters *counters)
+{
+    const double known = fmin(counters->old_bytes, jvm->measured_bytes);
+    return fmax(known * jvm->seconds_a_byte, 0) + (counters->old_bytes - known) * SECONDS_A_BYTE +
+           fmin(counters->young_bytes * SECONDS_A_BYTE,
+                YOUNG_PASSES * counters->young_pause_seconds);
+}
+
 static const char *obstacle_to_forcing(const Jvm *jvm, const JvmCounters *counters)
 {
     if (!counters->is_compacting)
         return "its collector does not publish what is live";
     if (!counters->takes_commands || jvm->failures >= MOST_FAILURES)
         return "its JVM does not collect when it is asked from outside";
-    const double bytes = counters->old_bytes + LIVE_SHARE_OF_YOUNG * counters->young_bytes;
-    const double pause =
-        bytes * (isnan(jvm->seconds_a_byte) ? SECONDS_A_BYTE : jvm->seconds_a_byte);
-    return pause > patience(LONGEST_PAUSE_SECONDS) ? "its heap is too large to collect unasked"
-                                                   : NULL;
+    if (counters->dumps_heap)
+        return "its JVM would write a dump at each full collection";
+    return forecast_pause(jvm, counters) > patience(LONGEST_PAUSE_SECONDS)
+               ? "its heap is too large to collect unasked"
+               : NULL;
 }
 
 /* Returns the pause, or 0 if there was no collection. Brings the counters up to date. */
 static double force(Jvm *jvm, const OsProcess *process, double age, JvmCounters *counters)
 {
-    const double before = counters->full_collections;
+    const double before = counters->full_collections, young_before = counters->young_ended;
     const OsJvmAnswer answer = os_jvm_ask(&jvm->door, process, "GC.run", ANSWER_SECONDS);
     if (answer == OS_JVM_NOT_YET)
         return 0;
     const bool has_collected =
         parse_file(jvm->file, counters) && counters->full_collections > before;
-    const double pause = has_collected ? counters->pause_seconds : 0;
+    /* The Parallel collector starts with a young collection. */
+    const double young = counters->young_ended > young_before ? counters->young_pause_seconds : 0;
+    const double pause = has_collected ? counters->pause_seconds + fmax(young, 0) : 0;
+    jvm->measured_bytes = has_collected ? counters->old_bytes : jvm->measured_bytes;
     jvm->failures = has_collected ? 0 : jvm->failures + (answer != OS_JVM_SLOW);
     if (pause > 0)
         jvm->seconds_a_byte = fmin(jvm->seconds_a_byte, pause / fmax(counters->old_bytes, MIB(16)));
@@ -109,7 +124,9 @@ static bool read_jvm(void *poller, const OsProcess *process, double age, Forcing
     const bool is_due = forcing != FORCE_NEVER && age >= jvm->due && counters.has_started;
     const bool has_own =
         counters.full_collections > jvm->full_collections && !isnan(counters.live_bytes);
-    jvm->trouble = is_due ? obstacle_to_forcing(jvm, &counters) : jvm->trouble;
+    jvm->trouble = forcing != FORCE_NEVER && counters.has_started
+                       ? obstacle_to_forcing(jvm, &counters)
+                       : jvm->trouble;
     const double pause =
         is_due && !jvm->trouble && !has_own ? force(jvm, process, age, &counters) : 0;
 

@@ -17,8 +17,9 @@
  * probe does as it is asked once, and within its limits on pauses. */
 #define REQUEST_FOR_READING ".read-now" /* of the live heap, if the next is still far off */
 
-/* Two gauges are no series. */
+/* These gauges are no series. */
 #define GAUGE_OF_HEAP_LIMIT "heap_limit_bytes" /* the most that the runtime lets its heap hold */
+#define GAUGE_OF_GAP "partial"                 /* 1 if the reading leaves out a thread's heap */
 #define GAUGE_OF_START_UP "starting"           /* 1 until the program's opening imports are over */
 
 enum {

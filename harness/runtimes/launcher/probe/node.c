@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "harness/runtimes/launcher/probe/launcher.h"
+#include "harness/runtimes/launcher/probe/variables.h"
 
 char node_option[PATH_MAX + sizeof "--require="];
 
@@ -110,15 +112,30 @@ static const char *find_options(char *const *arguments, char **options)
                : NULL;
 }
 
+/* Each new worker reads the probe again. So the installed one is better than the copy, which goes
+ * when a program empties its temporary folder. */
+static bool find_probe(char path[PATH_MAX])
+{
+    FILE *note = launcher_find(NODE_INSTALLED_NOTE, path) ? fopen(path, "re") : NULL;
+    const bool is_usable =
+        note && fgets(path, PATH_MAX, note) && !strpbrk(path, " \"\\\n") && access(path, R_OK) == 0;
+    if (note)
+        fclose(note);
+    return is_usable || launcher_find("preload.cjs", path);
+}
+
 void node_add_probe(char *const *arguments)
 {
     char probe[PATH_MAX], *options, *joined;
-    if (!launcher_find("preload.cjs", probe))
+    if (!find_probe(probe))
         return;
     const char *obstacle = find_options(arguments, &options);
     snprintf(node_option, sizeof node_option, "--require=%s", probe);
     if (obstacle) {
         launcher_stand_aside(obstacle);
+        char *given = getenv("NODE_OPTIONS"); /* a parent may have spelt its own out in a command */
+        if (given && !variable_remove_item(given, node_option))
+            *given = '\0';
     } else if (!(options && strstr(options, node_option)) &&
                asprintf(&joined, "%s%s%s", node_option, options ? " " : "",
                         options ? options : "") > 0) {

@@ -46,14 +46,16 @@ static bool clean(char *variable, bool keeps_soaks)
     return keeps_soaks || !variable_is_soaks(variable);
 }
 
-/* In place, since main's third argument is the same list. */
+/* In place, since main's third argument is the same list. Go reads on past the list's end, so
+ * no stale pointer may stay there. */
 static void hide_variables(bool keeps_soaks)
 {
-    char **kept = environ;
-    for (char **variable = environ; *variable; variable++)
+    char **kept = environ, **variable = environ;
+    for (; *variable; variable++)
         if (clean(*variable, keeps_soaks))
             *kept++ = *variable;
-    *kept = NULL;
+    while (kept < variable)
+        *kept++ = NULL;
 }
 
 /* It has no priority, so it comes after the tracker's, which reads the variables too. */

@@ -20,8 +20,12 @@ static bool is_launcher(const char *path)
                                         "ksh",     "zsh",    "env",    "nice",    "nohup",
                                         "setpriv", "setsid", "stdbuf", "taskset", "time",
                                         "timeout", "xargs",  "make",   "tini",    "dumb-init"};
+    const char *name = name_of(path);
+    size_t length = strlen(name);
+    while (length && strchr("0123456789.-", name[length - 1])) /* a version, as in node20 */
+        length--;
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
-        if (strcmp(name_of(path), NAMES[i]) == 0)
+        if (strlen(NAMES[i]) == length && strncmp(name, NAMES[i], length) == 0)
             return true;
     return false;
 }

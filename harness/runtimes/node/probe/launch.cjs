@@ -13,6 +13,7 @@ const { openNative } = require('./table.cjs');
 // The watcher takes some of each. V8 aborts the process if it cannot reserve address space.
 const LEAST_LIMITS = [
     { name: 'Max address space', least: 2 * 2 ** 30, option: '-v' },
+    { name: 'Max data size', least: 2 ** 29, option: '-d' },
     { name: 'Max open files', least: 64, option: '-n' },
 ];
 

@@ -12,6 +12,8 @@ function obstacle() {
         return `it is Node.js ${node}, and the probe needs ${OLDEST_VERSION} or later`;
     if (Reflect.has(process, 'permission')) return "it runs under Node.js's permission model";
     if (!process.features.inspector) return 'its Node.js was built without the inspector';
+    if (process.execArgv.includes('--test'))
+        return "it is Node.js's test runner, which has no inspector";
     if (process.execArgv.some(option => option.startsWith('--build-snapshot')))
         return 'it builds a start-up snapshot';
     return '';
@@ -43,8 +45,19 @@ function quietly(work) {
     leaveModuleCache();
 }
 
+/**
+ * A loader such as dotenv sets only the variables that are not set. Workers inherit the option
+ * all the same, unless they are given options or variables, and children get it from the launcher.
+ */
+function restoreOptions() {
+    const rest = process.env.NODE_OPTIONS?.replace(/^--require=\S*preload\.cjs ?/, '');
+    if (rest) process.env.NODE_OPTIONS = rest;
+    else delete process.env.NODE_OPTIONS;
+}
+
 /** @param {import('./types').ProbeOptions} settings */
 function startInMainThread(settings) {
+    if (settings.light) restoreOptions();
     const { Table } = require('./table.cjs');
     const table = Table.create(settings.folder, 'node');
     const launch = () => {

@@ -27,7 +27,7 @@ const ANSWER_SECONDS = 0.5;
 // An addon's finalizers run a turn of the event loop after the collection.
 const FINALIZER_SECONDS = 0.1;
 // A worker has no agent until its preloads have run.
-const STARTING_SECONDS = 10;
+const STARTING_SECONDS = 3;
 // table.h has the requests that soak may make. A long wait looks for them this often.
 const REQUEST_FOR_READING = '.read-now';
 const REQUEST_SECONDS = 1;
@@ -61,6 +61,7 @@ class Rounds {
         this.dueAt = 0; // when a collection may be forced again
         this.affordableAt = 0; // the same, if soak asks for one
         this.wasAsked = false;
+        this.isPartial = false; // a thread of the latest round had no agent
         this.overdueAt = 0; // when a heap that is too large last lacked readings
         this.hasStopped = false;
         this.ownHeapBytes = 0;
@@ -137,6 +138,7 @@ class Rounds {
         if (!threads.length) return false;
         this.updateThreads(threads);
         const statuses = await Promise.all(threads.map(thread => this.statusOf(visit, thread)));
+        this.isPartial = statuses.includes(null);
         if (this.settings.light) this.readOwnCollections(threads, statuses);
         const isEarly = this.settings.light && process.uptime() < this.dueAt - TIMER_SLACK_SECONDS;
         if (isEarly || !statuses.some(status => status?.isDue)) return false;
@@ -193,7 +195,8 @@ class Rounds {
         if (status?.trouble) this.mainTable.setTrouble(status.trouble);
         if (status === null && process.uptime() - this.stateOf(thread).since > STARTING_SECONDS)
             this.mainTable.setTrouble(
-                'a worker thread has an environment of its own, without the probe',
+                'a worker thread has options or an environment of its own, without the probe' +
+                    (this.settings.light ? '. Add --heap' : ''),
             );
         return status;
     }
@@ -252,7 +255,7 @@ class Rounds {
     publish(thread, gauges, stacks) {
         const state = this.stateOf(thread);
         state.table ??= Table.create(this.settings.folder, `node-${thread}`);
-        state.table.publish(gauges, stacks);
+        state.table.publish({ ...gauges, partial: Number(this.isPartial) }, stacks);
     }
 
     /** @param {import('./types').Reading} reading */
