@@ -62,7 +62,7 @@ static const char *why_unseen(const Owners *owners, const Owner *owner)
 static const char *remedy_for(const Owners *owners, const Owner *owner)
 {
     const Probe *probe = &RUNTIME_SUPPORT[owner->runtime].probe;
-    if (owner->has_probe || probe_is_left_out(probe))
+    if ((owner->has_probe && owner->trouble) || probe_is_left_out(probe))
         return "";
     return owners->is_attached ? ". Start it under 'soak watch --heap'"
            : owners->has_flag  ? ""
