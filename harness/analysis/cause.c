@@ -86,11 +86,12 @@ static bool maps_look_like_stacks(const Growth *growth)
 }
 
 /* What each thread or descriptor holds is only a guess, so a heap that is measured to hold more
- * than that of the memory outweighs it. */
+ * than that of the memory outweighs it, once that much shows in the memory too. */
 static bool heap_holds_more(const Growth *growth, double bytes_each, double per_second)
 {
     const double heap = growth->rates[SERIES_LIVE_HEAP];
-    return accounts_for_memory(growth, heap) && heap > bytes_each * per_second;
+    return growth->rates[SERIES_PRIVATE] > 0 && accounts_for_memory(growth, heap) &&
+           heap > bytes_each * per_second;
 }
 
 static bool is_threads(const Growth *growth)

@@ -113,21 +113,11 @@ static bool update_coverage(const Sampler *sampler, const Secrets *secrets, Reco
     return changed;
 }
 
-static bool update_start_up(const Heaps *heaps, Events *events)
-{
-    const Event *known = events_next(events, EVENT_STARTING, NULL);
-    const bool is_news = heaps->starting_until > (known ? known->second : 0);
-    if (is_news)
-        events_update(events, (Event){EVENT_STARTING, .second = heaps->starting_until});
-    return is_news;
-}
-
 bool details_update(Details *details, const Sampler *sampler, const Secrets *secrets,
                     Recording *recording)
 {
     bool changed = update_gains(details, sampler, secrets, &recording->events);
     changed |= update_coverage(sampler, secrets, recording);
-    changed |= update_start_up(&sampler->heaps, &recording->events);
     changed |= update_workers(sampler, secrets, &recording->events);
     for (size_t i = 0; i < sampler->groups.count; i++) {
         Series *series = &recording->series[details->positions[i]];

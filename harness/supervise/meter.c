@@ -57,6 +57,17 @@ static bool record_stop(Meter *meter, Events *events, double second)
     return true;
 }
 
+/* At each sample, or a verdict in mid-run would take the latest imports for the program's work.
+ * Tells whether that is worth a save. */
+static bool record_start_up(const Meter *meter, Events *events)
+{
+    const Event *known = events_next(events, EVENT_STARTING, NULL);
+    const double before = known ? known->second : 0, until = meter->sampler.heaps.starting_until;
+    if (until > before)
+        events_update(events, (Event){EVENT_STARTING, .second = until});
+    return floor(until) > floor(before);
+}
+
 /* Adds a sample, with what the workload has reported since the last. */
 static void record(Meter *meter, double second, const Sample *sample)
 {
@@ -84,6 +95,7 @@ static void record(Meter *meter, double second, const Sample *sample)
     if (!isnan(sample->values[SERIES_RSS])) {
         marked = follower_record(&meter->follower, recording, second);
         marked |= record_stop(meter, &recording->events, second);
+        marked |= record_start_up(meter, &recording->events);
     }
     recording->seconds = second;
     recording->steps = step;

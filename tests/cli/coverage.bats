@@ -87,3 +87,10 @@ END
     soak compare --json 3 >out || true
     holds '.base.id == 1'
 }
+
+@test "a run that is extended waits for Python's imports to end" {
+    echo 'import time
+kept = [(bytearray(200000), [[] for _ in range(999)], time.sleep(0.05)) for _ in range(90)]' >slow.py
+    exits 0 soak watch --json --heap --duration 3.5s --extend 40s --max-memory 500MiB -- python3 -B -c 'import slow, time; time.sleep(60)'
+    holds '.runs[0] | .seconds > 4.5 and (.remarks | any(test("Its imports took")))'
+}
