@@ -2,23 +2,7 @@
 # The Node.js probe, in the `node` that is on the path.
 # shellcheck disable=SC2016 # quoted for an inner shell, or for Node.js
 load common
-
-SCRIPTS=$ROOT/tests/programs/node
-export NODE_PATH=$SCRIPTS
-
-needs_node() {
-    local version
-    version=$(node --version 2>/dev/null) || skip "node is not installed"
-    version=${version#v}
-    ((${version%%.*} >= 20)) || skip "node is older than 20"
-}
-
-# start NAME ARGUMENTS...: watches in the background, into NAME.json. `wait` for it. With such
-# patience, the long pauses of a busy machine neither thin the readings nor end them.
-start() {
-    SOAK_PATIENCE=${SOAK_PATIENCE:-50} background "$SOAK" watch --db "$1.db" --json --duration 60s --max-memory 1GiB --interval 0.1s \
-        "${@:2}" >"$1.json" 2>"$1.err"
-}
+load node
 
 @test "the script's offsets are the header's" {
     needs_node

@@ -50,7 +50,7 @@ function quietly(work) {
  * all the same, unless they are given options or variables, and children get it from the launcher.
  */
 function restoreOptions() {
-    const rest = process.env.NODE_OPTIONS?.replace(/^--require=\S*preload\.cjs ?/, '');
+    const rest = (process.env.NODE_OPTIONS || '').replace(/^--require=\S*preload\.cjs ?/, '');
     if (rest) process.env.NODE_OPTIONS = rest;
     else delete process.env.NODE_OPTIONS;
 }

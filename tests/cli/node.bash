@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# What the tests of the Node.js probe share.
+SCRIPTS=$ROOT/tests/programs/node
+export NODE_PATH=$SCRIPTS
+
+needs_node() {
+    local version
+    version=$(node --version 2>/dev/null) || skip "node is not installed"
+    version=${version#v}
+    ((${version%%.*} >= 20)) || skip "node is older than 20"
+}
+
+# start NAME ARGUMENTS...: watches in the background, into NAME.json. `wait` for it. With such
+# patience, the long pauses of a busy machine neither thin the readings nor end them.
+start() {
+    SOAK_PATIENCE=${SOAK_PATIENCE:-50} background "$SOAK" watch --db "$1.db" --json --duration 60s --max-memory 1GiB --interval 0.1s \
+        "${@:2}" >"$1.json" 2>"$1.err"
+}
