@@ -36,6 +36,16 @@ static void drop_the_least(Sites *sites)
     sites->count = kept;
 }
 
+/* A live heap that leaves a process out is not all of the growth. */
+static double rate_to_explain(const Recording *recording, const Finding *findings, SeriesId id)
+{
+    const Finding *memory = recording_finding_of(recording, findings, SERIES_PRIVATE);
+    const bool is_partial = id == SERIES_LIVE_HEAP && memory->verdict == VERDICT_GROWTH &&
+                            coverage_first_unseen(&recording->coverage, false);
+    return fmax(recording_finding_of(recording, findings, id)->per_second,
+                is_partial ? memory->per_second : 0);
+}
+
 void shares_give(Sites *sites, const Recording *recording, const Finding *findings)
 {
     const GrowingSeries growing = recording_growing_series(recording, findings);
@@ -44,9 +54,9 @@ void shares_give(Sites *sites, const Recording *recording, const Finding *findin
         if (!has_share(site, sites, &growing))
             continue;
         Total *total = site->kind == SITE_GPU ? &gpu : &host;
-        const SeriesId id = site_explains(site->kind, &growing);
         total->measured =
-            fmax(total->measured, recording_finding_of(recording, findings, id)->per_second);
+            fmax(total->measured,
+                 rate_to_explain(recording, findings, site_explains(site->kind, &growing)));
         total->estimated += site->per_second;
     }
     for (Site *site = sites->items; site < sites->items + sites->count; site++) {

@@ -94,3 +94,12 @@ kept = [(bytearray(200000), [[] for _ in range(999)], time.sleep(0.05)) for _ in
     exits 0 soak watch --json --heap --duration 3.5s --extend 40s --max-memory 500MiB -- python3 -B -c 'import slow, time; time.sleep(60)'
     holds '.runs[0] | .seconds > 4.5 and (.remarks | any(test("Its imports took")))'
 }
+
+@test "a site does not explain the growth of a process that was not read" {
+    needs node
+    echo 'const kept = []; setInterval(() => kept.push(new Array(50000).fill(0.5)), 20)' >leak.js
+    echo 'import time
+kept = [(time.sleep(0.02), b"x" * (200000 + i)) for i in range(9999)]' >leak.py
+    exits 1 soak watch --json --sites --duration 7s --max-memory 900MiB -- sh -c '(ulimit -n 40; exec node leak.js) & python3 leak.py'
+    holds '.runs[0] | (.unseen | length == 1) and (.sites | map(select(.kind == "objects") | .share) | add | below(0.6))'
+}
