@@ -149,7 +149,7 @@ static void remove_ended(Owners *owners, const Tree *tree, double now)
         drop_the_brief(&owners->ended, LATE_SHARE * now, LASTING_SHARE * now / 2);
 }
 
-Owner *owners_find(const Owners *owners, size_t member)
+static Owner *find_owner(const Owners *owners, size_t member)
 {
     for (size_t i = 0; i < owners->count; i++)
         if (owners->items[i].member == member)
@@ -202,7 +202,7 @@ void owners_update(Owners *owners, const Tree *tree, double now)
             bytes_of(member) >= fmin(WEIGHTY_SHARE, 0.5 / (double)tree->count) * total;
         if (!member->measured || !(has_threads || owners->has_flag))
             continue;
-        Owner *owner = owners_find(owners, i);
+        Owner *owner = find_owner(owners, i);
         if (!owner && (has_threads || has_weight) && owners->count < MOST_OWNERS) {
             const Owner fresh = {member->process,
                                  i,

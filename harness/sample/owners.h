@@ -42,6 +42,5 @@ typedef struct {
 } Owners;
 
 void owners_update(Owners *owners, const Tree *tree, double now);
-Owner *owners_find(const Owners *owners, size_t member);    /* or NULL */
 Coverage owners_coverage(const Owners *owners, double now); /* the caller frees it */
 void owners_free(Owners *owners);

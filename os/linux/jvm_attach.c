@@ -38,16 +38,28 @@ static Identity identity_of(const OsProcess *process)
     return identity;
 }
 
+/* OS_NO_HANDLE, with errno set, if it cannot connect. */
+static OsHandle dial(const char *path)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    OsHandle line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (connect((int)line, (const struct sockaddr *)&address, sizeof address) != 0) {
+        const int cause = errno;
+        os_close(&line);
+        errno = cause;
+    }
+    return line;
+}
+
 /* Anyone may make a socket in /tmp, so it counts only if the JVM itself is at its other end. */
 static OsHandle connect_to(const OsProcess *process, Identity identity)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/%d/root/tmp/.java_pid%ld",
-             process->reader, identity.own_pid);
-    OsHandle line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    char *path = string_printf("/proc/%d/root/tmp/.java_pid%ld", process->reader, identity.own_pid);
+    OsHandle line = dial(path);
+    free(path);
     struct ucred peer;
-    if (connect((int)line, (const struct sockaddr *)&address, sizeof address) != 0 ||
-        getsockopt((int)line, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+    if (getsockopt((int)line, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
         peer.pid != process->pid)
         os_close(&line);
     return line;
@@ -134,12 +146,8 @@ OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *co
 
 static bool is_abandoned(const char *path)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
-    OsHandle line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    const bool is_refused =
-        connect((int)line, (const struct sockaddr *)&address, sizeof address) != 0 &&
-        errno == ECONNREFUSED;
+    OsHandle line = dial(path);
+    const bool is_refused = line == OS_NO_HANDLE && errno == ECONNREFUSED;
     os_close(&line);
     return is_refused;
 }

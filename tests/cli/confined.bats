@@ -4,7 +4,6 @@
 load common
 
 NOBODY=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
 needs_root() { "${NOBODY[@]}" true 2>/dev/null || skip "only root can change its user"; }
 
 @test "a program lives under seccomp, and the run says that it was not read" {

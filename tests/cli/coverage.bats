@@ -4,7 +4,6 @@
 # shellcheck disable=SC2016 # quoted for an inner shell
 load common
 
-needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
 # start NAME ARGUMENTS...: watches in the background, into NAME.json. `wait` for it.
 start() {
     SOAK_PATIENCE=20 background "$SOAK" watch --db "$1.db" --json --max-memory 900MiB "${@:2}" >"$1.json" 2>"$1.err"

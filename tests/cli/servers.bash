@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # Dashboards on 127.0.0.1, real and mock.
 export no_proxy=127.0.0.1
-needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
 get() { curl -sSf -G "$@" >answer; }
 
 # mock ANSWERS [CERTIFICATE]: starts mock.py, and sets $URL.

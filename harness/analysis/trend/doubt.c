@@ -29,22 +29,30 @@ static const double FALL_NOISES = 5, GIVEN_BACK = 0.5;
 /* A climb is judged without its first fifth, which is warm-up. */
 static const double WARM_UP_SHARE = 0.2;
 
-/* The standard deviation of one move, going by the differences between cells `lag` apart. */
-static double deviation_at(const Cells *cells, size_t lag)
+/* The median distance from their median of the changes between values that are `lag` apart. */
+static double spread_of_changes(const double *values, size_t value_count, size_t lag)
 {
-    double changes[MOVES];
-    const size_t count = cells->count - lag;
+    const size_t count = value_count - lag;
+    double *changes = memory_new(count, sizeof *changes);
     for (size_t i = 0; i < count; i++)
-        changes[i] = cells->values[i + lag] - cells->values[i];
+        changes[i] = values[i + lag] - values[i];
     const double centre = fit_quantile(changes, count, 0.5);
     for (size_t i = 0; i < count; i++)
         changes[i] = fabs(changes[i] - centre);
-    return MEDIAN_TO_DEVIATION * fit_quantile(changes, count, 0.5) / sqrt((double)lag);
+    const double spread = fit_quantile(changes, count, 0.5);
+    free(changes);
+    return spread;
 }
 
-/* A walk strays by the root of its
- * time. Noise around a line, and the teeth of a saw, stray no further in a long time than in a
- * short. */
+/* The standard deviation of one move, going by the differences between cells `lag` apart. */
+static double deviation_at(const Cells *cells, size_t lag)
+{
+    return MEDIAN_TO_DEVIATION * spread_of_changes(cells->values, cells->count, lag) /
+           sqrt((double)lag);
+}
+
+/* A walk strays by the root of its time. Noise around a line, and the teeth of a saw, stray no
+ * further in a long time than in a short. */
 static bool may_be_chance(Readings context, Readings tail, CellKind kind)
 {
     Cells cells;
@@ -94,21 +102,6 @@ static Readings floor_of(Readings readings)
     return (Readings){seconds, values, NULL, count};
 }
 
-/* How much the change from one cell to the next usually varies. */
-static double noise_of(Readings floor)
-{
-    double *changes = memory_new(floor.count, sizeof *changes);
-    const size_t count = floor.count - 1;
-    for (size_t i = 0; i < count; i++)
-        changes[i] = floor.values[i + 1] - floor.values[i];
-    const double centre = fit_quantile(changes, count, 0.5);
-    for (size_t i = 0; i < count; i++)
-        changes[i] = fabs(changes[i] - centre);
-    const double noise = fit_quantile(changes, count, 0.5);
-    free(changes);
-    return noise;
-}
-
 static Readings past_warm_up(Readings life)
 {
     return readings_slice(life, (size_t)(WARM_UP_SHARE * (double)life.count), life.count);
@@ -144,7 +137,9 @@ bool doubt_has_long_climbs(Readings readings, const TrendLimits *limits, Reading
     if (readings_span(readings) < SHORTEST_CLIMB_SECONDS)
         return false;
     const Readings floor = floor_of(readings);
-    const double noise = floor.count > FEWEST_CLIMB_CELLS ? noise_of(floor) : (double)INFINITY;
+    const double noise = floor.count > FEWEST_CLIMB_CELLS
+                             ? spread_of_changes(floor.values, floor.count, 1)
+                             : (double)INFINITY;
     double climbing_seconds = 0;
     bool has_fallen = false;
     for (size_t start = 0, end = 1; end <= floor.count; end++) {

@@ -35,7 +35,7 @@ static void set_gauges(HeapFigures figures)
 /* The Parallel collector's limit moves with the sizes of its spaces. */
 static void set_limit(double bytes)
 {
-    writer_gauge(agent_lock(), "heap_limit_bytes", bytes);
+    writer_gauge(agent_lock(), GAUGE_OF_HEAP_LIMIT, bytes);
     agent_unlock();
 }
 

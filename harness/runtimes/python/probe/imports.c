@@ -27,7 +27,7 @@ static void publish(bool is_importing)
 {
     Writer *writer = process_lock();
     if (writer)
-        writer_gauge(writer, "starting", is_importing && !is_over);
+        writer_gauge(writer, GAUGE_OF_START_UP, is_importing && !is_over);
     process_unlock();
 }
 
