@@ -19,6 +19,13 @@ bool os_can_write(const char *path);
 /* Whether it is on NFS or the like, where locks and shared memory cannot be trusted. */
 bool os_is_on_network(const char *path);
 
+typedef struct {
+    double free_bytes;
+    bool is_memory; /* what is written to it takes as much memory */
+} OsDisk;
+
+OsDisk os_disk_of(const char *path);
+
 bool os_folder_make(const char *path); /* with those above it; true if it is there already */
 /* The names in it, sorted, without those that start with a dot. */
 bool os_folder_list(const char *path, Strings *names);
@@ -27,6 +34,7 @@ bool os_file_replace(const char *path, const Text *content);
 
 /* For a file that another user may have made: it opens only a plain file, and follows no link. */
 OsHandle os_file_open(const char *path);
+uint64_t os_file_size(OsHandle file);
 /* What lies past its end reads as zero. False if none of it is there. */
 bool os_file_read_at(OsHandle file, uint64_t offset, void *bytes, size_t size);
 

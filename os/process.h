@@ -76,6 +76,9 @@ char *os_process_command_line(OsPid pid);
 /* The program's name, and its script's if it has one. The caller frees it. */
 char *os_process_title(OsPid pid);
 
+/* Sends a signal that a process ignores, unless it has a handler for that. */
+void os_process_wake(OsPid pid);
+
 /* For a process that is not soak's child: ready once it has ended. May be OS_NO_HANDLE. */
 OsHandle os_process_watch(OsPid pid);
 /* How it ended. Both parts are NAN if the system does not tell. */

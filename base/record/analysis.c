@@ -20,6 +20,7 @@ Analysis analysis_copy(const Analysis *analysis)
     for (size_t i = 0; i < analysis->finding_count; i++)
         APPEND(copy.findings, copy.finding_count, analysis->findings[i]);
     copy.sites = sites_copy(&analysis->sites);
+    copy.holders = holders_copy(&analysis->holders);
     copy.life_fates = string_copy(analysis->life_fates);
     return copy;
 }
@@ -28,6 +29,7 @@ void analysis_free(Analysis *analysis)
 {
     free(analysis->findings);
     sites_free(&analysis->sites);
+    holders_free(&analysis->holders);
     free(analysis->life_fates);
     *analysis = (Analysis){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/record/finding.h"
-#include "base/record/site.h"
+#include "base/record/holder.h"
 
 /* What kind of thing grows. */
 typedef enum {
@@ -72,6 +72,7 @@ typedef struct {
     Finding *findings; /* by the series' positions */
     size_t finding_count;
     Sites sites;
+    Holders holders;
     char *life_fates;      /* a LifeFate for each life, as a string; NULL if there was no outage */
     double closing_second; /* from when a program's last moments were left out, or 0. Not stored */
 } Analysis;

@@ -60,6 +60,11 @@ typedef enum { TOPIC_REMARK, TOPIC_WARNING, TOPIC_MISSING_SITES } EventTopic;
     X(EVENT_FORCING_STOPPED,   "forcing-stopped",   WARNING) \
     /* pid; text: the probe's reason */ \
     X(EVENT_PROBE_OFF,         "probe-off",         WARNING) \
+    /* count: of snapshots of one heap; pause_seconds: in all */ \
+    X(EVENT_SNAPSHOTS,         "snapshots",         REMARK) \
+    X(EVENT_SNAPSHOT_AT_EXIT,  "snapshot-at-exit",  REMARK) \
+    /* pid; text: a clause that says why there is none, and the remedy */ \
+    X(EVENT_NO_SNAPSHOT,       "no-snapshot",       WARNING) \
     /* text: a sentence that says why there can be no sites */ \
     X(EVENT_NO_SITES,          "sites",             MISSING_SITES) \
     X(EVENT_NO_PROBE,          "no-probe",          MISSING_SITES) \

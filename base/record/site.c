@@ -1,5 +1,7 @@
 #include "base/record/site.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -8,6 +10,11 @@ const char *const LANGUAGE_NAMES[LANGUAGE_COUNT] = {"native", "python", "javascr
 const char *const SITE_KIND_NAMES[SITE_KINDS] = {"native", "objects", "threads", "gpu",
                                                  "uncollected"};
 const char *const ORIGIN_NAMES[ORIGIN_COUNT] = {NULL, "runtime", "package", "user"};
+
+double site_weight(const Site *site)
+{
+    return isnan(site->per_second) ? site->live_bytes : site->per_second;
+}
 
 Frame frame_copy(const Frame *frame)
 {
@@ -23,6 +30,7 @@ static Site site_copy(const Site *site)
 {
     Site copy = *site;
     copy.frames = NULL, copy.frame_count = 0;
+    copy.stacks = NULL, copy.stack_count = 0;
     copy.what = string_copy(site->what);
     for (size_t i = 0; i < site->frame_count; i++)
         APPEND(copy.frames, copy.frame_count, frame_copy(&site->frames[i]));
@@ -49,6 +57,7 @@ void site_free(Site *site)
     site_drop_frames(site, 0, site->frame_count);
     free(site->frames);
     free(site->what);
+    free(site->stacks);
     *site = (Site){0};
 }
 

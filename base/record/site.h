@@ -1,4 +1,4 @@
-/* A call stack whose live bytes grow. It owns its text and its frames. */
+/* A call stack whose live bytes grow, or stay after a teardown. It owns all that it holds. */
 #pragma once
 
 #include <stdbool.h>
@@ -39,15 +39,17 @@ typedef enum {
 } SiteKind;
 
 typedef struct {
-    double per_second, per_step;
-    double live_bytes; /* at their peak */
-    double share;      /* of the run's growth, from 0 to 1; or NAN */
+    double per_second, per_step; /* NAN for what is retained */
+    double live_bytes;           /* at their peak, or those that are retained */
+    double share;                /* of the run's growth, or of what it retained; or NAN */
     Frame *frames;     /* from the innermost outwards */
     size_t frame_count;
     size_t lead; /* the frame to look at first: the innermost of the user's own code */
     SiteKind kind;
     double count; /* of its threads, at their peak; else NAN */
     char *what;   /* the class of its objects, or NULL */
+    uint64_t *stacks; /* the keys of the probes' stacks that it sums. Not stored */
+    size_t stack_count;
 } Site;
 
 /* Fastest first. Starts as {0}. */
@@ -60,6 +62,7 @@ typedef struct {
 typedef struct {
     bool grows[SERIES_COUNT];
     const struct Recording *recording; /* what was measured; may be NULL */
+    double retained_bytes;             /* after a teardown, where no memory grows; else 0 */
 } GrowingSeries;
 
 /* The growing series that a site of this kind would explain; SERIES_OTHER if there is none. */
@@ -70,6 +73,7 @@ extern const char *const LANGUAGE_NAMES[LANGUAGE_COUNT];
 extern const char *const SITE_KIND_NAMES[SITE_KINDS];
 extern const char *const ORIGIN_NAMES[ORIGIN_COUNT]; /* NULL for unknown */
 
+double site_weight(const Site *site); /* its rate, or else what it retains */
 Frame frame_copy(const Frame *frame);
 void site_drop_frames(Site *site, size_t first, size_t count);
 void site_free(Site *site);

@@ -9,6 +9,8 @@
 
 /* A program may save its results in its last moments. */
 static const double LONGEST_CLOSING_SECONDS = 2, LONGEST_CLOSING_SHARE = 0.05;
+/* Of the growth. The rest is taken for the allocator's overhead. */
+static const double GARBAGE_SHARE = 0.7;
 
 static Verdict worst_vote(const Finding *findings, size_t count)
 {
@@ -71,7 +73,50 @@ static void withhold_passes(Analysis *analysis)
             rules_overrule(&analysis->findings[i], RULE_NO_WORK);
 }
 
-Analysis analyse(const Plan *plan, const Recording *recording, const SiteSource *sites)
+/* Of the process's own memory, or else of the GPU's; 0 if any of it grows. */
+static double retained_bytes_of(const Evidence *evidence, const GrowingSeries *growing)
+{
+    static const SeriesId KINDS[] = {SERIES_PRIVATE, SERIES_GPU, SERIES_COMMIT};
+    for (size_t i = 0; i < COUNT_OF(KINDS) && !growing->grows[KINDS[i]]; i++) {
+        const Series *series = recording_series(evidence->recording, KINDS[i]);
+        if (series && evidence->held[series - evidence->recording->series] > 0)
+            return evidence->held[series - evidence->recording->series];
+    }
+    return 0;
+}
+
+static HolderQuestion question_of(const Plan *plan, const Recording *recording,
+                                  const Analysis *analysis, double retained_bytes)
+{
+    if (retained_bytes > 0)
+        return (HolderQuestion){
+            &analysis->sites, recording_first_phase(recording, PHASE_BASELINE)->second,
+            recording_last_phase(recording, PHASE_RELEASED)->second, 0, retained_bytes};
+    const Phase *finishing = recording_last_phase(recording, PHASE_FINISHING);
+    const double end = finishing ? finishing->second : recording_sampled_seconds(recording);
+    double onset = INFINITY;
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        if (finding_vote(&analysis->findings[i]) == VERDICT_GROWTH)
+            onset = fmin(onset, analysis->findings[i].onset_second);
+    const double from = fmax(evidence_warm_second(plan, recording), isfinite(onset) ? onset : 0);
+    return (HolderQuestion){&analysis->sites, from < end ? from : 0, end,
+                            shares_growth(analysis, recording)};
+}
+
+/* Memory that only waits for Python's collector is no leak. */
+static void excuse_garbage(const Recording *recording, Analysis *analysis)
+{
+    const Holders *holders = &analysis->holders;
+    if (holders->count != 1 || holders->items->kind != HOLDER_GARBAGE ||
+        !(holders->items->share >= GARBAGE_SHARE))
+        return;
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        if (analysis->findings[i].verdict == VERDICT_GROWTH &&
+            recording->series[i].unit == UNIT_BYTES && finding_vote(&analysis->findings[i]))
+            rules_overrule(&analysis->findings[i], RULE_CYCLES);
+}
+
+Analysis analyse(const Plan *plan, const Recording *recording, const Insight *insight)
 {
     if (recording->ended == ENDED_SKIPPED)
         return (Analysis){0};
@@ -79,8 +124,9 @@ Analysis analyse(const Plan *plan, const Recording *recording, const SiteSource 
                          .finding_count = recording->series_count};
 
     Evidence evidence = evidence_gather(plan, recording, NAN);
-    const GrowingSeries growing = recording_growing_series(recording, evidence.trends);
-    analysis.sites = sites ? sites->find(sites->context, &growing) : (Sites){0};
+    GrowingSeries growing = recording_growing_series(recording, evidence.trends);
+    growing.retained_bytes = retained_bytes_of(&evidence, &growing);
+    analysis.sites = insight ? insight->find_sites(insight->context, &growing) : (Sites){0};
     analysis.findings = rules_decide(&evidence, &analysis.sites);
     evidence_free(&evidence);
     if (failure_is_early(recording->failure.kind))
@@ -92,25 +138,35 @@ Analysis analyse(const Plan *plan, const Recording *recording, const SiteSource 
         exclude_shutdown(plan, recording, &analysis);
     if (analysis.shortfall)
         withhold_passes(&analysis);
+    if (insight && insight->find_holders) {
+        const HolderQuestion question = question_of(plan, recording, &analysis, growing.retained_bytes);
+        analysis.holders = insight->find_holders(insight->context, &question);
+    }
+    shares_give(&analysis, recording, growing.retained_bytes);
+    excuse_garbage(recording, &analysis);
     analysis.verdict = worst_vote(analysis.findings, analysis.finding_count);
     if (!analysis.verdict)
         analysis.verdict = VERDICT_INCONCLUSIVE;
-
-    shares_give(&analysis.sites, recording, analysis.findings);
     analysis.cause = cause_of(plan, recording, &analysis);
     return analysis;
 }
 
-static Sites copy_known_sites(void *sites, const GrowingSeries *growing)
+static Sites copy_known_sites(void *former, const GrowingSeries *growing)
 {
     (void)growing;
-    return sites_copy(sites);
+    return sites_copy(&((const Analysis *)former)->sites);
+}
+
+static Holders copy_known_holders(void *former, const HolderQuestion *question)
+{
+    (void)question;
+    return holders_copy(&((const Analysis *)former)->holders);
 }
 
 void analyse_again(Run *run)
 {
     Analysis former = run->analysis;
-    run->analysis =
-        analyse(&run->plan, &run->recording, &(SiteSource){copy_known_sites, &former.sites});
+    run->analysis = analyse(&run->plan, &run->recording,
+                            &(Insight){copy_known_sites, copy_known_holders, &former});
     analysis_free(&former);
 }

@@ -4,15 +4,17 @@
 
 #include "base/record/run.h"
 
-/* Gives the stacks that grow, for `analyse` to keep. A smaller rise is believed of a stack if the
+/* What the probes have seen, for `analyse` to keep. A smaller rise is believed of a stack if the
  * series that it would explain grows too. */
 typedef struct {
-    Sites (*find)(void *context, const GrowingSeries *growing);
+    Sites (*find_sites)(void *context, const GrowingSeries *growing);
+    Holders (*find_holders)(void *context, const HolderQuestion *question); /* or NULL */
     void *context;
-} SiteSource;
+} Insight;
 
-/* The recording has its samples. `sites` may be NULL. */
-Analysis analyse(const Plan *plan, const Recording *recording, const SiteSource *sites);
+/* The recording has its samples. `insight` may be NULL. */
+Analysis analyse(const Plan *plan, const Recording *recording, const Insight *insight);
 
-/* Replaces the run's analysis. A stored run has no probes' tables, so it keeps its sites. */
+/* Replaces the run's analysis. A stored run has no probes' tables, so it keeps its sites and
+ * holders. */
 void analyse_again(Run *run);

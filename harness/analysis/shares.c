@@ -1,5 +1,7 @@
 #include "harness/analysis/shares.h"
 
+#include "base/memory.h"
+
 enum { MOST_SITES = 20 };
 static const double LEAST_SHARE = 0.01;
 
@@ -22,18 +24,40 @@ static bool has_share(const Site *site, const Sites *sites, const GrowingSeries 
     return (first->kind == SITE_THREADS) == (site->kind == SITE_THREADS);
 }
 
-static void drop_the_least(Sites *sites)
+static bool is_held(const Holders *holders, size_t site)
+{
+    for (const Holder *holder = holders->items; holder < holders->items + holders->count; holder++)
+        if (holder->site_count && holder->sites[0] == site)
+            return true;
+    return false;
+}
+
+static void renumber(Holder *holder, const size_t *positions)
 {
     size_t kept = 0;
+    for (size_t i = 0; i < holder->site_count; i++)
+        if (positions[holder->sites[i]] != SIZE_MAX)
+            holder->sites[kept++] = positions[holder->sites[i]];
+    holder->site_count = kept;
+}
+
+static void drop_the_least(Sites *sites, Holders *holders)
+{
+    size_t kept = 0, *positions = memory_new(sites->count, sizeof *positions);
     for (size_t i = 0; i < sites->count; i++) {
         Site *site = &sites->items[i];
         const bool is_slight = site->share < LEAST_SHARE && site->kind != SITE_THREADS;
-        if (kept < MOST_SITES && !(kept && is_slight))
+        const bool stays = (kept < MOST_SITES && !(kept && is_slight)) || is_held(holders, i);
+        positions[i] = stays ? kept : SIZE_MAX;
+        if (stays)
             sites->items[kept++] = *site;
         else
             site_free(site);
     }
     sites->count = kept;
+    for (size_t i = 0; i < holders->count; i++)
+        renumber(&holders->items[i], positions);
+    free(positions);
 }
 
 /* A live heap that leaves a process out is not all of the growth. */
@@ -46,24 +70,72 @@ static double rate_to_explain(const Recording *recording, const Finding *finding
                 is_partial ? memory->per_second : 0);
 }
 
-void shares_give(Sites *sites, const Recording *recording, const Finding *findings)
+typedef struct {
+    Total host, gpu;
+} Totals;
+
+static Totals totals_of(const Analysis *analysis, const Recording *recording)
 {
-    const GrowingSeries growing = recording_growing_series(recording, findings);
-    Total host = {0}, gpu = {0};
+    const GrowingSeries growing = recording_growing_series(recording, analysis->findings);
+    const Sites *sites = &analysis->sites;
+    Totals totals = {0};
     for (const Site *site = sites->items; site < sites->items + sites->count; site++) {
         if (!has_share(site, sites, &growing))
             continue;
-        Total *total = site->kind == SITE_GPU ? &gpu : &host;
-        total->measured =
-            fmax(total->measured,
-                 rate_to_explain(recording, findings, site_explains(site->kind, &growing)));
+        Total *total = site->kind == SITE_GPU ? &totals.gpu : &totals.host;
+        total->measured = fmax(total->measured, rate_to_explain(recording, analysis->findings,
+                                                                site_explains(site->kind, &growing)));
         total->estimated += site->per_second;
     }
+    return totals;
+}
+
+static double whole_of(Total total)
+{
+    return fmax(total.measured, total.estimated);
+}
+
+/* No holder is measured in threads' stacks. Where no memory is known to grow, as beside a leak of
+ * descriptors, the sites' own rates are all that there is. */
+double shares_growth(const Analysis *analysis, const Recording *recording)
+{
+    const GrowingSeries growing = recording_growing_series(recording, analysis->findings);
+    const SeriesId id = site_explains(SITE_OBJECTS, &growing);
+    double estimated = 0;
+    for (size_t i = 0; i < analysis->sites.count; i++)
+        if (analysis->sites.items[i].kind <= SITE_OBJECTS)
+            estimated += analysis->sites.items[i].per_second;
+    return fmax(id == SERIES_OTHER ? 0 : rate_to_explain(recording, analysis->findings, id),
+                estimated) +
+           whole_of(totals_of(analysis, recording).gpu);
+}
+
+static void share_among_sites(Analysis *analysis, const Recording *recording, double retained_bytes)
+{
+    const GrowingSeries growing = recording_growing_series(recording, analysis->findings);
+    const Totals totals = totals_of(analysis, recording);
+    Sites *sites = &analysis->sites;
+    double held = 0;
+    for (size_t i = 0; i < sites->count; i++)
+        held += sites->items[i].live_bytes;
     for (Site *site = sites->items; site < sites->items + sites->count; site++) {
-        const Total *total = site->kind == SITE_GPU ? &gpu : &host;
-        site->share = has_share(site, sites, &growing)
-                          ? site->per_second / fmax(total->measured, total->estimated)
-                          : (double)NAN;
+        const Total total = site->kind == SITE_GPU ? totals.gpu : totals.host;
+        site->share = isnan(site->per_second)             ? site->live_bytes / fmax(retained_bytes, held)
+                      : has_share(site, sites, &growing) ? site->per_second / whole_of(total)
+                                                         : (double)NAN;
     }
-    drop_the_least(sites);
+}
+
+void shares_give(Analysis *analysis, const Recording *recording, double retained_bytes)
+{
+    share_among_sites(analysis, recording, retained_bytes);
+    Holders *holders = &analysis->holders;
+    const double whole = retained_bytes > 0 ? retained_bytes : shares_growth(analysis, recording);
+    double held = 0;
+    for (size_t i = 0; i < holders->count; i++)
+        held += holder_weight(&holders->items[i]);
+    for (size_t i = 0; i < holders->count; i++)
+        holders->items[i].share =
+            whole > 0 ? holder_weight(&holders->items[i]) / fmax(whole, held) : (double)NAN;
+    drop_the_least(&analysis->sites, holders);
 }

@@ -1,8 +1,10 @@
-/* How much of a run's growth each site accounts for. */
+/* How much of a run's growth, or of what it retained, each site and each holder explains. */
 #pragma once
 
+#include "base/record/analysis.h"
 #include "base/record/recording.h"
 
-/* Gives each site its share, and drops those that hardly count. The sites in host memory share one
- * total, and those on the GPU another. */
-void shares_give(Sites *sites, const Recording *recording, const Finding *findings);
+/* The bytes a second that holders would explain, if they explained all. */
+double shares_growth(const Analysis *analysis, const Recording *recording);
+/* Also drops the sites that explain next to nothing, unless a holder has them. */
+void shares_give(Analysis *analysis, const Recording *recording, double retained_bytes);

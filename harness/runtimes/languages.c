@@ -13,6 +13,11 @@ static const LanguageKind *const LANGUAGES[LANGUAGE_COUNT] = {
     [LANGUAGE_LUA] = &PLAIN_LANGUAGE,
 };
 
+const DumpKind *language_dump(Language language)
+{
+    return LANGUAGES[language]->dump;
+}
+
 Origin language_origin(const Frame *frame)
 {
     const LanguageKind *kind = LANGUAGES[frame->language];

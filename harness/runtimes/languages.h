@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/record/site.h"
+#include "harness/runtimes/dump.h"
 #include "harness/runtimes/packages.h"
 
 /* Any of the functions may be absent. */
@@ -17,10 +18,12 @@ typedef struct {
      * as NULL, and is kept from call to call. */
     void (*resolve)(void **cache, const Frame *raw, Site *site);
     void (*free_cache)(void *cache);
+    const DumpKind *dump;
 } LanguageKind;
 
 extern const LanguageKind NATIVE_LANGUAGE, PYTHON_LANGUAGE, JAVASCRIPT_LANGUAGE, JAVA_LANGUAGE;
 
+const DumpKind *language_dump(Language language); /* NULL if its heap cannot be dumped */
 /* Never ORIGIN_UNKNOWN: code that no rule knows is the user's. */
 Origin language_origin(const Frame *frame);
 bool language_is_in_package(const Frame *frame, const char *name);

@@ -113,14 +113,19 @@ static void add_polled(Tree *tree, const Owner *owner, bool has_agent, News news
         add_part(tree, owner->member, SERIES_LIVE_HEAP, heap->live_bytes, told);
 }
 
+static bool is_series(const TableGauge *gauge)
+{
+    return !string_equal(gauge->name, GAUGE_OF_HEAP_LIMIT) && !string_equal(gauge->name, GAUGE_OF_GAP) &&
+           !string_equal(gauge->name, GAUGE_OF_OBJECTS) && !string_equal(gauge->name, GAUGE_OF_START_UP);
+}
+
 static void add_report(Tree *tree, const Report *report, News news, bool told[SERIES_COUNT],
                        Gauges *gauges)
 {
     for (size_t i = 0; i < TABLE_MOST_GAUGES && report->header.gauges[i].name[0]; i++) {
         const TableGauge *gauge = &report->header.gauges[i];
         const SeriesId id = series_kind_of(gauge->name).id;
-        if (string_equal(gauge->name, GAUGE_OF_HEAP_LIMIT) ||
-            string_equal(gauge->name, GAUGE_OF_GAP) || string_equal(gauge->name, GAUGE_OF_START_UP))
+        if (!is_series(gauge))
             continue;
         if (id != SERIES_LIVE_HEAP && id != SERIES_HEAP_SIZE) {
             if (news.rest)

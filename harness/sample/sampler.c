@@ -266,6 +266,17 @@ bool sampler_take(Sampler *sampler, double now, bool urgent, Sample *sample)
     return !isnan(sample->values[SERIES_RSS]);
 }
 
+Sample sampler_weigh(Sampler *sampler, double now, bool urgent)
+{
+    const FootprintReading memory =
+        footprint_read(&sampler->footprint, &sampler->tree, now, urgent);
+    Sample sample = sample_empty();
+    sample.bounded_bytes = memory.bounded_bytes;
+    sample.cost_seconds = tree_crowding(&sampler->tree) * memory.cost_seconds;
+    sample.glanced_bytes = footprint_glance(&sampler->tree) + fmax(os_machine_shared_bytes(), 0);
+    return sample;
+}
+
 double sampler_spare_descriptors(const Sampler *sampler)
 {
     const Member *fullest = NULL;

@@ -71,5 +71,7 @@ void sampler_close(Sampler *sampler);
 
 /* False if no process is left to measure. An `urgent` sample makes the costly reads too. */
 bool sampler_take(Sampler *sampler, double now, bool urgent, Sample *sample);
+/* Only what the ceiling is held against. It leaves no trace in what is known of the processes. */
+Sample sampler_weigh(Sampler *sampler, double now, bool urgent);
 /* How many more the process with the most may open: the limit is for each process. */
 double sampler_spare_descriptors(const Sampler *sampler);

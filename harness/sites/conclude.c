@@ -6,9 +6,8 @@
 #include "harness/sites/sites.h"
 #include "os/missing.h"
 
-Sites sites_find(void *context, const GrowingSeries *growing)
+Sites sites_find(SiteTracker *tracker, const GrowingSeries *growing)
 {
-    SiteTracker *tracker = context;
     Candidates all = {0}, wanted = {0};
     for (size_t i = 0; i < tracker->count; i++)
         growth_find(tracker->histories[i], &(GrowthQuestion){tracker->limits, *growing}, &all);

@@ -1,6 +1,7 @@
 #include "harness/sites/growth.h"
 
 #include "base/memory.h"
+#include "base/record/recording.h"
 #include "harness/analysis/trend/fit.h"
 #include "harness/analysis/trend/trend.h"
 #include "harness/sites/room.h"
@@ -21,6 +22,7 @@ enum { MOST_PACKAGE_LINES = 8 };
 /* Memory piles up between forced collections if nearly none of it goes at any other time. */
 static const double PILED_SHARE = 0.9, LEAST_PILED_BYTES = MIB(1);
 enum { FEWEST_FORCINGS = 4 };
+static const double LEAST_RETAINED_SHARE = 0.02;
 
 static SiteKind kind_of(const StackSeries *stack)
 {
@@ -113,12 +115,40 @@ static bool piles_up(const SiteHistory *history, const StackSeries *stack, Site 
            forced >= PILED_SHARE * (forced + otherwise);
 }
 
+static size_t last_row_until(const SiteHistory *history, double second)
+{
+    size_t count = history->rows;
+    while (count && history->seconds[count - 1] > second)
+        count--;
+    return count ? count - 1 : SIZE_MAX;
+}
+
+/* What it holds after the teardown, above its baseline. A collected heap's first reading after
+ * that may have begun before it. */
+static bool stays(const SiteHistory *history, const StackSeries *stack, const GrowingSeries *growing,
+                  Site *site)
+{
+    const size_t before = last_row_until(
+                     history, recording_first_phase(growing->recording, PHASE_BASELINE)->second),
+                 needed = history->header.is_collected ? 2 : 1;
+    const double released = recording_last_phase(growing->recording, PHASE_RELEASED)->second,
+                 held = (double)stack->live_bytes[history->rows - 1] -
+                        (before == SIZE_MAX ? 0 : (double)stack->live_bytes[before]);
+    *site = (Site){NAN, NAN, round(held), NAN, .kind = kind_of(stack), .count = NAN};
+    return stack->kind != TABLE_THREADS && history->rows >= needed &&
+           history->seconds[history->rows - needed] >= released &&
+           held >= fmax(LEAST_RETAINED_SHARE * growing->retained_bytes,
+                        KNOWN_ERRORS * sqrt(stack->variance_at_peak * fmax(held, 0) / stack->peak));
+}
+
 static bool examine(const SiteHistory *history, const StackSeries *stack,
                     const GrowthQuestion *question, Candidate *candidate)
 {
     *candidate = (Candidate){history, stack};
     if (!stack->live_bytes || !stack->example->hash)
         return false;
+    if (question->growing.retained_bytes > 0)
+        return stays(history, stack, &question->growing, &candidate->site);
     /* A pile grows as the collections get further apart, but unlike a leak, most of it has gone. */
     if (stack->freed.by_forcing > stack->peak && piles_up(history, stack, &candidate->site))
         return true;
@@ -142,14 +172,14 @@ static double rate_of(const Candidates *candidates)
 {
     double sum = 0;
     for (size_t i = 0; i < candidates->count; i++)
-        sum += candidates->items[i].site.per_second;
+        sum += site_weight(&candidates->items[i].site);
     return sum;
 }
 
 static int fastest_first(const void *a, const void *b)
 {
-    const double x = ((const Candidate *)a)->site.per_second,
-                 y = ((const Candidate *)b)->site.per_second;
+    const double x = site_weight(&((const Candidate *)a)->site),
+                 y = site_weight(&((const Candidate *)b)->site);
     return (x < y) - (x > y);
 }
 
@@ -168,19 +198,19 @@ static void add_path(const Candidate *path, const GrowthQuestion *question, Cand
         growing_parts(path->history, (size_t)(path->series - path->history->series), question);
     if (lines.count)
         qsort(lines.items, lines.count, sizeof *lines.items, fastest_first);
-    const double least = LEAST_PART_SHARE * path->site.per_second;
+    const double least = LEAST_PART_SHARE * site_weight(&path->site);
     const bool is_one_line =
-        lines.count == 1 && lines.items->site.per_second >= WHOLE_SHARE * path->site.per_second;
+        lines.count == 1 && site_weight(&lines.items->site) >= WHOLE_SHARE * site_weight(&path->site);
     Candidate rest = *path;
     for (size_t i = 0; !is_one_line && i < lines.count && i < MOST_PACKAGE_LINES; i++) {
         const Candidate *line = &lines.items[i];
-        if (line->site.kind != path->site.kind || line->site.per_second < least)
+        if (line->site.kind != path->site.kind || site_weight(&line->site) < least)
             continue;
         APPEND(candidates->items, candidates->count, *line);
         subtract(&rest.site, &line->site);
         rest.is_rest = true;
     }
-    if (!rest.is_rest || (rest.site.per_second >= least && rest.site.live_bytes > 0))
+    if (!rest.is_rest || (site_weight(&rest.site) >= least && rest.site.live_bytes > 0))
         APPEND(candidates->items, candidates->count, rest);
     free(lines.items);
 }
@@ -194,7 +224,7 @@ void growth_find(const SiteHistory *history, const GrowthQuestion *question, Can
         const Candidates paths = growing_parts(history, i, question);
         Candidate line;
         if (examine(history, &history->series[i], question, &line) &&
-            (rate_of(&paths) < PATHS_SHARE * line.site.per_second || paths.count > MOST_PATHS))
+            (rate_of(&paths) < PATHS_SHARE * site_weight(&line.site) || paths.count > MOST_PATHS))
             APPEND(candidates->items, candidates->count, line);
         else
             for (size_t j = 0; j < paths.count; j++)

@@ -1,4 +1,4 @@
-/* Which of a process's stacks grow. */
+/* Which of a process's stacks grow, or stay after a teardown. */
 #pragma once
 
 #include "base/record/site.h"

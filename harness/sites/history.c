@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/index.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "os/file.h"
@@ -38,7 +39,7 @@ SiteHistory *site_history_open(const char *path, OsPid pid, const Strings *own)
         return NULL;
     SiteHistory *history = memory_new(1, sizeof *history);
     history->pid = pid, history->file = file, history->file_id = os_file_facts(path).id;
-    history->own = own;
+    history->own = own, history->path = string_copy(path);
     return history;
 }
 
@@ -52,6 +53,7 @@ void site_history_close(SiteHistory *history)
     free(history->series_index);
     free(history->slots);
     free(history->origins);
+    free(history->path);
     os_close(&history->file);
     free(history);
 }
@@ -296,4 +298,28 @@ Readings site_history_readings(const SiteHistory *history, const StackSeries *se
     for (size_t row = 0; row < history->rows; row++)
         values[row] = series->live_bytes ? (double)series->live_bytes[row] : 0;
     return (Readings){history->seconds, values, history->steps, history->rows};
+}
+
+void site_history_add_stacks(const SiteHistory *history, const StackSeries *series, Site *site)
+{
+    const size_t position = (size_t)(series - history->series);
+    for (const Slot *slot = history->slots; slot < history->slots + history->slot_count; slot++) {
+        size_t at = slot->series;
+        while (at != NO_ACCOUNT && at != position)
+            at = history->series[at].parent;
+        if (at == position)
+            APPEND(site->stacks, site->stack_count, index_key_of_pair(history->file_id, slot->hash));
+    }
+}
+
+bool site_history_has_any(const SiteHistory *history, const Site *site)
+{
+    Index stacks = {0};
+    bool has_any = false;
+    for (size_t i = 0; i < site->stack_count; i++)
+        index_set(&stacks, site->stacks[i], 1);
+    for (size_t i = 0; i < history->slot_count && !has_any; i++)
+        has_any = index_get(&stacks, index_key_of_pair(history->file_id, history->slots[i].hash));
+    index_free(&stacks);
+    return has_any;
 }

@@ -39,6 +39,7 @@ typedef struct {
     const Strings *own; /* patterns for the code that counts as the user's */
     OsHandle file;
     uint64_t file_id;
+    char *path;
     TableHeader header;
     bool beside_collector; /* it is the native table of a process that has a collected heap too */
     double seen_at;
@@ -62,6 +63,10 @@ void site_history_update(SiteHistory *history, double second, double step);
 /* `values` is room for the series to point into. */
 Readings site_history_readings(const SiteHistory *history, const StackSeries *series,
                                double values[HISTORY_ROWS]);
+
+/* Gives the site the keys of the stacks that the series sums. */
+void site_history_add_stacks(const SiteHistory *history, const StackSeries *series, Site *site);
+bool site_history_has_any(const SiteHistory *history, const Site *site); /* of its stacks */
 
 typedef struct {
     char bytes[TABLE_LONGEST_NAME + 3];

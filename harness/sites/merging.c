@@ -71,6 +71,7 @@ static void add_part(Parts *parts, const Candidate *candidate, Resolver *resolve
         part.first++;
     part.first = part.first < parts->count ? parts->items[part.first].first : part.first;
     APPEND(parts->items, parts->count, part);
+    site_history_add_stacks(candidate->history, candidate->series, &parts->items[part.first].site);
 }
 
 /* The site's figures, summed over the processes that were there at one moment. */
@@ -121,7 +122,7 @@ static bool comes_and_goes(const Parts *parts, size_t first, double now)
 static double weight_of(const Site *site)
 {
     static const double TOUCHED_SHARE = 1.0 / 128;
-    return site->per_second * (site->kind == SITE_THREADS ? TOUCHED_SHARE : 1);
+    return site_weight(site) * (site->kind == SITE_THREADS ? TOUCHED_SHARE : 1);
 }
 
 static int fastest_first(const void *a, const void *b)

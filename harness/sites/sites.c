@@ -91,12 +91,19 @@ static void find_collectors(const SiteTracker *tracker)
     }
 }
 
-static bool any_grows(const SiteTracker *tracker, const SiteHistory *history)
+static bool any_grows(const SiteHistory *history, const GrowthQuestion *question)
 {
     Candidates candidates = {0};
-    growth_find(history, &(GrowthQuestion){tracker->limits}, &candidates);
+    growth_find(history, question, &candidates);
     free(candidates.items);
     return candidates.count > 0;
+}
+
+bool sites_may_grow(const SiteTracker *tracker, const SiteHistory *history)
+{
+    GrowthQuestion question = {tracker->limits};
+    question.growing.grows[SERIES_PRIVATE] = question.growing.grows[SERIES_LIVE_HEAP] = true;
+    return any_grows(history, &question);
 }
 
 /* A history that was not seen is of a program that has ended. It is looked at once, and its pid
@@ -111,7 +118,7 @@ static void retire_histories(SiteTracker *tracker, double second)
             !history->rows ||
             history->seconds[history->rows - 1] - history->seconds[0] < second / 2;
         if (just_ended && was_brief &&
-            (2 * kept > MOST_HISTORIES || !any_grows(tracker, history))) {
+            (2 * kept > MOST_HISTORIES || !any_grows(history, &(GrowthQuestion){tracker->limits}))) {
             site_history_close(history);
             continue;
         }
@@ -139,4 +146,10 @@ void sites_read(SiteTracker *tracker, const Roster *roster, double second, doubl
     const double spacing = READ_SPACING / fmax(patience(1), 1);
     tracker->last_read = second;
     tracker->next_read = second + spacing * (os_work_seconds() - started);
+}
+
+void sites_read_now(SiteTracker *tracker, const Roster *roster, double second)
+{
+    tracker->next_read = 0;
+    sites_read(tracker, roster, second, NAN);
 }

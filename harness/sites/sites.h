@@ -31,13 +31,15 @@ typedef struct {
 void sites_close(SiteTracker *tracker);
 /* Adds a row to the history of each of these processes. */
 void sites_read(SiteTracker *tracker, const Roster *roster, double second, double step);
+void sites_read_now(SiteTracker *tracker, const Roster *roster, double second); /* however lately */
+/* Whether a site of this table would grow if the process's memory proved to. */
+bool sites_may_grow(const SiteTracker *tracker, const SiteHistory *history);
 /* Removes the tables of processes that have ended. */
 void sites_sweep(SiteTracker *tracker);
 
 /* conclude.c */
 
-/* The sites that grow, as a SiteSource gives them. */
-Sites sites_find(void *tracker, const GrowingSeries *growing);
+Sites sites_find(SiteTracker *tracker, const GrowingSeries *growing);
 /* What a program allocates in its opening imports is no site. */
 void sites_leave_out_start_up(SiteTracker *tracker, const Recording *recording);
 /* Once the run is analysed: records what the probes had to say, and their libraries' versions. */

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "harness/store/schema.h"
+#include "harness/store/holders.h"
 #include "harness/store/sites.h"
 #include "harness/store/sql.h"
 #include "harness/store/upgrade.h"
@@ -265,6 +266,7 @@ bool store_save_run(Store *store, Run *run, Error *error)
     save_events(store, run);
     save_coverage(store, run);
     store_save_sites(store, run);
+    store_save_holders(store, run);
     return sql_check(store, error);
 }
 
@@ -325,6 +327,7 @@ bool store_load_run(Store *store, int64_t id, Run *run, Error *error)
     load_phases(store, run);
     load_series(store, run);
     store_load_sites(store, run);
+    store_load_holders(store, run);
     if (format == 1)
         upgrade_notes(run);
     else if (format > 1)

@@ -85,6 +85,13 @@ static const char *const MIGRATIONS[] = {
     "  from_second REAL, to_second REAL, reason TEXT, PRIMARY KEY (run, position)) WITHOUT ROWID;"
     "ALTER TABLE notices ADD end_seconds REAL;"
     "ALTER TABLE frames ADD origin TEXT;"
+    "CREATE TABLE holders (" OF_RUN ", position INTEGER NOT NULL, type TEXT, language TEXT,"
+    "  kind TEXT, is_guess INTEGER, items_per_second REAL, per_second REAL, retained_bytes REAL,"
+    "  share REAL, PRIMARY KEY (run, position)) WITHOUT ROWID;"
+    "CREATE TABLE holder_steps (" OF_RUN ", holder INTEGER NOT NULL, depth INTEGER NOT NULL,"
+    "  name TEXT NOT NULL, PRIMARY KEY (run, holder, depth)) WITHOUT ROWID;"
+    "CREATE TABLE holder_sites (" OF_RUN ", holder INTEGER NOT NULL, position INTEGER NOT NULL,"
+    "  site INTEGER NOT NULL, PRIMARY KEY (run, holder, position)) WITHOUT ROWID;"
     "UPDATE OR REPLACE deliveries SET destination = 'influx' || substr(destination, 8)"
     "  WHERE destination LIKE 'influx3=%';",
 };

@@ -1,7 +1,10 @@
 #include "harness/supervise/analyst.h"
 
+#include "base/memory.h"
 #include "harness/analysis/analyse.h"
 #include "harness/analysis/early.h"
+#include "harness/analysis/shares.h"
+#include "os/clock.h"
 
 /* Naming is slow, so it is rare: it is for `show` in mid-run, and for a run that is lost. */
 static const double FIRST_NAMING_SECONDS = 10, LONGEST_NAMING_GAP_SECONDS = 600;
@@ -9,18 +12,30 @@ static const double FIRST_NAMING_SECONDS = 10, LONGEST_NAMING_GAP_SECONDS = 600;
 static const double EXTENSION_SHARE = 0.2;
 static const double SWEEP_SECONDS = 0.5;
 static const double SHORTEST_LOOK_GAP_SECONDS = 0.25, LOOK_GAP_SHARE = 0.03;
+static const double WANTING_SPACING = 200, ENDING_POLL_SECONDS = 0.05, LONGEST_EXIT_SECONDS = 5;
+static const double LONGEST_ABSENCE_SHARE = 0.5;
 
-static Analysis analyse_so_far(Analyst *analyst, const Run *copy)
+static Sites find_sites(void *analyst, const GrowingSeries *growing)
 {
-    sites_leave_out_start_up(&analyst->sites, &copy->recording);
-    return analyse(&copy->plan, &copy->recording, &(SiteSource){sites_find, &analyst->sites});
+    return sites_find(&((Analyst *)analyst)->sites, growing);
+}
+
+static Holders find_holders(void *analyst, const HolderQuestion *question)
+{
+    return snapshots_find_holders(&((Analyst *)analyst)->snapshots, question);
+}
+
+Analysis analyst_analyse(Analyst *analyst, const Run *run)
+{
+    sites_leave_out_start_up(&analyst->sites, &run->recording);
+    return analyse(&run->plan, &run->recording, &(Insight){find_sites, find_holders, analyst});
 }
 
 /* Only the sites are kept: whoever reads a run that is going on analyses all of its samples. */
 static void name_sites(Analyst *analyst)
 {
     Run copy = recorder_snapshot(analyst->recorder);
-    Analysis analysis = analyse_so_far(analyst, &copy);
+    Analysis analysis = analyst_analyse(analyst, &copy);
     Sites *kept = &recorder_edit(analyst->recorder)->analysis.sites;
     sites_free(kept);
     *kept = sites_copy(&analysis.sites);
@@ -33,7 +48,7 @@ static void name_sites(Analyst *analyst)
 static Verdict verdict_so_far(Analyst *analyst, Run *copy)
 {
     recorder_load_samples(analyst->recorder, &copy->recording.samples);
-    Analysis analysis = analyse_so_far(analyst, copy);
+    Analysis analysis = analyst_analyse(analyst, copy);
     const Verdict verdict = analysis.verdict;
     analysis_free(&analysis);
     return verdict;
@@ -71,18 +86,113 @@ static double consider_extending(Analyst *analyst)
     return INFINITY;
 }
 
+static bool is_being_stopped(void *board)
+{
+    return board_status(board).stage >= STAGE_TERMINATING;
+}
+
+/* With `ending`, only of that process, which is about to exit. */
+static void take_snapshots(Analyst *analyst, const Roster *roster, const SiteHistory *ending)
+{
+    Board *board = analyst->board;
+    const Status status = board_status(board);
+    board_hold_samples(board, true);
+    Run copy = recorder_snapshot(analyst->recorder);
+    recorder_load_samples(analyst->recorder, &copy.recording.samples);
+    copy.recording.ended = status.reason ? status.reason : ENDED_COMPLETED;
+    if (recording_last_phase(&copy.recording, PHASE_RELEASED))
+        sites_read_now(&analyst->sites, roster, board_age(board));
+    Analysis analysis = analyst_analyse(analyst, &copy);
+    if (snapshots_would_explain(&analysis)) {
+        const Occasion occasion = {
+            board->began,
+            bounds_room(analyst->bounds, status.bounded_bytes),
+            shares_growth(&analysis, &copy.recording),
+            !ending && analysis.verdict == VERDICT_GROWTH && status.reason != ENDED_MEMORY_LIMIT &&
+                status.reason != ENDED_COMPLETED,
+            is_being_stopped,
+            board};
+        board_post(board, (Trigger){TRIGGER_SNAPSHOT_BEGUN});
+        snapshots_take(&analyst->snapshots, &analyst->sites, &analysis, &occasion, ending);
+    }
+    analysis_free(&analysis);
+    run_free(&copy);
+}
+
+/* What a snapshot has left in its memory is not to be sampled. */
+static void await_exit(OsPid pid)
+{
+    OsProcess process;
+    const double deadline = os_seconds() + LONGEST_EXIT_SECONDS;
+    while (os_process_find(pid, &process) && !process.zombie && os_seconds() < deadline)
+        os_sleep(ENDING_POLL_SECONDS);
+}
+
+/* One that has not been there for much of the run is not what the verdict is about. */
+static void see_off_ending_processes(Analyst *analyst, const Roster *roster)
+{
+    const SiteHistory *ending;
+    while ((ending = snapshots_find_ending(&analyst->snapshots, &analyst->sites))) {
+        char *table = string_copy(ending->path);
+        const OsPid pid = ending->pid;
+        if (ending->seconds[0] < LONGEST_ABSENCE_SHARE * board_age(analyst->board)) {
+            const size_t albums = analyst->snapshots.count;
+            take_snapshots(analyst, roster, ending);
+            snapshots_dismiss(&analyst->snapshots, table);
+            if (analyst->snapshots.count > albums)
+                await_exit(pid);
+            board_hold_samples(analyst->board, false);
+        }
+        snapshots_dismiss(&analyst->snapshots, table);
+        free(table);
+    }
+}
+
+/* After a baseline, any process may prove to retain memory. */
+static double want_snapshots(Analyst *analyst, double due)
+{
+    const double began = os_work_seconds();
+    const bool has_baseline = board_status(analyst->board).has_baseline;
+    if (!has_baseline && board_age(analyst->board) < due)
+        return due;
+    snapshots_want(&analyst->snapshots, &analyst->sites, has_baseline);
+    return board_age(analyst->board) +
+           fmax(SHORTEST_LOOK_GAP_SECONDS, WANTING_SPACING * (os_work_seconds() - began));
+}
+
+static double rest_seconds(const Analyst *analyst)
+{
+    return analyst->snapshots.wanted.count ? ENDING_POLL_SECONDS : SWEEP_SECONDS;
+}
+
+/* A workload that was sent a signal, or whose load has ended, may yet end by itself. */
+static void wind_up(Analyst *analyst, const Roster *roster)
+{
+    Board *board = analyst->board;
+    for (Stage stage; (stage = board_status(board).stage) < STAGE_TERMINATING;) {
+        if (stage == STAGE_SNAPSHOTS) {
+            take_snapshots(analyst, roster, NULL);
+            break;
+        }
+        see_off_ending_processes(analyst, roster);
+        os_bell_wait(board->bells[BELL_ANALYST], rest_seconds(analyst));
+    }
+    snapshots_dismiss(&analyst->snapshots, NULL);
+    board_post(board, (Trigger){TRIGGER_SNAPSHOTS_OVER});
+}
+
 void analyst_run(void *context)
 {
     Analyst *analyst = context;
     Board *board = analyst->board;
     Roster roster = {0};
     uint64_t roster_version = 0;
-    double next_naming = FIRST_NAMING_SECONDS, next_look = 0, next_sweep = 0;
+    double next_naming = FIRST_NAMING_SECONDS, next_look = 0, next_sweep = 0, next_wanting = 0;
     double next_decision =
         analyst->task->controls.extend > 0 ? analyst->task->controls.duration : (double)INFINITY;
     for (;;) {
         os_bell_wait(board->bells[BELL_ANALYST],
-                     fmin(SWEEP_SECONDS, next_decision - board_age(board)));
+                     fmin(rest_seconds(analyst), next_decision - board_age(board)));
         const Status status = board_status(board);
         const double now = status.sampled_at;
         if (status.stage != STAGE_WATCHING)
@@ -91,6 +201,10 @@ void analyst_run(void *context)
             next_decision = consider_extending(analyst);
         board_update_roster(board, &roster, &roster_version);
         sites_read(&analyst->sites, &roster, now, status.steps);
+        if (analyst->sites.lists_all) {
+            next_wanting = want_snapshots(analyst, next_wanting);
+            see_off_ending_processes(analyst, &roster);
+        }
         if (board_age(board) >= next_sweep) {
             sites_sweep(&analyst->sites);
             next_sweep = board_age(board) + SWEEP_SECONDS;
@@ -105,5 +219,6 @@ void analyst_run(void *context)
             next_look = now + fmax(LOOK_GAP_SHARE * now, SHORTEST_LOOK_GAP_SECONDS);
         }
     }
+    wind_up(analyst, &roster);
     roster_free(&roster);
 }

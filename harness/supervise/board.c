@@ -37,13 +37,21 @@ Status board_status(Board *board)
     return status;
 }
 
-void board_set_stage(Board *board, Stage stage)
+void board_set_stage(Board *board, Stage stage, Ended reason)
 {
     os_lock(board->lock);
-    board->status.stage = stage;
+    board->status.stage = stage, board->status.reason = reason;
     os_unlock(board->lock);
     os_bell_ring(board->bells[BELL_METER]);
     os_bell_ring(board->bells[BELL_ANALYST]);
+}
+
+void board_hold_samples(Board *board, bool holds)
+{
+    os_lock(board->lock);
+    board->status.holds_samples = holds;
+    os_unlock(board->lock);
+    os_bell_ring(board->bells[BELL_METER]);
 }
 
 void board_post(Board *board, Trigger trigger)

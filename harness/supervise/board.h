@@ -15,9 +15,11 @@ typedef enum { BELL_WATCH, BELL_METER, BELL_ANALYST, BELL_COUNT } Bell;
 /* What anyone may want to know of a run that is going on. */
 typedef struct {
     Stage stage;
-    bool command_exited;
+    Ended reason; /* for which it is being stopped */
+    bool command_exited, holds_samples, has_baseline;
     double sampled_at, steps, private_bytes; /* of the latest sample */
     double total_steps;
+    double bounded_bytes; /* that the ceiling is held against */
 } Status;
 
 typedef struct {
@@ -42,7 +44,9 @@ void board_close(Board *board);
 
 double board_age(const Board *board);
 Status board_status(Board *board);
-void board_set_stage(Board *board, Stage stage);
+void board_set_stage(Board *board, Stage stage, Ended reason);
+/* A snapshot disturbs the workload, so no sample is recorded while one is being taken. */
+void board_hold_samples(Board *board, bool holds);
 
 void board_post(Board *board, Trigger trigger);
 /* Empties the inbox. The caller frees the triggers. */

@@ -11,7 +11,7 @@ static const double SCARCE_SHARE = 0.04, BLAMED_SHARE = 0.1;
 
 Bounds bounds_of(Run *run, const OsContainer *container, bool started_by_soak, double gpu_bytes)
 {
-    Bounds bounds = {run->plan.ceiling, os_machine_memory(), started_by_soak};
+    Bounds bounds = {run->plan.ceiling, os_machine_memory(), started_by_soak, container};
     const double container_bytes = os_container_memory_limit(container);
     if (isnan(bounds.ceiling) && started_by_soak)
         bounds.ceiling = SAFE_SHARE * fmin(container_bytes, os_machine_room());
@@ -38,4 +38,14 @@ TriggerKind bounds_judge(const Bounds *bounds, double bytes)
         bounds->started_by_soak && bytes > BLAMED_SHARE * bounds->machine_bytes &&
         os_machine_available_memory() < SCARCE_SHARE * bounds->machine_bytes;
     return bytes >= bounds->ceiling || endangers_machine ? TRIGGER_AT_CEILING : TRIGGER_TICK;
+}
+
+double bounds_room(const Bounds *bounds, double bytes)
+{
+    const double below_ceiling = bytes >= bounds->ceiling
+                                     ? ((OVERSHOOT - 1) * bounds->ceiling + OVERSHOOT_BYTES) / 2
+                                     : bounds->ceiling - bytes,
+                 in_container = os_container_memory_limit(bounds->container) -
+                                os_container_used_bytes(bounds->container);
+    return fmax(fmin(below_ceiling, SAFE_SHARE * fmin(in_container, os_machine_available_memory())), 0);
 }

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "harness/analysis/analyse.h"
 #include "harness/sample/runtime_versions.h"
 #include "harness/supervise/session.h"
 #include "os/signals.h"
@@ -127,9 +126,13 @@ static void analyse_whole(Session *session, Run *run)
     sites_sweep(tracker);
     tracker->news.forced_count += session->meter.sampler.heaps.forced_count;
     tracker->news.forced_seconds += session->meter.sampler.heaps.forced_seconds;
-    sites_leave_out_start_up(tracker, recording);
+    Snapshots *snapshots = &session->analyst.snapshots;
+    snapshots_read(snapshots);
+    for (size_t i = 0; i < snapshots->events.count; i++)
+        events_add(&recording->events, snapshots->events.items[i]);
     analysis_free(&run->analysis);
-    run->analysis = analyse(&run->plan, recording, &(SiteSource){sites_find, tracker});
+    run->analysis = analyst_analyse(&session->analyst, run);
+    snapshots_close(snapshots);
     if (run->analysis.closing_second > 0) /* so that `check` and the plots know of it */
         recording_add_phase(recording, PHASE_FINISHING, run->analysis.closing_second);
     sites_conclude(tracker, &run->analysis, recording);

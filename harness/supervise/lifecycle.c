@@ -46,6 +46,15 @@ static void terminate(Lifecycle *life, double now)
     enter(life, STAGE_TERMINATING, now + patience(GRACE_SECONDS));
 }
 
+/* For a run that has all its samples, and whose workload is still well. */
+static void wind_up(Lifecycle *life, double now)
+{
+    if (life->snapshot_seconds > 0)
+        enter(life, STAGE_SNAPSHOTS, now + life->snapshot_seconds);
+    else
+        terminate(life, now);
+}
+
 static void kill_at_once(Lifecycle *life)
 {
     enter(life, STAGE_KILLING, INFINITY);
@@ -119,7 +128,7 @@ static void on_process_trigger(Lifecycle *life, Trigger trigger, double now)
     default:
         life->load_runs = false;
         if (stop_for(life, ENDED_COMPLETED))
-            terminate(life, now);
+            wind_up(life, now);
         break;
     }
 }
@@ -131,6 +140,13 @@ static void on_trigger(Lifecycle *life, Trigger trigger, double now)
         break;
     case TRIGGER_SAMPLED:
         if (life->stage == STAGE_LAST_SAMPLE)
+            wind_up(life, now);
+        break;
+    case TRIGGER_SNAPSHOT_BEGUN:
+        life->due = life->stage == STAGE_WAITING ? now + life->snapshot_seconds : life->due;
+        break;
+    case TRIGGER_SNAPSHOTS_OVER:
+        if (life->stage == STAGE_SNAPSHOTS)
             terminate(life, now);
         break;
     case TRIGGER_READY:
@@ -152,10 +168,12 @@ static void on_trigger(Lifecycle *life, Trigger trigger, double now)
             enter(life, STAGE_LAST_SAMPLE, now + CEILING_SAMPLE_SECONDS);
         else if (trigger.kind == TRIGGER_FAR_OVER_CEILING)
             kill_at_once(life);
+        else if (life->stage == STAGE_SNAPSHOTS && life->reason != ENDED_MEMORY_LIMIT)
+            terminate(life, now);
         break;
     case TRIGGER_GROWTH_CERTAIN:
         if (stop_for(life, ENDED_VERDICT))
-            terminate(life, now);
+            wind_up(life, now);
         break;
     case TRIGGER_DECIDED:
         life->due = life->stage == STAGE_WATCHING ? now : life->due;
@@ -163,6 +181,8 @@ static void on_trigger(Lifecycle *life, Trigger trigger, double now)
     case TRIGGER_SIGNAL_PASSED_ON:
         if (stop_for(life, ENDED_INTERRUPTED))
             enter(life, STAGE_WAITING, now + patience(GRACE_SECONDS));
+        else if (life->stage == STAGE_SNAPSHOTS)
+            terminate(life, now);
         break;
     case TRIGGER_INTERRUPTED:
         stop_for(life, ENDED_INTERRUPTED);
@@ -184,6 +204,8 @@ static void on_due(Lifecycle *life, double now)
         enter(life, STAGE_LAST_SAMPLE, now + DEADLINE_SAMPLE_SECONDS);
     else if (life->stage == STAGE_TERMINATING)
         kill_at_once(life);
+    else if (life->stage == STAGE_LAST_SAMPLE)
+        wind_up(life, now);
     else
         terminate(life, now);
 }
@@ -195,6 +217,6 @@ void lifecycle_step(Lifecycle *life, Trigger trigger, double now)
         fail(life, (Failure){FAILURE_READY, UNKNOWN_EXIT}, now);
     if (now >= life->due)
         on_due(life, now);
-    if (life->stage > STAGE_LAST_SAMPLE && !life->workload_runs && !life->load_runs)
+    if (life->stage > STAGE_SNAPSHOTS && !life->workload_runs && !life->load_runs)
         enter(life, STAGE_ENDED, INFINITY);
 }

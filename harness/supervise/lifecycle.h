@@ -1,6 +1,6 @@
 /* One workload's life, as a state machine. Pure: no I/O, no clock, no processes.
  *
- *   WATCHING ─► LAST_SAMPLE ─► WAITING ─► TERMINATING ─► KILLING ─► ENDED
+ *   WATCHING ─► LAST_SAMPLE ─► SNAPSHOTS ─► WAITING ─► TERMINATING ─► KILLING ─► ENDED
  *
  * It only moves forward, and may skip stages. Whoever drives it acts on each new stage. Times are
  * the run's age in seconds. */
@@ -11,6 +11,7 @@
 typedef enum {
     STAGE_WATCHING,
     STAGE_LAST_SAMPLE, /* a limit is reached, and the record should show that */
+    STAGE_SNAPSHOTS,   /* of the heap, if there is something to explain */
     STAGE_WAITING,     /* for the workload, or its load, to end in its own way */
     STAGE_TERMINATING, /* they have been asked to end */
     STAGE_KILLING,
@@ -35,6 +36,8 @@ typedef enum {
     TRIGGER_FAR_OVER_CEILING,
     TRIGGER_GROWTH_CERTAIN,
     TRIGGER_DECIDED,          /* its time is up, and it need not be extended */
+    TRIGGER_SNAPSHOT_BEGUN, /* of a process that is about to exit */
+    TRIGGER_SNAPSHOTS_OVER,
     TRIGGER_SIGNAL_PASSED_ON, /* so the workload may act on it first */
     TRIGGER_INTERRUPTED,
     TRIGGER_INTERRUPTED_AGAIN,
@@ -60,6 +63,7 @@ typedef struct {
     double teardown_seconds; /* that a scenario gets past the deadline, once its setup is over */
     double ready_due;        /* INFINITY unless it has yet to get ready */
     bool load_waits;         /* for that */
+    double snapshot_seconds; /* that they may take; 0 if there are to be none */
 } Lifecycle;
 
 /* `deadline` may be INFINITY. */

@@ -97,6 +97,7 @@ static void record(Meter *meter, double second, const Sample *sample)
         marked |= record_stop(meter, &recording->events, second);
         marked |= record_start_up(meter, &recording->events);
     }
+    meter->before_snapshots.second = 0;
     recording->seconds = second;
     recording->steps = step;
     recording->cpu_seconds = meter->sampler.cpu_seconds;
@@ -182,6 +183,10 @@ static void follow(Meter *meter, double now)
 /* What a service leaves behind is not the service, nor is what is left of it in mid-sample. */
 static bool measure(Meter *meter, double second, bool urgent, Sample *sample)
 {
+    if (meter->is_held) { /* the ceiling still holds */
+        *sample = sampler_weigh(&meter->sampler, second, urgent);
+        return false;
+    }
     follow(meter, second);
     *sample = sample_empty();
     const bool measured = !is_down(meter) && sampler_take(&meter->sampler, second, urgent, sample);
@@ -205,17 +210,19 @@ static void take_sample(Meter *meter, Stage stage, bool urgent)
     pace_sampled(&board->pace, second, sample.glanced_bytes, sample.bounded_bytes,
                  sample.cost_seconds);
     board->sampling = false;
-    const bool is_torn = stage == STAGE_WATCHING && board->status.stage >= STAGE_TERMINATING;
+    board->status.bounded_bytes = measured ? sample.bounded_bytes : board->status.bounded_bytes;
+    const bool is_torn = stage == STAGE_WATCHING && board->status.stage >= STAGE_TERMINATING,
+               is_held = board->status.holds_samples;
     os_unlock(board->lock);
 
     const TriggerKind excess = bounds_judge(meter->bounds, sample.bounded_bytes);
-    if (measured && stage <= STAGE_LAST_SAMPLE && (!is_torn || excess != TRIGGER_TICK))
+    if (measured && !is_held && stage <= STAGE_LAST_SAMPLE && (!is_torn || excess != TRIGGER_TICK))
         record(meter, second, &sample);
     if (excess != TRIGGER_TICK)
         board_post(board, (Trigger){excess});
     if (excess != TRIGGER_TICK || stage == STAGE_LAST_SAMPLE)
         board_post(board, (Trigger){TRIGGER_SAMPLED});
-    if (!measured && !meter->bounds->started_by_soak && !follower_searches(&meter->follower))
+    if (!measured && !meter->is_held && !meter->bounds->started_by_soak && !follower_searches(&meter->follower))
         board_post(board, (Trigger){TRIGGER_WORKLOAD_GONE, UNKNOWN_EXIT});
     if (measured && stage == STAGE_WATCHING && second >= meter->next_upkeep) {
         update_run_details(meter,
@@ -248,6 +255,10 @@ static void on_phase(Meter *meter, const char *name)
     if (has_room)
         recording_add_phase(recording, name, recording->seconds);
     recorder_done(meter->recorder, has_room);
+    os_lock(meter->board->lock);
+    meter->board->status.has_baseline |= string_equal(name, PHASE_BASELINE);
+    os_unlock(meter->board->lock);
+    os_bell_ring(meter->board->bells[BELL_ANALYST]);
 }
 
 /* Takes in some lines, as far as the first phase. Tells whether more may be waiting. */
@@ -329,9 +340,12 @@ void meter_run(void *context)
         os_lock(board->lock);
         const Stage stage = board->status.stage;
         const PaceAdvice wanted = board->wanted;
+        meter->is_held = board->status.holds_samples;
         board->wanted = PACE_WAIT;
         const double due = stage == STAGE_WATCHING ? board->pace.next_sample : (double)INFINITY;
         os_unlock(board->lock);
+        if (meter->is_held && !(meter->before_snapshots.second > 0))
+            meter->before_snapshots = (RunPoint){board_age(board), step_of(meter)};
         if (stage == STAGE_ENDED)
             break;
         const bool is_last = stage == STAGE_LAST_SAMPLE && !took_last;
@@ -357,6 +371,8 @@ void meter_run(void *context)
 
 void meter_finish(Meter *meter, double second, bool by_itself)
 {
+    const RunPoint end = meter->before_snapshots;
+    second = end.second > 0 ? end.second : second;
     read_printed_phases(meter);
     collect_events(meter);
     read_printed(meter);
@@ -367,7 +383,7 @@ void meter_finish(Meter *meter, double second, bool by_itself)
     if (unrecorded && by_itself)
         record(meter, second, &nothing);
     update_run_details(meter, NAN);
-    const double step = step_of(meter);
+    const double step = end.second > 0 && !by_itself ? end.step : step_of(meter);
     Recording *recording = edit(meter);
     recording->seconds = second;
     recording->steps = step;

@@ -12,6 +12,10 @@
 #include "harness/supervise/progress.h"
 
 typedef struct {
+    double second, step;
+} RunPoint;
+
+typedef struct {
     Board *board;
     const Bounds *bounds;
     Recorder *recorder;
@@ -28,6 +32,8 @@ typedef struct {
     double saved_announced_steps;
     bool is_stopped; /* in the latest sample, and then since when */
     double stopped_since;
+    bool is_held;              /* see board_hold_samples */
+    RunPoint before_snapshots; /* where the run ends, unless a sample follows them; else 0 */
     double next_upkeep, next_follow;
     double phases_paid_until; /* see may_sample_phase */
 } Meter;

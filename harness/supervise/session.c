@@ -10,6 +10,7 @@
 /* Before this, there is only the loader to see. */
 static const double FIRST_SAMPLE_SECONDS = 0.01;
 static const double TEARDOWN_SECONDS = 60, READY_SECONDS = 120, RETURN_SECONDS = 60;
+static const double SNAPSHOTS_SECONDS = 180;
 
 static void begin_run(Task *task)
 {
@@ -171,6 +172,8 @@ static void set_limits(Session *session)
                                           task_attaches(task), task->controls.load != NULL);
     session->watch.life.teardown_seconds =
         task->run.plan.has_teardown ? patience(TEARDOWN_SECONDS) : 0;
+    if (task->run.plan.sites && session->analyst.sites.folder)
+        session->watch.life.snapshot_seconds = patience(SNAPSHOTS_SECONDS);
     const double timeout = task->controls.ready_timeout;
     if (task->run.plan.awaits_ready)
         lifecycle_await_ready(&session->watch.life, timeout > 0 ? timeout : READY_SECONDS);
@@ -227,14 +230,14 @@ Session *session_open(Task *task, Recorder *recorder, BatchContext *shared, Erro
     session->meter =
         (Meter){board, &session->bounds, recorder, &session->output, .latest = sample_empty()};
     session->scribe = (Scribe){recorder, &session->output, &task->secrets, OS_NO_HANDLE};
-    session->analyst = (Analyst){board, task, recorder};
+    session->analyst = (Analyst){board, task, recorder, &session->bounds};
     session->starter = (Starter){board, task, recorder, &session->output};
     output_init(&session->output, &shared->console);
     progress_init(&session->meter.progress, &task->secrets);
     begin_run(task);
     if (start(session, error))
         return session;
-    board_set_stage(board, STAGE_ENDED);
+    board_set_stage(board, STAGE_ENDED, ENDED_NONE);
     os_job_kill(session->watch.workload);
     output_hurry(&session->output);
     output_finish(&session->output);
@@ -251,6 +254,7 @@ void session_close(Session *session)
     starter_close(&session->starter);
     os_job_close(session->watch.workload);
     os_close(&session->scribe.bell);
+    snapshots_close(&session->analyst.snapshots);
     sites_close(&session->analyst.sites);
     meter_close(&session->meter);
     output_close(&session->output);

@@ -17,7 +17,7 @@ static void step(Watch *watch, TriggerKind kind, Exit exit)
     const Stage stage = watch->life.stage;
     if (stage == before)
         return;
-    board_set_stage(watch->board, stage);
+    board_set_stage(watch->board, stage, watch->life.reason);
     if (stage == STAGE_TERMINATING || stage == STAGE_KILLING) {
         void (*const end)(const OsJob *) = stage == STAGE_KILLING ? os_job_kill : os_job_ask_to_end;
         end(watch->load);
@@ -59,7 +59,10 @@ static void glance(Watch *watch, double now)
     watch->next_glance = board->pace.next_glance;
     os_unlock(board->lock);
 
-    if (watch->life.stage != STAGE_WATCHING)
+    const bool holds_to_ceiling =
+        watch->life.stage == STAGE_WATCHING ||
+        (watch->life.stage == STAGE_SNAPSHOTS && watch->life.reason != ENDED_MEMORY_LIMIT);
+    if (!holds_to_ceiling)
         advice = bounds_judge(watch->bounds, estimate) == TRIGGER_FAR_OVER_CEILING
                      ? PACE_SAMPLE_URGENTLY
                      : PACE_WAIT;

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <libgen.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -107,6 +108,20 @@ OsHandle os_file_open(const char *path)
     if (file >= 0 && (fstat((int)file, &about) != 0 || !S_ISREG(about.st_mode)))
         os_close(&file);
     return file;
+}
+
+uint64_t os_file_size(OsHandle file)
+{
+    struct stat about;
+    return fstat((int)file, &about) == 0 ? (uint64_t)about.st_size : 0;
+}
+
+OsDisk os_disk_of(const char *path)
+{
+    struct statfs disk;
+    if (statfs(path, &disk) != 0)
+        return (OsDisk){0};
+    return (OsDisk){(double)disk.f_bavail * (double)disk.f_bsize, disk.f_type == TMPFS_MAGIC};
 }
 
 bool os_file_read_at(OsHandle file, uint64_t offset, void *bytes, size_t size)

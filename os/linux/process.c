@@ -6,6 +6,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -295,4 +296,9 @@ Exit os_process_exit(OsPid pid, OsHandle watch)
     if (ioctl((int)watch, _IOWR(0xFF, 11, info), &info) == 0 && info.mask & HAS_EXIT)
         return exit_of_status(info.status);
     return shown ? exit_of_status(shown) : UNKNOWN_EXIT;
+}
+
+void os_process_wake(OsPid pid)
+{
+    kill(pid, SIGURG);
 }

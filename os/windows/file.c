@@ -150,6 +150,18 @@ OsHandle os_file_open(const char *path)
     return file;
 }
 
+uint64_t os_file_size(OsHandle file)
+{
+    LARGE_INTEGER size;
+    return GetFileSizeEx(handle_raw(file), &size) ? (uint64_t)size.QuadPart : 0;
+}
+
+OsDisk os_disk_of(const char *path)
+{
+    ULARGE_INTEGER bytes;
+    return (OsDisk){GetDiskFreeSpaceExA(path, &bytes, NULL, NULL) ? (double)bytes.QuadPart : 0};
+}
+
 bool os_file_read_at(OsHandle file, uint64_t offset, void *bytes, size_t size)
 {
     OVERLAPPED place = {.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};

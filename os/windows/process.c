@@ -154,3 +154,8 @@ Exit os_process_exit(OsPid pid, OsHandle watch)
         return UNKNOWN_EXIT;
     return (Exit){code, NAN};
 }
+
+void os_process_wake(OsPid pid)
+{
+    (void)pid;
+}

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "reports/plot/sketch.h"
 #include "reports/text/proof.h"
+#include "reports/text/holders.h"
 #include "reports/text/stacks.h"
 
 enum { SITE_FRAMES = 3, MOST_ROWS = 8 };
@@ -60,7 +61,9 @@ void evidence_write(Text *out, const Run *run, const Run *other, size_t most_lin
     Text lines = {0};
     if (run->plan.command)
         add_command(&lines, run->plan.command);
-    if (run->analysis.sites.count)
+    if (holders_have_path(&run->analysis.holders))
+        holders_write_one(&lines, run, 0, "");
+    else if (run->analysis.sites.count)
         stacks_write_site(&lines, run, 0, "", SITE_FRAMES);
     const size_t room = most_lines - evidence_count_lines(&lines) - SKETCH_CAPTION_LINES;
     add_plot(&lines, run, other, MIN_OF(room, (size_t)MOST_ROWS));

@@ -99,9 +99,15 @@ static void add_site(Drawing *drawing, const Site *site)
     }
 }
 
+static bool is_retained(const Run *run)
+{
+    return isnan(run->analysis.sites.items->per_second);
+}
+
 static Phrase rate_of(const Drawing *drawing, const Box *box)
 {
-    return words_rate(drawing->run, box->rate, drawing->graph->unit);
+    return is_retained(drawing->run) ? units_size(box->rate)
+                                     : words_rate(drawing->run, box->rate, drawing->graph->unit);
 }
 
 static char *tip_of(const Drawing *drawing, const Box *box)
@@ -153,7 +159,7 @@ static void draw(Text *out, Drawing *drawing)
         drawing->boxes[box->caller].taken += box->rate;
         draw_box(&frames, drawing, box);
     }
-    FILL(out, "flame", {"title", drawing->graph->title},
+    FILL(out, is_retained(drawing->run) ? "retained flame" : "flame", {"title", drawing->graph->title},
          {"rate", rate_of(drawing, drawing->boxes).text}, {"frames", .markup = &frames});
 }
 

@@ -61,6 +61,8 @@ void folded_write(Text *out, const Run *run)
             add_frame(out, &site->frames[i]);
             text_add(out, i ? ";" : "");
         }
-        text_printf(out, " %.0f\n", fmax(1, site->per_second * SECONDS_PER_WEIGHT));
+        const double weight =
+            isnan(site->per_second) ? site->live_bytes : site->per_second * SECONDS_PER_WEIGHT;
+        text_printf(out, " %.0f\n", fmax(1, weight));
     }
 }

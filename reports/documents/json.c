@@ -5,6 +5,7 @@
 
 #include "base/record/series.h"
 #include "reports/text/comparison.h"
+#include "reports/text/holders.h"
 #include "reports/text/words.h"
 
 enum { SCHEMA = 1 };
@@ -120,6 +121,41 @@ static json_t *json_of_sites(const Run *run)
     return sites;
 }
 
+static json_t *json_of_holder(const Holder *holder)
+{
+    json_t *object = json_object(), *path = json_array(), *sites = json_array();
+    for (size_t i = 0; i < holder->path.count; i++)
+        json_array_append_new(path, json_of_text(holder->path.items[i]));
+    for (size_t i = 0; i < holder->site_count; i++)
+        json_array_append_new(sites, json_integer((json_int_t)holder->sites[i]));
+    put(object, "path", path);
+    put(object, "type", json_of_text(holder->type));
+    put(object, "language", json_string(LANGUAGE_NAMES[holder->language]));
+    put(object, "kind", json_of_text(HOLDER_KIND_NAMES[holder->kind]));
+    put(object, "guess", json_boolean(holder->is_guess));
+    put(object, "items_per_second", json_of_number(holder->items_per_second));
+    put(object, "per_second", json_of_number(holder->per_second));
+    put(object, "retained", json_of_number(holder->retained_bytes));
+    put(object, "share", json_of_number(holder->share));
+    put(object, "sites", sites);
+    put(object, "remedy", json_of_text(holders_remedy(holder)));
+    return object;
+}
+
+static void put_holders(json_t *object, const Holders *all)
+{
+    json_t *holders = json_array(), *types = json_array();
+    for (const Holder *holder = all->items; holder < all->items + all->count; holder++) {
+        if (holder->kind != HOLDER_NOT_FOUND)
+            json_array_append_new(holders, json_of_holder(holder));
+        else
+            json_array_append_new(types, json_pack("{so so}", "type", json_of_text(holder->type),
+                                                   "share", json_of_number(holder->share)));
+    }
+    put(object, "holders", holders);
+    put(object, "growing_types", types);
+}
+
 static void put_findings(json_t *object, const Run *run)
 {
     json_t *lists[] = {json_array(), json_array()}, *by_name = json_object(),
@@ -146,6 +182,7 @@ static void put_findings(json_t *object, const Run *run)
     put(object, "groups", groups);
     put(object, "phases", phases);
     put(object, "sites", json_of_sites(run));
+    put_holders(object, &run->analysis.holders);
 }
 
 static json_t *json_of_unseen(const Coverage *coverage)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "reports/documents/evidence.h"
+#include "reports/text/holders.h"
 #include "reports/text/overview.h"
 #include "reports/text/proof.h"
 #include "reports/text/stacks.h"
@@ -92,6 +93,11 @@ static void add_run(Text *out, const Report *report, const Run *run)
     add_words(out, words_outcome, run, "\n\n");
     add_words(out, words_headline, run, " ");
     add_words(out, words_ending, run, "\n\n");
+    Text holders = {0};
+    holders_write(&holders, run, "", SIZE_MAX);
+    if (holders.length)
+        add_code(out, holders.data);
+    text_free(&holders);
     Remarks remarks = words_remarks(run);
     for (size_t i = 0; i < remarks.count; i++) {
         text_add(out, remarks.items[i].is_warning ? "**Warning:** " : "");

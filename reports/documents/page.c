@@ -7,6 +7,7 @@
 #include "reports/documents/figure.h"
 #include "reports/documents/flame.h"
 #include "reports/documents/grid.h"
+#include "reports/documents/holder_tree.h"
 #include "reports/documents/template.h"
 #include "reports/documents/tone.h"
 #include "reports/text/overview.h"
@@ -113,10 +114,18 @@ static void add_remarks(Text *out, const Run *run)
     remarks_free(&remarks);
 }
 
+static void add_insight(Text *out, const Run *run)
+{
+    Text holders = {0}, flames = {0};
+    holder_tree_write(&holders, run);
+    flame_write(&flames, run);
+    if (holders.length || flames.length)
+        FILL(out, "insight", {"holders", .markup = &holders}, {"flames", .markup = &flames});
+}
+
 static void add_sites(Text *out, const Run *run)
 {
     Text stacks = {0};
-    flame_write(out, run);
     stacks_write(&stacks, run, "", 5, 10);
     add_if_any(out, "verbatim", stacks.data);
     text_free(&stacks);
@@ -132,10 +141,11 @@ static void write_commit(Text *out, const Run *run)
 
 static void add_run(Text *out, Page *page, const Run *run)
 {
-    Text regression = {0}, remarks = {0}, plots = {0}, sites = {0}, command = {0}, headings = {0},
+    Text regression = {0}, insight = {0}, remarks = {0}, plots = {0}, sites = {0}, command = {0}, headings = {0},
          series = {0}, output = {0}, facts = {0};
     const char *standing = say(page, words_standing, run);
     add_if_any(&regression, "regression", run_is_worse(run) ? standing : NULL);
+    add_insight(&insight, run);
     add_remarks(&remarks, run);
     add_plots(&plots, page, charts_of_run(run), run, run->plan.name);
     add_sites(&sites, run);
@@ -148,7 +158,7 @@ static void add_run(Text *out, Page *page, const Run *run)
     FILL(out, "run", {"tone", TONES[tone_of(run)].look}, {"uuid", run->uuid},
          {"title", say(page, words_title, run)}, {"outcome", say(page, words_outcome, run)},
          {"regression", .markup = &regression}, {"headline", say(page, words_headline, run)},
-         {"remarks", .markup = &remarks}, {"ending", say(page, words_ending, run)},
+         {"insight", .markup = &insight}, {"remarks", .markup = &remarks}, {"ending", say(page, words_ending, run)},
          {"date", words_moment(run->recording.started, MOMENT_WHOLE).text},
          {"commit", say(page, write_commit, run)},
          {"standing", run_is_worse(run) ? NULL : standing}, {"plots", .markup = &plots},

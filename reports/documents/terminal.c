@@ -5,12 +5,13 @@
 
 #include "base/memory.h"
 #include "reports/plot/plot.h"
+#include "reports/text/holders.h"
 #include "reports/text/layout.h"
 #include "reports/text/proof.h"
 #include "reports/text/stacks.h"
 #include "reports/text/words.h"
 
-enum { FAILURE_LINES = 5 };
+enum { FAILURE_LINES = 5, MOST_HOLDERS = 5 };
 
 static void add_words(Text *out, void (*write)(Text *, const Run *), const Run *run)
 {
@@ -161,6 +162,11 @@ bool terminal_summary(Text *out, const Run *run, TerminalStyle style, Error *err
     add_words(out, words_headline, run);
     if (run->plan.must_not_worsen || (style.detailed && run->standing.earlier_runs))
         add_words(out, words_standing, run);
+    if (holders_have_path(&run->analysis.holders)) {
+        text_add_char(out, '\n');
+        holders_write(out, run, "  ", style.frames ? SIZE_MAX : MOST_HOLDERS);
+        text_add_char(out, '\n');
+    }
     Remarks remarks = words_remarks(run);
     for (size_t i = 0; i < remarks.count; i++)
         layout_sentence(out, remarks.items[i].is_warning ? "  Warning: " : "  ",

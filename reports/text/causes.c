@@ -34,6 +34,8 @@ static bool sites_would_help(const Run *run)
 
 static const char *where_to_look(const Run *run)
 {
+    if (holders_have_path(&run->analysis.holders))
+        return "";
     if (run->analysis.sites.count)
         return " The sites show where it is allocated.";
     if (!sites_would_help(run))
@@ -47,13 +49,17 @@ static void live_heap(Text *out, const Run *run)
     text_add(out, "The program keeps objects alive");
     if (grows(run, SERIES_LIVE_HEAP))
         text_printf(out, ": its live heap grows by %s", rate_of(run, SERIES_LIVE_HEAP).text);
-    text_printf(out, ". Look for a list, a cache or a listener that is only ever added to.%s",
-                where_to_look(run));
+    text_add_char(out, '.');
+    if (!holders_have_path(&run->analysis.holders))
+        text_printf(out, " Look for a list, a cache or a listener that is only ever added to.%s",
+                    where_to_look(run));
 }
 
 static void native(Text *out, const Run *run)
 {
-    if (RUNTIMES[run->recording.runtime].has_collector &&
+    if (holders_have_path(&run->analysis.holders))
+        text_add(out, "What adds up is memory from malloc or mmap, which those objects keep.");
+    else if (RUNTIMES[run->recording.runtime].has_collector &&
         run_finding_of(run, SERIES_LIVE_HEAP)->verdict == VERDICT_STABLE)
         text_add(out, "The live heap is flat, so what grows is native memory outside it. Look for "
                       "a native object "

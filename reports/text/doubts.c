@@ -82,6 +82,8 @@ static const char *const DOUBTS[VERDICT_RULES] = {
     [RULE_SHORT_LIVES] = "cannot be judged, since too many lives between restarts were too short",
     [RULE_GARBAGE] = "rises, but that may be garbage which no full collection has met yet. Log "
                      "until there have been a few",
+    [RULE_CYCLES] = "rises, but by garbage in cycles that Python has not collected yet. Break the "
+                    "cycles, or call gc.collect() now and then, and run it again",
     [RULE_DEAD_OBJECTS] = "rises, but only by what a full collection may leave of dead objects. "
                           "Run it under 'soak watch --heap', whose collections leave none",
     [RULE_UNCONFIRMED] = "rises by Windows' counter for the process, but the whole GPU's memory "

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/record/series.h"
+#include "reports/text/holders.h"
 #include "reports/text/stacks.h"
 #include "reports/text/words.h"
 
@@ -251,6 +252,7 @@ Remarks words_remarks(const Run *run)
     }
     add_remark(&remarks, words_of(words_lives, run), false);
     add_remark(&remarks, words_of(words_unexplained, run), false);
+    add_remark(&remarks, words_of(holders_write_absence, run), false);
     return remarks;
 }
 

@@ -34,7 +34,7 @@ void stacks_frame(Text *out, const Frame *frame)
 double stacks_per_second(const Site *site)
 {
     return site->kind == SITE_THREADS ? site->per_second * site->count / site->live_bytes
-                                      : site->per_second;
+                                      : site_weight(site);
 }
 
 static void add_line(Text *out, const char *indent, const char *line)
@@ -64,11 +64,11 @@ static size_t left_of(size_t room, size_t taken, size_t least)
     return room > taken + least ? room - taken : least;
 }
 
-/* On one line. Widths are in bytes, which are never fewer than the columns. */
-static void add_frame(Text *out, const char *indent, const char *relation, const Frame *frame)
+/* Widths are in bytes, which are never fewer than the columns. */
+void stacks_write_frame(Text *out, const char *indent, const char *relation, const Frame *frame)
 {
     Text line = {0}, name = {0}, place = {0};
-    text_printf(&line, "    %s", relation);
+    text_add(&line, relation);
     const size_t room = left_of(LAYOUT_COLUMNS, strlen(indent) + line.length + strlen(GAP), 0);
     stacks_place(&place, "", frame);
     functions_add_short_name(&name, frame, left_of(room, place.length, USUAL_NAME_WIDTH));
@@ -85,24 +85,24 @@ static void add_frames(Text *out, const Site *site, const char *indent, size_t m
 {
     if (site->lead >= site->frame_count)
         return;
-    add_frame(out, indent, "", &site->frames[site->lead]);
+    stacks_write_frame(out, indent, "    ", &site->frames[site->lead]);
     size_t shown = 1, innermost = 0;
     while (innermost < site->lead && site->frames[innermost].folded)
         innermost++;
     for (size_t i = site->lead; i-- > 0;) {
         const bool is_call = i + 1 == site->lead;
         if (is_call || i == innermost || (!site->frames[i].folded && shown + 1 < most)) {
-            add_frame(out, indent,
-                      is_call          ? "  calls "
-                      : i == innermost ? "  down to "
-                                       : "  through ",
+            stacks_write_frame(out, indent,
+                      is_call          ? "      calls "
+                      : i == innermost ? "      down to "
+                                       : "      through ",
                       &site->frames[i]);
             shown++;
         }
     }
     for (size_t i = site->lead + 1; i < site->frame_count && shown < most; i++) {
         if (!site->frames[i].folded) {
-            add_frame(out, indent, "  from ", &site->frames[i]);
+            stacks_write_frame(out, indent, "      from ", &site->frames[i]);
             shown++;
         }
     }
@@ -122,6 +122,12 @@ static void add_heading(Text *out, const Run *run, const Site *site)
         text_printf(out, "starts threads that stay or are never joined, %s, and reached %s",
                     words_rate(run, stacks_per_second(site), UNIT_NUMBER).text,
                     units_count(site->count).text);
+        return;
+    }
+    if (isnan(site->per_second)) {
+        text_printf(out, "still holds %s%s after teardown, %.0f%% of what is retained",
+                    units_size(site->live_bytes).text, site->kind == SITE_GPU ? " on the GPU" : "",
+                    100 * site->share);
         return;
     }
     text_printf(out, "grows by %s%s", rate.text, site->kind == SITE_GPU ? " on the GPU" : "");

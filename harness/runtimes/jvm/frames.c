@@ -20,4 +20,4 @@ static bool is_in_package(const Frame *frame, const char *name)
     return false;
 }
 
-const LanguageKind JAVA_LANGUAGE = {NULL, is_in_package, jvm_find_package};
+const LanguageKind JAVA_LANGUAGE = {NULL, is_in_package, jvm_find_package, .dump = &JAVA_DUMP};

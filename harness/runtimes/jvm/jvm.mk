@@ -16,7 +16,7 @@ jvm-after-deps: $(BUILD)/soak $(BUILD)/soak-sites.so
 	@$(MAKE) --no-print-directory jvm-probe
 jvm-probe: $(JVM_PROBE)
 	@:
-$(BUILD)/soak-jvm.so: $(call objects,harness/runtimes/probe/writer.c harness/runtimes/jvm/probe/*.c base/patience.c)
+$(BUILD)/soak-jvm.so: $(call objects,harness/runtimes/probe/*.c harness/runtimes/jvm/probe/*.c base/patience.c)
 	$(LINK) -shared -Wl,-z,now,-z,nodelete $(BASE_LIBS)
 $(BUILD)/obj/base/patience.o: TUNING = -fPIC -fvisibility=hidden
 JDK_INCLUDES = -isystem $(JDK)/include -isystem $(JDK)/include/linux

@@ -26,4 +26,4 @@ static bool is_in_package(const Frame *frame, const char *name)
     return found;
 }
 
-const LanguageKind JAVASCRIPT_LANGUAGE = {origin, is_in_package, node_find_package};
+const LanguageKind JAVASCRIPT_LANGUAGE = {origin, is_in_package, node_find_package, .dump = &JAVASCRIPT_DUMP};

@@ -20,6 +20,7 @@
 /* These gauges are no series. */
 #define GAUGE_OF_HEAP_LIMIT "heap_limit_bytes" /* the most that the runtime lets its heap hold */
 #define GAUGE_OF_GAP "partial"                 /* 1 if the reading leaves out a thread's heap */
+#define GAUGE_OF_OBJECTS "object_bytes"        /* the part of the live heap that a dump would have */
 #define GAUGE_OF_START_UP "starting"           /* 1 until the program's opening imports are over */
 
 enum {

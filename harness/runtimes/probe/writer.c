@@ -84,6 +84,7 @@ bool writer_open(Writer *writer, const char *folder, const char *kind, TableLang
         writer->table->header.version = TABLE_VERSION;
         writer->table->header.language = language;
         writer->name_bytes = FIRST_NAME;
+        writer->mailbox = mailbox_of_table(path);
     } else if (!is_limited(RLIMIT_FSIZE, sizeof(TableHeader))) {
         static TableHeader header = {.version = TABLE_VERSION};
         header.language = language;

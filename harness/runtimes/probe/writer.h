@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "harness/runtimes/probe/mailbox.h"
 #include "harness/runtimes/probe/table.h"
 
 enum { NO_STACK = TABLE_MOST_STACKS, WRITER_MOST_NAMES = 32768, WRITER_BUCKETS = 4096 };
@@ -12,6 +13,7 @@ enum { NO_STACK = TABLE_MOST_STACKS, WRITER_MOST_NAMES = 32768, WRITER_BUCKETS =
  * an entry goes by its index plus one. */
 typedef struct {
     Table *table; /* NULL unless it is open */
+    Mailbox mailbox;
     uint32_t name_bytes, name_count, clock_hand;
     uint16_t name_buckets[WRITER_BUCKETS], stack_buckets[WRITER_BUCKETS];
     uint16_t next_stack[TABLE_MOST_STACKS];

@@ -233,7 +233,7 @@ TEST(the_shares_of_sites_are_of_one_total)
     Run run = run_empty();
     add_series(&run, "private", simulate(young_generation_grows, USUAL, 1));
     add_series(&run, "live_heap_bytes", simulate(steady, USUAL, 1));
-    run.analysis = analyse(&run.plan, &run.recording, &(SiteSource){two_kinds_of_site});
+    run.analysis = analyse(&run.plan, &run.recording, &(Insight){two_kinds_of_site});
     assert_near(run.analysis.sites.items[0].share, 2.0 / 3, 0.001);
     assert_near(run.analysis.sites.items[1].share, 1.0 / 3, 0.001);
     run_free(&run);

@@ -75,7 +75,7 @@ static void plan_next(Cost reading)
                  seconds = fmin(reading.seconds, MOST_STRETCH * reading.cpu_seconds);
     spent_seconds += seconds;
     due = fmax(now + fmax(SHORTEST_GAP_SECONDS, AGE_SHARE * (now - began)),
-               began + (spent_seconds + seconds) / TIME_SHARE);
+               began + (spent_seconds + seconds) / fmax(TIME_SHARE, patience(TIME_SHARE)));
 }
 
 /* A long pause ends the readings, unless a busy machine caused it: then they thin out. */

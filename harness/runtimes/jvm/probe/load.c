@@ -8,6 +8,7 @@
 #include "harness/runtimes/jvm/probe/origins.h"
 #include "harness/runtimes/jvm/probe/readings.h"
 #include "harness/runtimes/jvm/probe/samples.h"
+#include "harness/runtimes/jvm/probe/snapshots.h"
 
 enum { OLDEST_JDK = 17 };
 
@@ -47,6 +48,7 @@ static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti, (void)jni;
+    snapshots_wait_at_exit();
     agent.has_ended = true;
 }
 

@@ -7,8 +7,9 @@
 #include "harness/runtimes/jvm/probe/heap.h"
 #include "harness/runtimes/jvm/probe/hotspot.h"
 #include "harness/runtimes/jvm/probe/samples.h"
+#include "harness/runtimes/jvm/probe/snapshots.h"
 
-static const double TICK_SECONDS = 0.25, FIRST_SECONDS = 0.5;
+static const double TICK_SECONDS = 0.25, ENDING_TICK_SECONDS = 0.02, FIRST_SECONDS = 0.5;
 enum { LOCAL_REFERENCES = 256 };
 
 static unsigned pauses_seen;
@@ -54,6 +55,10 @@ static void begin(JNIEnv *jni)
 
 static void step(JNIEnv *jni)
 {
+    if (agent.sites)
+        snapshots_serve(jni);
+    if (snapshots_are_ending())
+        return;
     if (forcing_seconds_until_due() <= 0) {
         forcing_collect(jni);
         whole_collections_seen = heap_whole_collections(jni);
@@ -80,6 +85,7 @@ void JNICALL readings_run(jvmtiEnv *jvmti, JNIEnv *jni, void *unused)
     with_own_references(jni, begin);
     while (!agent.has_ended && !heap_is_never_collected() && (forcing_is_on() || agent.sites)) {
         with_own_references(jni, step);
-        agent_sleep(fmin(forcing_seconds_until_due(), TICK_SECONDS));
+        agent_sleep(snapshots_are_ending() ? ENDING_TICK_SECONDS
+ : fmin(forcing_seconds_until_due(), TICK_SECONDS));
     }
 }

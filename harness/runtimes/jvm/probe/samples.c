@@ -21,6 +21,7 @@ typedef struct Sample {
     struct Sample *next;
     jweak object;
     uint64_t number;
+    double born;
     double bytes, variance; /* what it stands for */
     uint32_t stack;         /* NO_STACK until it is in the table */
     uint32_t what;
@@ -93,6 +94,7 @@ static Sample *new_sample(JNIEnv *jni, jobject object, jclass class)
     if (!sample)
         return NULL;
     *sample = (Sample){.object = (*jni)->NewWeakGlobalRef(jni, object),
+                       .born = agent_seconds(),
                        .stack = NO_STACK,
                        .what = frames_name_class(class),
                        .depth = depth};
@@ -198,4 +200,29 @@ void samples_publish(JNIEnv *jni, uint64_t examined)
     }
     __atomic_add_fetch(&agent_lock()->table->header.readings, 1, __ATOMIC_RELEASE);
     agent_unlock();
+}
+
+size_t samples_count_followed(JNIEnv *jni)
+{
+    size_t count = 0;
+    samples_drop_dead(jni);
+    for (const Sample *sample = followed; sample; sample = sample->next)
+        count++;
+    return count;
+}
+
+void samples_list(JNIEnv *jni, jobjectArray objects, SnapshotSample *samples)
+{
+    const double now = agent_seconds();
+    jsize count = 0;
+    for (const Sample *sample = followed; sample; sample = sample->next) {
+        const Table *table = agent_lock()->table;
+        const uint64_t stack = sample->stack == NO_STACK ? 0 : table->totals[sample->stack].hash;
+        agent_unlock();
+        samples[count++] = (SnapshotSample){stack, NO_OBJECT, 0, (float)sample->bytes,
+                                            (float)(now - sample->born)};
+        jobject object = (*jni)->NewLocalRef(jni, sample->object);
+        (*jni)->SetObjectArrayElement(jni, objects, count, object);
+        (*jni)->DeleteLocalRef(jni, object);
+    }
 }

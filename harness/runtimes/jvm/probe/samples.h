@@ -14,3 +14,6 @@ void samples_drop_dead(JNIEnv *jni);
 /* Brings the table's totals up to date, and announces a reading. Only the first `examined` samples
  * have faced the collector, so only they can be called live. */
 void samples_publish(JNIEnv *jni, uint64_t examined);
+size_t samples_count_followed(JNIEnv *jni);
+/* Straight after that: fills in so many samples, and puts their objects in the array from 1 on. */
+void samples_list(JNIEnv *jni, jobjectArray objects, SnapshotSample *samples);

@@ -3,7 +3,7 @@
 
 #include "harness/runtimes/native/probe/tracker.h"
 
-enum { MOST_BLOCKS = 1 << 17, MOST_RANGES = 1 << 16 };
+enum { MOST_BLOCKS = 1 << 17, MOST_RANGES = 1 << 16, TICKS_A_SECOND = 100 };
 
 typedef struct {
     void *_Atomic address;
@@ -52,6 +52,42 @@ void live_start(void)
 size_t live_count(size_t class)
 {
     return own.counts[class];
+}
+
+uint32_t live_now(void)
+{
+    return (uint32_t)(uint64_t)(process_seconds() * TICKS_A_SECOND);
+}
+
+size_t live_count_all(void)
+{
+    return own.blocks_used + own.range_count;
+}
+
+static LiveSample listed(const Writer *writer, uintptr_t start, uintptr_t end, Weight weight,
+                         uint32_t now)
+{
+    return (LiveSample){start,
+                        end,
+ writer->table->stacks[weight.stack].kind == TABLE_OBJECTS,
+                        {writer->table->totals[weight.stack].hash, NO_OBJECT, weight.own_bytes,
+                         weight.bytes, (float)(now - weight.born) / TICKS_A_SECOND}};
+}
+
+size_t live_list(const Writer *writer, LiveSample *samples)
+{
+    const uint32_t now = live_now();
+    size_t count = 0;
+    for (const SampledBlock *block = own.blocks; block <= own.blocks + own.blocks_used; block++) {
+        const uintptr_t start = (uintptr_t)block->address;
+        if (start && block->weight.own_bytes)
+            samples[count++] =
+                listed(writer, start, start + block->weight.own_bytes, block->weight, now);
+    }
+    for (const SampledRange *range = own.ranges; range < own.ranges + own.range_count; range++)
+        if (range->weight.own_bytes)
+            samples[count++] = listed(writer, range->start, range->end, range->weight, now);
+    return count;
 }
 
 static void account(Writer *writer, Weight weight, int sign)

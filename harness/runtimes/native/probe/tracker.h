@@ -161,7 +161,16 @@ typedef struct {
     uint8_t class;
     uint32_t forcing;      /* as it was when the sample was taken */
     float bytes, variance; /* what it stands for */
+    uint32_t own_bytes;    /* at most UINT32_MAX */
+    uint32_t born;         /* as live_now gives it */
 } Weight;
+
+/* A live sample, as a snapshot needs it. */
+typedef struct {
+    uintptr_t start, end;
+    bool is_the_runtimes; /* it came through the allocator of a runtime's objects */
+    SnapshotSample sample;
+} LiveSample;
 
 enum { BUCKET_BITS = 16 };
 
@@ -186,6 +195,10 @@ static inline bool live_is_marked(const void *address) /* with no lock */
 }
 
 void live_start(void);
+uint32_t live_now(void); /* with no lock */
+size_t live_count_all(void);
+/* `samples` has room for live_count_all of them. Returns how many there are. */
+size_t live_list(const Writer *writer, LiveSample *samples);
 bool live_may_hold(const void *address);    /* with no lock */
 Weight live_weight_of(const void *address); /* with no lock; zero if it is not found */
 bool live_has_ranges(void);                 /* with no lock */

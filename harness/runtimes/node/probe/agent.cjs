@@ -15,7 +15,7 @@ const CPU_TICK_SECONDS = process.platform === 'win32' ? 1 / 64 : 0;
 
 // Taken now, before the program can replace them with fakes.
 const { hrtime, cpuUsage } = process;
-const { GCProfiler, getHeapStatistics, setFlagsFromString } = v8;
+const { GCProfiler, getHeapStatistics, setFlagsFromString, writeHeapSnapshot } = v8;
 
 /** @typedef {v8.GCProfilerResult['statistics'][0]} Collection */
 /** @typedef {import('./types').Reading} Reading */
@@ -161,6 +161,16 @@ class Agent {
             heap_size_bytes: total_heap_size,
             external_bytes: external_memory,
         };
+    }
+
+    /**
+     * @param {string} file
+     * @returns {number} the seconds that it took
+     */
+    dump(file) {
+        const began = clocks().wall;
+        writeHeapSnapshot(file);
+        return clocks().wall - began;
     }
 
     /** Nothing will be read any more, so the program need not pay for it. */

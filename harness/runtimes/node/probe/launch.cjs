@@ -76,6 +76,16 @@ function launch(settings, table) {
             // Throwing here would end the program.
         }
     });
+    if (settings.sites) {
+        const mailbox = new (require('./snapshots.cjs').Mailbox)(settings.folder, 'node');
+        process.on('exit', () => {
+            try {
+                mailbox.waitAtExit();
+            } catch (unwritable) {
+                // Throwing here would change how the program ends.
+            }
+        });
+    }
     gate.guardEndings(() => watcher.postMessage('leave'));
     agent.install(settings);
 }

@@ -11,9 +11,19 @@ const { Table, raiseForcing, removeTable } = require('./table.cjs');
 const { MAIN, Visit } = require('./visit.cjs');
 
 // Readings are a share of the process's age apart, and their pauses take a share of the time.
-const FULL_PACE = { shortestGapSeconds: 0.25, ageShare: 1 / 60, pauseShare: 0.02 };
+const FULL_PACE = {
+    shortestGapSeconds: 0.25,
+    ageShare: 1 / 60,
+    pauseShare: 0.02,
+    requestSeconds: 0.25,
+};
 // Native memory that waits for a collection has the time to pile up between these.
-const LIGHT_PACE = { shortestGapSeconds: 0.5, ageShare: 1 / 12, pauseShare: 0.01 };
+const LIGHT_PACE = {
+    shortestGapSeconds: 0.5,
+    ageShare: 1 / 12,
+    pauseShare: 0.01,
+    requestSeconds: 1,
+};
 // Waiting for a CPU lengthens a pause without limit, but thins the readings only this many times.
 const MOST_THINNING = 2;
 // The debugger's time counts as a pause up to this much. It may include a native call's.
@@ -28,9 +38,8 @@ const ANSWER_SECONDS = 0.5;
 const FINALIZER_SECONDS = 0.1;
 // A worker has no agent until its preloads have run.
 const STARTING_SECONDS = 3;
-// table.h has the requests that soak may make. A long wait looks for them this often.
+// table.h has the requests that soak may make. A pace says how often they are looked for.
 const REQUEST_FOR_READING = '.read-now';
-const REQUEST_SECONDS = 1;
 const TIMER_SLACK_SECONDS = 0.05;
 const MOST_OWN_GARBAGE_BYTES = 2 ** 20;
 
@@ -44,6 +53,9 @@ const MOST_OWN_GARBAGE_BYTES = 2 ** 20;
  * @property {OpenTable} [table]
  * @property {InstanceType<typeof import('./scripts.cjs').Scripts>} [scripts]
  */
+
+/** @param {string} thread */
+const kindOf = thread => (thread === MAIN ? 'node' : `node-${thread}`);
 
 class Rounds {
     /** @param {import('./types').WatcherData} data */
@@ -94,9 +106,43 @@ class Rounds {
             Math.max(ended + this.pace.shortestGapSeconds, isLogging ? 0 : this.dueAt) -
             process.uptime();
         while (!this.hasStopped && secondsLeft() > 0) {
-            await sleep(1000 * Math.min(secondsLeft(), REQUEST_SECONDS));
+            await sleep(1000 * Math.min(secondsLeft(), this.pace.requestSeconds));
             this.hearRequests();
+            if (this.settings.sites) await this.serveSnapshots();
         }
+    }
+
+    async serveSnapshots() {
+        const { Mailbox } = require('./snapshots.cjs');
+        for (const thread of this.threads.keys()) {
+            const mailbox = new Mailbox(this.settings.folder, kindOf(thread));
+            if (!mailbox.isAsked()) continue;
+            mailbox.takeRequest();
+            mailbox.answer(await this.visiting(visit => this.snapshot(visit, thread, mailbox)));
+        }
+    }
+
+    /**
+     * @param {OpenVisit} visit
+     * @param {string} thread
+     * @param {InstanceType<typeof import('./snapshots.cjs').Mailbox>} mailbox
+     * @returns {Promise<number | undefined>} the pause, if it worked
+     */
+    async snapshot(visit, thread, mailbox) {
+        await visit.findThreads();
+        const [sampled, pauseSeconds] = await Promise.all([
+            visit.request(thread, 'HeapProfiler.getSamplingProfile'),
+            visit.call(thread, 'dump', mailbox.dumpPath),
+        ]);
+        const { table } = this.stateOf(thread);
+        const stacks = [...(await this.stacksOf(visit, thread, sampled?.profile?.head, []))];
+        const hashes = new Map(stacks.map(stack => [stack.node, table?.hashOf(stack)]));
+        /** @type {{nodeId: number, size: number}[]} */
+        const samples = sampled?.profile?.samples ?? [];
+        mailbox.writeSamples(
+            samples.map(({ nodeId, size }) => ({ hash: hashes.get(nodeId) ?? 0, bytes: size })),
+        );
+        return pauseSeconds ?? undefined;
     }
 
     hearRequests() {
@@ -175,7 +221,7 @@ class Rounds {
     updateThreads(running) {
         for (const [thread, { table }] of this.threads) {
             if (running.includes(thread)) continue;
-            if (table) removeTable(table, this.settings.folder, `node-${thread}`);
+            if (table) removeTable(table, this.settings.folder, kindOf(thread));
             this.threads.delete(thread);
         }
         for (const thread of running)
@@ -254,7 +300,7 @@ class Rounds {
      */
     publish(thread, gauges, stacks) {
         const state = this.stateOf(thread);
-        state.table ??= Table.create(this.settings.folder, `node-${thread}`);
+        state.table ??= Table.create(this.settings.folder, kindOf(thread));
         state.table.publish({ ...gauges, partial: Number(this.isPartial) }, stacks);
     }
 

@@ -4,8 +4,9 @@
 const { Session } = require('inspector');
 const { before } = require('./intercept.cjs');
 
-// The mean distance between samples. A leak of 10 KiB/s has 37 of them after two minutes.
-const SAMPLING_BYTES = 32768;
+// The mean distance between samples. A leak of 10 KiB/s has 42 of them after two minutes.
+// ../dump.c has it too, and tells why it is just above a number with many divisors.
+const SAMPLING_BYTES = 28804;
 
 class Sampler {
     constructor() {

@@ -58,6 +58,7 @@ function* objectStacks(node, callers, restore) {
                 bytes,
                 variance: bytes * SAMPLING_BYTES,
                 samples,
+                node: child.id,
             };
         yield* objectStacks(child, frames, restore);
     }

@@ -232,7 +232,7 @@ class Table {
         const merged = new Map();
         const room = new Block(STACK.sizeof);
         for (const stack of stacks) {
-            const hash = hashOf(this.encode(stack, room).u32);
+            const hash = this.hashOf(stack, room);
             const known = merged.get(hash) || NOTHING;
             merged.set(hash, {
                 kind: stack.kind,
@@ -243,6 +243,11 @@ class Table {
             });
         }
         return merged;
+    }
+
+    /** @param {Stack} stack */
+    hashOf(stack, room = new Block(STACK.sizeof)) {
+        return hashOf(this.encode(stack, room).u32);
     }
 
     /** @param {Map<number, Stack>} live */

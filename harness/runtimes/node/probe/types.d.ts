@@ -38,6 +38,7 @@ export interface Stack {
     bytes: number;
     variance: number;
     samples: number;
+    node?: number; // its id in V8's profile
 }
 
 export interface Status {

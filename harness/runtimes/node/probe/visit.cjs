@@ -65,12 +65,13 @@ class Visit {
 
     /**
      * @param {string} thread
-     * @param {'status' | 'begin' | 'finish' | 'mayDebug' | 'retire'} method of its agent
+     * @param {'status' | 'begin' | 'finish' | 'mayDebug' | 'dump' | 'retire'} method of its agent
+     * @param {string} [text] its argument
      * @returns {Promise<any>} as for a request, or null if the thread has no agent
      */
-    async call(thread, method) {
+    async call(thread, method, text) {
         const agent = `process[Symbol.for('${KEY}')]`;
-        const expression = `${agent} ? ${agent}.${method}() : null`;
+        const expression = `${agent} ? ${agent}.${method}(${JSON.stringify(text)}) : null`;
         const params = { expression, returnByValue: true, silent: true };
         const reply = await this.request(thread, 'Runtime.evaluate', params);
         return reply?.exceptionDetails ? undefined : reply?.result.value;

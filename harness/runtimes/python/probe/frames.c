@@ -24,8 +24,7 @@ static char *put_utf8(char *end, uint32_t character)
     return end;
 }
 
-/* In place if it is ASCII, and otherwise in `room`. NULL unless it is a plain string. */
-static const char *as_utf8(const Object *text, char *room, size_t room_bytes)
+const char *frames_utf8(const Object *text, char *room, size_t room_bytes)
 {
     if (!text || text->type != python.PyUnicode_Type)
         return NULL;
@@ -84,8 +83,8 @@ static bool is_generated(const char *file, const char *function)
 static bool report_code(const Object *code, int instruction, FrameSink *sink, void *stack)
 {
     char name_room[NAME_BYTES], file_room[FILE_BYTES];
-    const char *name = as_utf8(FIELD(Object *, code, layout->code.name), name_room, NAME_BYTES),
-               *file = as_utf8(FIELD(Object *, code, layout->code.file), file_room, FILE_BYTES);
+    const char *name = frames_utf8(FIELD(Object *, code, layout->code.name), name_room, NAME_BYTES),
+               *file = frames_utf8(FIELD(Object *, code, layout->code.file), file_room, FILE_BYTES);
     const int line = python.PyCode_Addr2Line(code, instruction);
     return sink(stack, &(ProbeFrame){TABLE_PYTHON,
                                      is_generated(file, name) ? TABLE_RUNTIMES : TABLE_BY_PATH,
@@ -105,13 +104,12 @@ static const void *skip_internal(const void *frame)
     return frame;
 }
 
-static const void *caller_of(const void *frame)
+const void *frames_caller(const void *frame)
 {
     return skip_internal(FIELD(void *, frame, layout->frame.previous));
 }
 
-/* NULL where a walk must end. */
-static const Object *code_of(const void *frame)
+const Object *frames_code(const void *frame)
 {
     const char *tagged = frame ? FIELD(char *, frame, layout->frame.code) : NULL;
     const Object *code =
@@ -119,11 +117,26 @@ static const Object *code_of(const void *frame)
     return code && code->references && code->type == python.PyCode_Type ? code : NULL;
 }
 
+const void *frames_of_thread(const void *thread)
+{
+    const void *frame = FIELD(void *, thread, layout->thread.frame);
+    return skip_internal(frame && layout->c_frame.exists
+                             ? FIELD(void *, frame, layout->c_frame.frame)
+                             : frame);
+}
+
+bool frames_code_is_generated(const Object *code)
+{
+    char name[NAME_BYTES], file[FILE_BYTES];
+    return is_generated(frames_utf8(FIELD(Object *, code, layout->code.file), file, sizeof file),
+                        frames_utf8(FIELD(Object *, code, layout->code.name), name, sizeof name));
+}
+
 void frames_report(FrameSink *sink, void *stack)
 {
     const Object *code;
-    for (const void *frame = skip_internal(frames_innermost()); (code = code_of(frame));
-         frame = caller_of(frame)) {
+    for (const void *frame = skip_internal(frames_innermost()); (code = frames_code(frame));
+         frame = frames_caller(frame)) {
         const int instruction = instruction_of(frame, code);
         if (instruction >= 0 && !report_code(code, instruction, sink, stack))
             break;
@@ -133,7 +146,7 @@ void frames_report(FrameSink *sink, void *stack)
 static bool is_named(const Object *code, const char *wanted)
 {
     char room[LONGEST_CHARACTER + 1];
-    const char *name = as_utf8(FIELD(Object *, code, layout->code.name), room, sizeof room);
+    const char *name = frames_utf8(FIELD(Object *, code, layout->code.name), room, sizeof room);
     return name && strcmp(name, wanted) == 0;
 }
 
@@ -141,12 +154,12 @@ Import frames_find_import(void)
 {
     Import import = {0};
     const Object *code, *body = NULL;
-    for (const void *frame = skip_internal(frames_innermost()); (code = code_of(frame));
-         frame = caller_of(frame)) {
+    for (const void *frame = skip_internal(frames_innermost()); (code = frames_code(frame));
+         frame = frames_caller(frame)) {
         if (is_named(code, "<module>")) {
             body = code;
         } else if (is_named(code, "_find_and_load_unlocked")) {
-            import.locking_frame = caller_of(frame);
+            import.locking_frame = frames_caller(frame);
             import.module_code = import.module_code ? import.module_code : body;
         }
     }

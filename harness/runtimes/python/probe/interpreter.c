@@ -4,6 +4,7 @@
 
 Python python;
 const Layout *layout;
+const HeapLayout *heap_layout;
 Interpreter interpreter;
 
 void python_stand_aside(const char *trouble)

@@ -47,6 +47,56 @@ static const Layout LAYOUTS[NEWEST_MINOR - OLDEST_MINOR + 1] = {
     {{152, 72}, {8, 0, 56}, {112, 128}, {40, 56}, 1 << 20, 0, {74, 192, 208}},
 };
 
+/* What only a snapshot reads. */
+
+enum { OBJECT_LENGTH = 16, CELL_VALUE = 16, WEAK_REFERENT = 16 };
+enum {
+    TYPE_NAME = 24,
+    TYPE_ITEM_SIZE = 40,
+    TYPE_DEALLOCATE = 48,
+    TYPE_FLAGS = 168,
+    TYPE_TRAVERSE = 184,
+    TYPE_MEMBERS = 240,
+    TYPE_BASE = 256,
+    TYPE_DICTIONARY_OFFSET = 288,
+};
+enum {
+    HAS_INLINE_VALUES = 1 << 2,
+    HAS_MANAGED_WEAK_LIST = 1 << 3,
+    HAS_MANAGED_DICTIONARY = 1 << 4,
+    IS_HEAP_TYPE = 1 << 9,
+    IS_COLLECTED = 1 << 14,
+    IS_LIST = 1 << 25,
+    IS_TUPLE = 1 << 26,
+    IS_DICTIONARY = 1 << 29,
+};
+#define IS_CLASS (1UL << 31)
+/* From 3.11, a class keeps the names of its instances' attributes in a dictionary's keys. */
+enum { KEYS_INDEX_BITS = 9, KEYS_COUNT = 24, KEYS_INDEX = 32, FRAME_OBJECT_FRAME = 24 };
+
+typedef struct {
+    size_t shared_keys; /* in a heap type */
+    struct {
+        size_t constants, names, simple_name;
+        size_t variables[3]; /* tuples that name a frame's variables in their order, or 0 */
+    } code;
+    struct {
+        size_t code, closure, defaults;
+    } function;
+    size_t tuple_items, frame_variables;
+    size_t generator_frame; /* up to 3.10 a pointer to it, and later the frame itself */
+} HeapLayout;
+
+static const HeapLayout HEAP_LAYOUTS[NEWEST_MINOR - OLDEST_MINOR + 1] = {
+    {864, {56, 64, 112, {72, 88, 80}}, {16, 48, 32}, 24, 360, 16},
+    {872, {56, 64, 112, {72, 88, 80}}, {48, 72, 56}, 24, 352, 16},
+    {872, {24, 32, 120, {96}}, {48, 72, 56}, 24, 72, 80},
+    {880, {24, 32, 120, {96}}, {48, 72, 56}, 24, 72, 72},
+    {880, {24, 32, 120, {96}}, {48, 72, 56}, 24, 72, 72},
+    {880, {24, 32, 120, {96}}, {48, 72, 56}, 32, 80, 72},
+};
+
 #define FIELD(type, base, offset) (*(type const volatile *)((const char *)(base) + (offset)))
 
 extern const Layout *layout; /* that of this process's Python */
+extern const HeapLayout *heap_layout;

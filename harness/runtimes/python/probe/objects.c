@@ -33,6 +33,8 @@ static void *sampled(void *block, size_t size, int64_t progress_before)
 
 __attribute__((noinline)) static void *take_slowly(void *context, size_t size)
 {
+    if (snapshot_is_requested)
+        snapshots_serve();
     const int64_t progress = malloc_progress();
     is_making_object = true;
     void *block = real.malloc(context, size);

@@ -36,6 +36,10 @@ static Heap read_heap(void)
     static Heap latest;
     if (python_is_running())
         latest = arenas_read();
+    Writer *writer = process_lock();
+    if (writer && probe_options.sites)
+        writer_gauge(writer, GAUGE_OF_OBJECTS, latest.live_bytes);
+    process_unlock();
     return interpreter.is_understood ? latest : (Heap){NAN, NAN};
 }
 
@@ -65,11 +69,19 @@ static const char *obstacle_in(void *library, const char *version)
     if (minor < OLDEST_MINOR || minor > NEWEST_MINOR)
         return "is not one of 3.9 to 3.14";
     layout = &LAYOUTS[minor - OLDEST_MINOR];
+    heap_layout = &HEAP_LAYOUTS[minor - OLDEST_MINOR];
+    interpreter.minor = (int)minor;
     if (!find_symbols(library))
         return "does not export all of its functions";
     if (python.Py_IsInitialized())
         return "was running before the probe found it";
     return has_usual_objects() ? NULL : "is a free-threaded, 32-bit or other special build";
+}
+
+static void tick(void)
+{
+    imports_tick();
+    snapshots_tick();
 }
 
 static void start(void *library, const char *(*get_version)(void))
@@ -89,7 +101,8 @@ static void start(void *library, const char *(*get_version)(void))
     interpreter.is_understood = true;
     torch_start();
     arenas_start(layout->arena_bytes, on_first_memory);
-    sampling_set_tick(imports_tick);
+    snapshots_start(library);
+    sampling_set_tick(tick);
     stack_set_frame_source(frames_report, get_version);
 }
 

@@ -1,0 +1,259 @@
+/* A container that grows holds objects of every age. One that was filled at the start holds only
+ * old ones, and one whose items come and go holds only young ones. So a sample's holder is the
+ * nearest object above it whose samples were born all through the run. */
+#include <math.h>
+
+#include "base/memory.h"
+#include "harness/holders/suspects.h"
+
+/* The time to be explained is cut into quarters, and all but one must have this share of a
+ * holder's bytes. The last may hold what is only passing through, so no rate is taken from it. */
+enum { QUARTERS = 4, FEWEST_SAMPLES = 3 };
+static const double LEAST_QUARTER_SHARE = 0.04;
+/* Of a path's bytes, this share must be in objects whose own samples span half of the time. */
+static const double SPANNING_SHARE = 0.3;
+/* Of a site that has no such holder, or of what is retained, a container must gather this share. */
+static const double GATHERED_OF_SITE = 0.3, GATHERED_OF_RETAINED = 0.05;
+
+typedef struct {
+    uint32_t object, path;
+    size_t site;
+    double bytes;
+    float age; /* from 0 at the end of the time to 1 at its start. It may lie outside */
+    uint32_t holder; /* a path, or TOP_PATH */
+} Birth;
+
+typedef struct {
+    Birth *items;
+    size_t count;
+    double seconds; /* the time that is to be explained */
+} Births;
+
+/* The samples of an object and of all below it. */
+typedef struct {
+    float youngest, oldest, bytes;
+    uint32_t count;
+} Span;
+
+typedef struct {
+    double bytes[QUARTERS];
+} Quarters;
+
+static bool is_within(const Birth *birth)
+{
+    return birth->age >= 0 && birth->age <= 1;
+}
+
+static bool is_settled(const Birth *birth)
+{
+    return is_within(birth) && birth->age >= 1.0F / QUARTERS;
+}
+
+/* A process may be younger than the run. What it made after the end counts as the newest. */
+static Births births_of(const Inquiry *inquiry)
+{
+    const HeapMap *map = inquiry->map;
+    const Graph *graph = &map->graph;
+    const HolderQuestion *question = inquiry->question;
+    const double now = map->snapshots[map->count - 1].second;
+    double first = now;
+    for (size_t i = 0; i < graph->sample_count; i++)
+        first = fmin(first, now - graph->samples[i].age_seconds);
+    Births births = {.seconds = question->to_second - fmax(first, question->from_second)};
+    for (size_t i = 0; i < graph->sample_count && births.seconds > 0; i++) {
+        const SnapshotSample *sample = &graph->samples[i];
+        const bool is_placed = sample->object < graph->object_count;
+        const double age = (question->to_second - (now - sample->age_seconds)) / births.seconds;
+        if (sample->bytes > 0 && !isnan(age))
+            APPEND(births.items, births.count,
+                   (Birth){sample->object, is_placed ? map->search.paths[sample->object] : 0,
+                           inquiry->sample_sites[i], sample->bytes,
+                           (float)(question->retained_bytes > 0 ? age : fmax(age, 0))});
+    }
+    return births;
+}
+
+static void join(Span *span, Span more)
+{
+    *span = !span->count ? more
+                         : (Span){fminf(span->youngest, more.youngest),
+                                  fmaxf(span->oldest, more.oldest), span->bytes + more.bytes,
+                                  span->count + more.count};
+}
+
+/* By path: the bytes under those of its objects whose samples span half of the time. */
+static double *spanning_bytes(const HeapMap *map, const Births *births)
+{
+    const Search *search = &map->search;
+    Span *spans = memory_new(map->graph.object_count, sizeof *spans);
+    double *bytes = memory_new(map->paths.count, sizeof *bytes);
+    for (const Birth *birth = births->items; birth < births->items + births->count; birth++)
+        if (birth->path != TOP_PATH && is_within(birth))
+            join(&spans[birth->object], (Span){birth->age, birth->age, (float)birth->bytes, 1});
+    for (size_t i = search->count; i-- > 0;) {
+        const uint32_t object = search->order[i];
+        const Span span = spans[object];
+        if (span.count && search->parents[object] != NO_OBJECT)
+            join(&spans[search->parents[object]], span);
+        if (span.count >= FEWEST_SAMPLES && span.oldest - span.youngest >= 0.5F)
+            bytes[search->paths[object]] += span.bytes;
+    }
+    free(spans);
+    return bytes;
+}
+
+static void add_birth(Quarters *quarters, const Birth *birth)
+{
+    if (is_within(birth))
+        quarters->bytes[MIN_OF((int)(birth->age * QUARTERS), QUARTERS - 1)] += birth->bytes;
+}
+
+static double sum_of(const Quarters *quarters)
+{
+    double sum = 0;
+    for (size_t i = 0; i < QUARTERS; i++)
+        sum += quarters->bytes[i];
+    return sum;
+}
+
+static bool is_spread(const Quarters *quarters)
+{
+    size_t filled = 0;
+    for (size_t i = 0; i < QUARTERS; i++)
+        filled += quarters->bytes[i] > LEAST_QUARTER_SHARE * sum_of(quarters);
+    return filled >= QUARTERS - 1;
+}
+
+/* From the leaves up, a path claims the samples that no path below it has claimed. */
+static void claim_by_spread(const Inquiry *inquiry, Births *births)
+{
+    const Paths *paths = &inquiry->map->paths;
+    double *spanning = spanning_bytes(inquiry->map, births);
+    Quarters *unclaimed = memory_new(paths->count, sizeof *unclaimed);
+    uint32_t *claims = memory_new(paths->count, sizeof *claims);
+    for (size_t i = 0; i < births->count; i++)
+        add_birth(&unclaimed[births->items[i].path], &births->items[i]);
+    for (uint32_t at = (uint32_t)paths->count - 1; at != TOP_PATH; at--) {
+        const Path *path = &paths->items[at];
+        if (!path->is_link && is_spread(&unclaimed[at]) &&
+            spanning[at] >= SPANNING_SHARE * sum_of(&unclaimed[at]))
+            claims[at] = at;
+        for (size_t i = 0; i < QUARTERS && claims[at] == TOP_PATH; i++)
+            unclaimed[path->parent].bytes[i] += unclaimed[at].bytes[i];
+    }
+    inquiry_spread_claims(inquiry, claims);
+    for (size_t i = 0; i < births->count; i++)
+        births->items[i].holder = claims[births->items[i].path];
+    free(claims);
+    free(unclaimed);
+    free(spanning);
+}
+
+/* Of one site's samples, or with NO_SITE of all. */
+static void claim_by_gathering(const Inquiry *inquiry, Births *births, size_t site, double share)
+{
+    double *bytes = memory_new(inquiry->map->paths.count, sizeof *bytes), sum = 0;
+    for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
+        if (is_within(birth) && (site == NO_SITE || birth->site == site)) {
+            bytes[birth->path] += birth->bytes;
+            sum += birth->bytes;
+        }
+    }
+    uint32_t *claims = inquiry_gather(inquiry, bytes, share * sum);
+    for (Birth *birth = births->items; birth < births->items + births->count; birth++)
+        if (site == NO_SITE || birth->site == site)
+            birth->holder = claims[birth->path];
+    free(claims);
+    free(bytes);
+}
+
+/* The bytes of a site that were born in the time, and those of them that have a holder. */
+typedef struct {
+    double all, settled, claimed;
+} SiteBytes;
+
+static SiteBytes *sum_by_site(const Inquiry *inquiry, const Births *births)
+{
+    SiteBytes *sums = memory_new(inquiry->question->sites->count, sizeof *sums);
+    for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
+        if (birth->site == NO_SITE || !is_within(birth))
+            continue;
+        sums[birth->site].all += birth->bytes;
+        sums[birth->site].settled += is_settled(birth) ? birth->bytes : 0;
+        sums[birth->site].claimed += birth->holder != TOP_PATH ? birth->bytes : 0;
+    }
+    return sums;
+}
+
+/* What a sample adds to the rate. A site's rate is known better than its samples' ages tell it, so
+ * it is divided among them: among the settled ones, unless those are too few to go by. */
+static double weight_of(const Inquiry *inquiry, const Births *births, const SiteBytes *sums,
+                        const Birth *birth)
+{
+    if (!is_within(birth))
+        return 0;
+    if (inquiry->question->retained_bytes > 0)
+        return birth->bytes;
+    if (birth->site == NO_SITE)
+        return is_settled(birth) ? birth->bytes / (births->seconds * (1 - 1.0 / QUARTERS)) : 0;
+    const SiteBytes sum = sums[birth->site];
+    const double rate = site_weight(&inquiry->question->sites->items[birth->site]);
+    if (sum.settled < sum.all / QUARTERS)
+        return rate * birth->bytes / sum.all;
+    return is_settled(birth) ? rate * birth->bytes / sum.settled : 0;
+}
+
+/* Its items are taken to have come as its bytes did. Its own storage is made anew as it grows, and
+ * says nothing of that. */
+static void estimate_items(const Inquiry *inquiry, const Births *births, Suspect *suspect)
+{
+    const Paths *paths = &inquiry->map->paths;
+    double all = 0, within = 0;
+    for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
+        if (birth->holder == TOP_PATH || paths_hoist(paths, birth->holder) != suspect->path ||
+            birth->path == birth->holder)
+            continue;
+        all += birth->bytes;
+        within += is_within(birth) ? birth->bytes : 0;
+    }
+    const double items = inquiry->items[suspect->path];
+    if (items >= QUARTERS && within > 0)
+        suspect->items_per_second = items * within / all / births->seconds;
+}
+
+static void name_suspects(Inquiry *inquiry, const Births *births)
+{
+    SiteBytes *sums = sum_by_site(inquiry, births);
+    for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
+        const double weight = weight_of(inquiry, births, sums, birth);
+        if (birth->path != TOP_PATH && birth->site != NO_SITE)
+            inquiry->type_weights[inquiry->map->graph.objects[birth->object].type] += weight;
+        if (birth->holder == TOP_PATH || !(weight > 0))
+            continue;
+        Suspect *suspect = inquiry_suspect(inquiry, birth->holder);
+        suspect->weight += weight;
+        if (birth->site != NO_SITE)
+            suspect->site_weights[birth->site] += weight;
+    }
+    for (size_t i = 0; i < inquiry->count && inquiry->question->per_second > 0; i++)
+        estimate_items(inquiry, births, &inquiry->suspects[i]);
+    free(sums);
+}
+
+void births_find(Inquiry *inquiry)
+{
+    Births births = births_of(inquiry);
+    if (inquiry->question->retained_bytes > 0) {
+        claim_by_gathering(inquiry, &births, NO_SITE, GATHERED_OF_RETAINED);
+    } else {
+        claim_by_spread(inquiry, &births);
+        /* One buffer that is made larger again and again is always young. */
+        SiteBytes *sums = sum_by_site(inquiry, &births);
+        for (size_t site = 0; site < inquiry->question->sites->count; site++)
+            if (sums[site].all > 0 && !(sums[site].claimed > 0))
+                claim_by_gathering(inquiry, &births, site, GATHERED_OF_SITE);
+        free(sums);
+    }
+    name_suspects(inquiry, &births);
+    free(births.items);
+}

@@ -1,0 +1,155 @@
+#include "harness/runtimes/node/roots.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "harness/runtimes/node/source_words.h"
+
+enum { DEEPEST_SCOPE = 64 };
+
+typedef struct {
+    uint32_t name;  /* a string of the snapshot's */
+    uint32_t scope; /* its outermost, or NO_OBJECT */
+    bool has_many;  /* so the first is not the module's, or the module was loaded again */
+} Script;
+
+typedef struct {
+    const V8Snapshot *snapshot;
+    Graph *graph;
+    Script *scripts;
+    size_t count;
+    Index by_name;
+} Finder;
+
+static uint32_t follow(const Finder *finder, uint32_t object, const char *edge)
+{
+    return graph_follow(finder->graph, object, names_add(finder->graph->names, edge));
+}
+
+static bool is_a(const Finder *finder, uint32_t object, const char *type)
+{
+    return object != NO_OBJECT &&
+           string_equal(names_text(finder->graph->names, finder->graph->objects[object].type), type);
+}
+
+static V8Text name_of(const Finder *finder, uint32_t object)
+{
+    return v8_text(finder->snapshot,
+                   object == NO_OBJECT ? UINT32_MAX : finder->snapshot->nodes[object].name);
+}
+
+static uint32_t outermost_scope(const Finder *finder, uint32_t closure)
+{
+    uint32_t outermost = NO_OBJECT, scope = follow(finder, closure, "context");
+    for (int depth = 0; is_a(finder, scope, "scope") && depth < DEEPEST_SCOPE; depth++)
+        outermost = scope, scope = follow(finder, scope, "previous");
+    return outermost;
+}
+
+static void note_closure(Finder *finder, uint32_t closure)
+{
+    const uint32_t object = follow(finder, follow(finder, closure, "shared"), "script");
+    if (object == NO_OBJECT)
+        return;
+    const uint32_t name = finder->snapshot->nodes[object].name,
+                   scope = outermost_scope(finder, closure);
+    if (!index_get(&finder->by_name, name)) {
+        APPEND(finder->scripts, finder->count, (Script){name, NO_OBJECT});
+        index_set(&finder->by_name, name, (uint32_t)finder->count);
+    }
+    Script *script = &finder->scripts[index_get(&finder->by_name, name) - 1];
+    if (script->scope == NO_OBJECT)
+        script->scope = scope;
+    else if (scope != NO_OBJECT && scope != script->scope)
+        script->has_many = true;
+}
+
+/* An ES module keeps its exported variables in a table, where each cell follows its name. */
+static void name_exports(Finder *finder, uint32_t scope, uint32_t table)
+{
+    Graph *graph = finder->graph;
+    uint32_t value = NO_OBJECT;
+    for (uint32_t at = graph->objects[table].edge; at; at = graph->edges[at].next) {
+        const uint32_t item = graph->edges[at].to; /* the last comes first */
+        if (finder->snapshot->nodes[item].kind == V8_STRING && value != NO_OBJECT)
+            graph_add_edge(graph, scope, EDGE_FIELD,
+                           names_add(graph->names, name_of(finder, item).text), value);
+        value = is_a(finder, item, "system / Cell") ? follow(finder, item, "value") : NO_OBJECT;
+    }
+}
+
+static void add_module(Finder *finder, const char *script, uint32_t scope)
+{
+    const char *packaged = script;
+    for (const char *at = script; (at = strstr(at, "node_modules/")); at++)
+        packaged = at + strlen("node_modules/");
+    const bool is_whole = packaged != script || string_starts(script, "node:");
+    char *name = string_printf("module %s", is_whole ? packaged : os_path_name(script));
+    graph_add_root(finder->graph, scope, name, RANK_GLOBAL);
+    free(name);
+    const uint32_t module = follow(finder, scope, "extension");
+    if (!is_a(finder, module, "system / SourceTextModule"))
+        return;
+    for (uint32_t at = finder->graph->objects[module].edge; at; at = finder->graph->edges[at].next)
+        if (finder->snapshot->nodes[finder->graph->edges[at].to].kind == V8_ARRAY)
+            name_exports(finder, scope, finder->graph->edges[at].to);
+}
+
+/* The user's own come first, so that theirs is the name where two are as near. */
+static void add_modules(Finder *finder, Index *words)
+{
+    for (int is_own = true; is_own >= false; is_own--) {
+        for (const Script *script = finder->scripts; script < finder->scripts + finder->count;
+             script++) {
+            const V8Text name = v8_text(finder->snapshot, script->name);
+            if (is_own == (string_starts(name.text, "node:") || strstr(name.text, "node_modules")))
+                continue;
+            source_words_add_script(words, name.text);
+            if (script->scope != NO_OBJECT && !script->has_many && *name.text &&
+                !string_starts(name.text, "data:"))
+                add_module(finder, name.text, script->scope);
+        }
+    }
+}
+
+static void add_generator(Finder *finder, uint32_t generator)
+{
+    const V8Text function = name_of(finder, follow(finder, generator, "function"));
+    char *name = string_printf("locals of %s", function.text);
+    if (*function.text)
+        graph_add_root(finder->graph, generator, name, RANK_SUSPENDED);
+    free(name);
+}
+
+/* Its tables of strings do not keep them. */
+static void add_synthetic(Finder *finder, uint32_t object)
+{
+    const V8Text name = name_of(finder, object);
+    if (string_equal(name.text, "(Stack roots)"))
+        graph_add_root(finder->graph, object, "local variables", RANK_LOCAL);
+    else if (strstr(name.text, "strings") || strstr(name.text, "String"))
+        finder->graph->objects[object].edge = 0;
+    else
+        graph_add_root(finder->graph, object, "native code", RANK_RUNTIME);
+}
+
+void v8_add_roots(const V8Snapshot *snapshot, Graph *graph, Index *words)
+{
+    Finder finder = {snapshot, graph};
+    const Name global = names_add(graph->names, "global"),
+               generator = names_add(graph->names, "Generator");
+    for (uint32_t i = 0; i < snapshot->node_count; i++)
+        if (snapshot->nodes[i].kind == V8_CLOSURE)
+            note_closure(&finder, i);
+    add_modules(&finder, words);
+    for (uint32_t i = 0; i < snapshot->node_count; i++) {
+        if (graph->objects[i].type == global)
+            graph_add_root(graph, i, "globalThis", RANK_GLOBAL);
+        else if (graph->objects[i].type == generator)
+            add_generator(&finder, i);
+        else if (snapshot->nodes[i].kind == V8_SYNTHETIC)
+            add_synthetic(&finder, i);
+    }
+    free(finder.scripts);
+    index_free(&finder.by_name);
+}

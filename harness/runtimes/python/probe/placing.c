@@ -1,0 +1,118 @@
+/* A sample that is no object belongs to the object that points to it: a list's storage, or an
+ * array's data. A tensor reaches its own only through C++, so from an extension's objects, words
+ * that look like pointers to glibc's blocks are followed too. That is a guess, and so it is only
+ * used to place samples, and never to count anything. */
+#include "harness/runtimes/python/probe/copy.h"
+
+enum { PAGE_BITS = 12, FILTER_BITS = 20, MOST_FILTERED_PAGES = 1 << 16 };
+enum { CHUNK_ALIGNMENT = 16, CHUNK_FLAGS = 7, PREVIOUS_IS_USED = 1, LEAST_CHUNK_BYTES = 32 };
+/* A larger block is taken for data. */
+enum { MOST_SCANNED_BYTES = 1 << 14 };
+
+static LiveSample *samples; /* by their addresses */
+static size_t sample_count;
+static uint8_t *filter; /* a bit for each page, hashed: whether a sample may lie in it */
+static PointerList blocks; /* that have been met. Those from `next_block` on are yet to be scanned */
+static uint32_t next_block;
+
+static size_t bit_of(uintptr_t address)
+{
+    return (address >> PAGE_BITS) * 0x9E3779B97F4A7C15u >> (64 - FILTER_BITS);
+}
+
+/* Shell's sort, since qsort may call malloc. */
+static void sort_samples(void)
+{
+    for (size_t gap = sample_count / 2; gap; gap = gap == 2 ? 1 : gap * 5 / 11) {
+        for (size_t i = gap; i < sample_count; i++) {
+            const LiveSample moved = samples[i];
+            size_t at = i;
+            for (; at >= gap && samples[at - gap].start > moved.start; at -= gap)
+                samples[at] = samples[at - gap];
+            samples[at] = moved;
+        }
+    }
+}
+
+void placing_start(const CopyTask *task)
+{
+    samples = task->samples, sample_count = task->sample_count;
+    sort_samples();
+    filter = copy_map((1 << FILTER_BITS) / 8);
+    if (!filter)
+        copy_give_up("the copy of the process ran out of memory");
+    for (const LiveSample *each = samples; each < samples + sample_count; each++) {
+        const uintptr_t first = each->start >> PAGE_BITS, last = each->end >> PAGE_BITS;
+        for (uintptr_t page = first; page <= last && page < first + MOST_FILTERED_PAGES; page++)
+            filter[bit_of(page << PAGE_BITS) / 8] |= (uint8_t)(1 << bit_of(page << PAGE_BITS) % 8);
+    }
+}
+
+LiveSample *placing_find(const void *address)
+{
+    const uintptr_t at = (uintptr_t)address;
+    if (!(filter[bit_of(at) / 8] >> bit_of(at) % 8 & 1))
+        return NULL;
+    size_t low = 0, high = sample_count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (samples[middle].start <= at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && at < samples[low - 1].end ? &samples[low - 1] : NULL;
+}
+
+/* glibc keeps a block's size before it, and the next block says whether this one is in use. 0 if it
+ * does not look like one. */
+static size_t block_bytes(const char *block)
+{
+    const uintptr_t at = (uintptr_t)block;
+    if (at % CHUNK_ALIGNMENT || !copy_is_heap(at - sizeof(size_t), at))
+        return 0;
+    const size_t bytes = FIELD(size_t, block - sizeof(size_t), 0) & ~(size_t)CHUNK_FLAGS;
+    if (bytes < LEAST_CHUNK_BYTES || bytes > MOST_SCANNED_BYTES || bytes % CHUNK_ALIGNMENT ||
+        !copy_is_heap(at, at + bytes))
+        return 0;
+    const size_t next = FIELD(size_t, block, bytes - sizeof(size_t));
+    const bool is_used = next & PREVIOUS_IS_USED && next >= CHUNK_ALIGNMENT && !(next & 8) &&
+                         next <= UINT32_MAX;
+    return is_used ? bytes - sizeof(size_t) : 0;
+}
+
+typedef struct {
+    uint32_t owner;
+    bool follows;
+    bool (*meet)(const void *pointer);
+} Scan;
+
+static void scan_words(const Scan *scan, const char *start, const char *end)
+{
+    for (const char *at = start; at + sizeof(void *) <= end; at += sizeof(void *)) {
+        const char *pointer = FIELD(char *, at, 0);
+        LiveSample *sample = placing_find(pointer);
+        const bool may_lead_on = scan->follows && (uintptr_t)pointer % CHUNK_ALIGNMENT == 0 &&
+                                 copy_is_heap((uintptr_t)pointer, (uintptr_t)pointer + 1);
+        if (!(sample || may_lead_on) || scan->meet(pointer))
+            continue;
+        if (sample && sample->sample.object == NO_OBJECT)
+            sample->sample.object = scan->owner;
+        if (may_lead_on && block_bytes(pointer))
+            list_add(&blocks, pointer);
+    }
+}
+
+void placing_scan(const Object *object, uint32_t number, bool follows,
+                  bool (*meet)(const void *pointer))
+{
+    const Scan scan = {number, follows, meet};
+    const char *head = (const char *)object;
+    if (flags_of(object) & HAS_MANAGED_DICTIONARY)
+        scan_words(&scan, head - bytes_before(object), head - OBJECT_BYTES);
+    scan_words(&scan, head + OBJECT_BYTES, head + FIELD(size_t, object->type, TYPE_BASIC_SIZE));
+    while (next_block < blocks.count) {
+        const char *block = blocks.entries[next_block++].pointer;
+        scan_words(&scan, block, block + block_bytes(block));
+    }
+}

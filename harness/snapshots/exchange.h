@@ -1,0 +1,28 @@
+/* The harness's side of the exchange in harness/runtimes/probe/snapshot.h, with one table's probe. */
+#pragma once
+
+#include "harness/runtimes/dump.h"
+#include "os/process.h"
+
+/* One snapshot. Its files have lost their names, so they go when they are closed, or soak dies. */
+typedef struct {
+    OsHandle dump, samples;
+    double second, pause_seconds;
+} Taken;
+
+typedef struct {
+    const char *table; /* its path */
+    OsPid pid;
+    bool needs_waking;
+    bool (*is_called_off)(void *context);
+    void *context;
+} Request;
+
+void exchange_set_wanted(const char *table, bool is_wanted);
+bool exchange_is_ending(const char *table);
+/* Waits for the answer. Returns NULL, or a clause that says what went wrong, which the caller frees.
+ * `second` is counted from `began`, as os_seconds gives that. */
+char *exchange_take(const Request *request, double began, Taken *taken);
+/* Adds it to the map. False if it is not whole. */
+bool taken_read(const Taken *taken, const DumpKind *kind, HeapMap *map);
+void taken_close(Taken *taken);

@@ -1,0 +1,264 @@
+#include "harness/snapshots/snapshots.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "harness/holders/holders.h"
+#include "harness/runtimes/languages.h"
+#include "os/clock.h"
+
+enum { MOST_ALBUMS = 3 };
+/* A younger process is still starting. */
+static const double YOUNGEST_SECONDS = 1;
+/* Three snapshots are so far apart that the heap grows by this much, within bounds. After a longer
+ * pause than the last of these, there is only one. */
+static const double GAP_BYTES = KIB(192), SHORTEST_GAP_SECONDS = 1, LONGEST_GAP_SECONDS = 6;
+static const double LONGEST_REPEATED_PAUSE_SECONDS = 25, NAP_SECONDS = 0.05;
+/* What any snapshot takes, however small the heap. */
+static const double LEAST_BYTES = MIB(8);
+
+static Language language_of(const SiteHistory *history)
+{
+    const uint32_t language = history->header.language - TABLE_NATIVE;
+    return language < LANGUAGE_COUNT ? (Language)language : LANGUAGE_NATIVE;
+}
+
+/* NULL unless its probe is there to dump a heap. */
+static const DumpKind *dump_of(const SiteHistory *history)
+{
+    return history->pid && history->rows ? language_dump(language_of(history)) : NULL;
+}
+
+static bool is_wanted(const Snapshots *snapshots, const char *table)
+{
+    for (size_t i = 0; i < snapshots->wanted.count; i++)
+        if (string_equal(snapshots->wanted.items[i], table))
+            return true;
+    return false;
+}
+
+static bool process_may_grow(const SiteTracker *sites, OsPid pid)
+{
+    for (size_t i = 0; i < sites->count; i++)
+        if (sites->histories[i]->pid == pid && sites_may_grow(sites, sites->histories[i]))
+            return true;
+    return false;
+}
+
+void snapshots_want(Snapshots *snapshots, const SiteTracker *sites, bool all)
+{
+    for (size_t i = 0; i < sites->count; i++) {
+        const SiteHistory *history = sites->histories[i];
+        if (!dump_of(history) || is_wanted(snapshots, history->path) ||
+            !(all || (history->seen_at - history->seconds[0] >= YOUNGEST_SECONDS &&
+                      process_may_grow(sites, history->pid))))
+            continue;
+        exchange_set_wanted(history->path, true);
+        strings_add(&snapshots->wanted, history->path);
+    }
+}
+
+const SiteHistory *snapshots_find_ending(const Snapshots *snapshots, const SiteTracker *sites)
+{
+    for (size_t i = 0; i < sites->count; i++) {
+        const SiteHistory *history = sites->histories[i];
+        if (history->pid && is_wanted(snapshots, history->path) &&
+            exchange_is_ending(history->path))
+            return history;
+    }
+    return NULL;
+}
+
+void snapshots_dismiss(Snapshots *snapshots, const char *table)
+{
+    for (size_t i = 0; i < snapshots->wanted.count; i++)
+        if (!table || string_equal(snapshots->wanted.items[i], table))
+            exchange_set_wanted(snapshots->wanted.items[i], false);
+}
+
+bool snapshots_would_explain(const Analysis *analysis)
+{
+    return analysis->verdict == VERDICT_RETAINED ||
+           (analysis->verdict == VERDICT_GROWTH &&
+            (analysis->sites.count || analysis->cause == CAUSE_LIVE_HEAP ||
+             analysis->cause == CAUSE_CLASSES));
+}
+
+static double gauge_of(const SiteHistory *history, const char *name)
+{
+    for (size_t i = 0; i < TABLE_MOST_GAUGES; i++)
+        if (strcmp(history->header.gauges[i].name, name) == 0 && history->header.gauges[i].value > 0)
+            return history->header.gauges[i].value;
+    return NAN;
+}
+
+/* Without a reading of the heap, all that the process holds may be objects. */
+static double object_bytes_of(const SiteHistory *history)
+{
+    const double objects = gauge_of(history, GAUGE_OF_OBJECTS),
+                 live = gauge_of(history, BUILT_IN_SERIES[SERIES_LIVE_HEAP].name);
+    OsProcess process;
+    if (!isnan(objects) || !isnan(live))
+        return isnan(objects) ? live : objects;
+    return os_process_find(history->pid, &process) ? os_process_resident_bytes(&process) : 0;
+}
+
+/* A clause for the caller to free, or NULL. */
+static char *lack_of_room(const SiteHistory *history, const Occasion *occasion, size_t count)
+{
+    const DumpKind *kind = dump_of(history);
+    const OsDisk disk = os_disk_of(history->path);
+    const double bytes = object_bytes_of(history),
+                 on_disk = (double)count * kind->disk_factor * bytes + LEAST_BYTES,
+                 in_memory = kind->memory_factor * bytes + (disk.is_memory ? on_disk : 0) +
+                             (kind->memory_factor > 0 ? LEAST_BYTES : 0);
+    if (in_memory > occasion->room_bytes)
+        return string_printf("a snapshot would take about %s of memory, and it had room for %s. "
+                             "Give it a higher --max-memory or a shorter --duration",
+                             units_size(in_memory).text, units_size(occasion->room_bytes).text);
+    if (on_disk > disk.free_bytes)
+        return string_printf("a snapshot would take about %s of disk, and %s is free. Set TMPDIR "
+                             "to a folder with more room",
+                             units_size(on_disk).text, units_size(disk.free_bytes).text);
+    return NULL;
+}
+
+static void wait_until(const Occasion *occasion, double moment)
+{
+    while (os_seconds() < moment && !occasion->is_called_off(occasion->context))
+        os_sleep(NAP_SECONDS);
+}
+
+static char *fill_album(Album *album, const SiteHistory *history, const Occasion *occasion)
+{
+    const DumpKind *kind = dump_of(history);
+    const Request request = {history->path, history->pid, kind->needs_waking,
+                             occasion->is_called_off, occasion->context};
+    const size_t count =
+        occasion->goes_on && !exchange_is_ending(history->path) ? kind->snapshots : 1;
+    const double gap = fmin(fmax(GAP_BYTES / occasion->per_second, SHORTEST_GAP_SECONDS),
+                            LONGEST_GAP_SECONDS);
+    char *trouble = lack_of_room(history, occasion, count);
+    while (!trouble && album->count < count) {
+        Taken *taken = &album->taken[album->count];
+        if ((trouble = exchange_take(&request, occasion->began, taken)))
+            break;
+        if (++album->count == count || taken->pause_seconds > LONGEST_REPEATED_PAUSE_SECONDS)
+            break;
+        wait_until(occasion, os_seconds() + gap);
+    }
+    return trouble;
+}
+
+static void add_album(Snapshots *snapshots, const SiteHistory *history, const Occasion *occasion)
+{
+    for (size_t i = 0; i < snapshots->count; i++)
+        if (snapshots->albums[i].table == history->file_id)
+            return;
+    if (snapshots->count == MOST_ALBUMS)
+        return;
+    Album album = {history->file_id, language_of(history)};
+    char *trouble = fill_album(&album, history, occasion);
+    double pause_seconds = 0;
+    for (size_t i = 0; i < album.count; i++)
+        pause_seconds += album.taken[i].pause_seconds;
+    if (album.count)
+        events_add(&snapshots->events,
+                   (Event){exchange_is_ending(history->path) ? EVENT_SNAPSHOT_AT_EXIT : EVENT_SNAPSHOTS,
+                           .count = (double)album.count, .pause_seconds = pause_seconds});
+    else
+        events_add(&snapshots->events,
+                   (Event){EVENT_NO_SNAPSHOT, .pid = history->pid, .text = trouble});
+    APPEND(snapshots->albums, snapshots->count, album);
+    free(trouble);
+}
+
+/* The heap that may hold what this table's site has made: its own, or else its process's largest. */
+static const SiteHistory *heap_beside(const SiteTracker *sites, const SiteHistory *table)
+{
+    if (table && dump_of(table))
+        return table;
+    const SiteHistory *largest = NULL;
+    for (size_t i = 0; i < sites->count; i++) {
+        const SiteHistory *history = sites->histories[i];
+        if (dump_of(history) && (!table || history->pid == table->pid) &&
+            (!largest || object_bytes_of(history) > object_bytes_of(largest)))
+            largest = history;
+    }
+    return largest;
+}
+
+/* A site may be in several processes. Any of those that are still there stands for them all. */
+static const SiteHistory *heap_of_site(const SiteTracker *sites, const Site *site,
+                                       const SiteHistory *only)
+{
+    for (size_t i = 0; i < sites->count; i++) {
+        const SiteHistory *history = sites->histories[i];
+        if (history->pid && (!only || history->pid == only->pid) &&
+            site_history_has_any(history, site))
+            return heap_beside(sites, history);
+    }
+    return NULL;
+}
+
+void snapshots_take(Snapshots *snapshots, const SiteTracker *sites, const Analysis *analysis,
+                    const Occasion *occasion, const SiteHistory *only)
+{
+    for (size_t i = 0; i < analysis->sites.count; i++) {
+        const SiteHistory *heap = heap_of_site(sites, &analysis->sites.items[i], only);
+        if (heap && !occasion->is_called_off(occasion->context))
+            add_album(snapshots, heap, occasion);
+    }
+    const SiteHistory *largest = analysis->sites.count ? NULL : heap_beside(sites, NULL);
+    if (largest && (!only || only->pid == largest->pid))
+        add_album(snapshots, largest, occasion);
+}
+
+static void read_album(Snapshots *snapshots, Album *album)
+{
+    const DumpKind *kind = language_dump(album->language);
+    bool is_whole = true;
+    album->map = heap_map_new(album->language, kind->signs, album->table);
+    for (Taken *taken = album->taken; taken < album->taken + album->count; taken++) {
+        /* Only three can be compared. */
+        if (album->count == MOST_SNAPSHOTS || taken == &album->taken[album->count - 1])
+            is_whole = is_whole && taken_read(taken, kind, album->map);
+        taken_close(taken);
+    }
+    if (is_whole)
+        return;
+    album->count = 0;
+    events_add(&snapshots->events,
+               (Event){EVENT_NO_SNAPSHOT, .pid = NAN,
+                       .text = "its snapshot was cut short, or is in a format that soak does not know"});
+}
+
+void snapshots_read(Snapshots *snapshots)
+{
+    for (size_t i = 0; i < snapshots->count; i++)
+        read_album(snapshots, &snapshots->albums[i]);
+}
+
+Holders snapshots_find_holders(const Snapshots *snapshots, const HolderQuestion *question)
+{
+    Holders holders = {0};
+    for (const Album *album = snapshots->albums; album < snapshots->albums + snapshots->count; album++)
+        if (album->map && album->count)
+            holders_find(album->map, question, &holders);
+    return holders;
+}
+
+void snapshots_close(Snapshots *snapshots)
+{
+    for (Album *album = snapshots->albums; album < snapshots->albums + snapshots->count; album++) {
+        for (size_t i = 0; i < album->count; i++)
+            taken_close(&album->taken[i]);
+        if (album->map)
+            heap_map_free(album->map);
+    }
+    free(snapshots->albums);
+    strings_free(&snapshots->wanted);
+    events_free(&snapshots->events);
+    *snapshots = (Snapshots){0};
+}

@@ -1,0 +1,48 @@
+/* Which heaps get snapshots, whether there is room for them, and the holders that they show. */
+#pragma once
+
+#include "harness/sites/sites.h"
+#include "harness/snapshots/exchange.h"
+
+/* The snapshots of one table's heap. */
+typedef struct {
+    uint64_t table; /* its file's id */
+    Language language;
+    Taken taken[MOST_SNAPSHOTS];
+    size_t count;
+    HeapMap *map; /* once they are read */
+} Album;
+
+/* Starts as {0}. */
+typedef struct {
+    Album *albums;
+    size_t count;
+    Strings wanted; /* the tables whose processes will wait before they exit */
+    Events events;
+} Snapshots;
+
+/* The state of the run in which snapshots are taken. */
+typedef struct {
+    double began;                 /* as os_seconds gave it */
+    double room_bytes;            /* how much more memory the workload may take */
+    double per_second;            /* of the growth */
+    bool goes_on;                 /* it is still at work, so later snapshots would differ */
+    bool (*is_called_off)(void *context);
+    void *context;
+} Occasion;
+
+/* Has each process that may prove to leak wait before it exits; with `all`, every one. */
+void snapshots_want(Snapshots *snapshots, const SiteTracker *sites, bool all);
+/* One of those that is waiting now, or NULL. */
+const SiteHistory *snapshots_find_ending(const Snapshots *snapshots, const SiteTracker *sites);
+void snapshots_dismiss(Snapshots *snapshots, const char *table); /* with NULL, all of them */
+
+bool snapshots_would_explain(const Analysis *analysis);
+/* Of the heaps that the analysis points to, or with `only` of that process's. */
+void snapshots_take(Snapshots *snapshots, const SiteTracker *sites, const Analysis *analysis,
+                    const Occasion *occasion, const SiteHistory *only);
+
+/* Once the workload has ended: reads the dumps, and lets go of them. */
+void snapshots_read(Snapshots *snapshots);
+Holders snapshots_find_holders(const Snapshots *snapshots, const HolderQuestion *question);
+void snapshots_close(Snapshots *snapshots);

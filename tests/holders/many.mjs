@@ -1,0 +1,53 @@
+// Ten kinds of leak, beside a large cache that does not grow and a queue whose items come and go.
+import { EventEmitter } from 'node:events';
+
+const make = n => ({ n, cells: new Array(70).fill(n) });
+const table = new Map(Array.from({ length: 10000 }, (_, n) => [n, make(n)]));
+const recent = [];
+const audit = [];
+export const exported = new Set();
+const bus = new EventEmitter().setMaxListeners(0);
+const never = new Promise(() => {});
+
+class Shop {
+    static everyone = [];
+    #sessions = new Map();
+    carts = [{ history: [] }, { history: [] }];
+    newest = null;
+
+    serve(n) {
+        this.#sessions.set(`session ${n}`, make(n));
+        this.carts[n % 2].history.push(make(n));
+        this.newest = { before: this.newest, payload: make(n) };
+        Shop.everyone.push(make(n));
+    }
+}
+
+function makeCounter() {
+    const samples = [];
+    return n => samples.push(make(n));
+}
+
+function keeping(n) {
+    const value = make(n);
+    return () => value;
+}
+
+const shop = new Shop();
+const count = makeCounter();
+
+function work(n) {
+    if (recent.push(make(n)) > 100) recent.shift();
+    audit.push(make(table.size));
+    exported.add(make(n));
+    shop.serve(n);
+    count(n);
+    bus.on('change', keeping(n));
+    never.then(keeping(n));
+    setTimeout(keeping(n), 1e7).unref();
+}
+
+for (let n = 0; n < Number(process.argv[2]); n++) {
+    work(n);
+    await new Promise(wake => setTimeout(wake, 2));
+}
