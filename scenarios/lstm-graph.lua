@@ -11,7 +11,7 @@ return soak.scenario {
     length = { 10, "time steps in a sequence" },
     rows = { 32, "sequences, all in one batch" },
   },
-  quick = { epochs = 4000, max_memory = "1GiB" },
+  quick = { epochs = 6000, max_memory = "1GiB" },
   variants = {
     { name = "cycle", about = "each node's backward closure holds the node itself",
       expect = "growth", faults = { "closure-cycle" } },

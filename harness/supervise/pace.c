@@ -9,6 +9,8 @@ static const double SHORTEST_INTERVAL = 0.02, LONGEST_INTERVAL = 25, SAMPLES_PER
 static const double GLANCE_SECONDS = 0.01, MOST_SPARE_SAMPLES = 200, SECONDS_PER_SPARE = 60;
 /* Sampling and glancing wait this many times their own cost, up to a bound, to stay cheap. */
 static const double SAMPLE_SPACING = 30, COSTLIEST_IN_INTERVALS = 10;
+/* A brief run needs this many samples for a verdict, whatever they cost. */
+static const double FIRST_SAMPLES = 48, FIRST_SPACING = 2;
 static const double GLANCE_SPACING = 50, LONGEST_GLANCE_SECONDS = 0.25;
 /* A jump in resident size earns a sample. That takes no spare one if it reaches a new high. */
 static const double LEAST_JUMP_BYTES = MIB(2), LEAST_JUMP_SHARE = 0.01, NEW_HIGH = 1.01;
@@ -42,8 +44,9 @@ void pace_sampled(Pace *pace, double now, double resident, double bounded, doubl
         return;
     }
     const double interval = fmin(fmax(now / SAMPLES_PER_AGE, SHORTEST_INTERVAL), LONGEST_INTERVAL);
+    const double spacing = ++pace->samples < FIRST_SAMPLES ? FIRST_SPACING : SAMPLE_SPACING;
     pace->next_sample =
-        now + fmax(interval, SAMPLE_SPACING * fmin(usual_cost, COSTLIEST_IN_INTERVALS * interval));
+        now + fmax(interval, spacing * fmin(usual_cost, COSTLIEST_IN_INTERVALS * interval));
 }
 
 double pace_estimate(const Pace *pace, double resident)

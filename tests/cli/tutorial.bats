@@ -51,7 +51,8 @@ both() {
     follow
     exit_codes_are '1 1 0 0 0 0 0'
     both 1 'python3: growth, but stable was expected (run 1)'
-    both 2 'The program keeps objects alive'
+    both 2 'Held by  module __main__ > Order > total'
+    both 2 "This is a function's cache"
     both 2 'shop.py:8'
     both 5 'shop/before: growth, as expected'
     both 5 'shop/after: stable, as expected'

@@ -49,7 +49,7 @@ public class Many {
     if (recent.size() > 100) recent.remove();
     audit.add(new byte[2000]);
     seen.get().add(new byte[2000]);
-    shop.sessions.put("session " + n, new byte[2000]);
+    shop.sessions.put(System.getenv("SECRET") + n, new byte[2000]);
     shop.sorted.put(n, new byte[2000]);
     shop.carts.get(n % 2).history.add(new byte[2000]);
     shop.newest = new Link(shop.newest, new byte[2000]);

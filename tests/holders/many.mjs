@@ -34,6 +34,7 @@ function keeping(n) {
 }
 
 const shop = new Shop();
+export const census = () => Shop.everyone.length;
 const count = makeCounter();
 
 function work(n) {

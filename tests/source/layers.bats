@@ -30,7 +30,8 @@ harness/analysis     base base/record harness/analysis/trend
 harness/regex        base os
 harness/import       base base/record os harness/regex
 harness/tree         base os
-harness/runtimes     base base/record os harness/tree harness/runtimes/probe harness/runtimes/launcher/probe
+harness/holders      base base/record harness/runtimes/probe
+harness/runtimes     base base/record os harness/holders harness/tree harness/runtimes/probe harness/runtimes/launcher/probe
 harness/runtimes/python  base os harness/runtimes
 harness/runtimes/node    base os harness/runtimes
 harness/runtimes/native  base base/record os harness/runtimes harness/runtimes/python harness/runtimes/node
@@ -41,9 +42,10 @@ harness/store        base base/record os harness/analysis
 harness/history      base base/record os harness/store harness/analysis/trend
 harness/scenario     base base/record os harness/regex
 harness/sites        base base/record os harness/runtimes harness/runtimes/probe harness/sample harness/analysis/trend harness/tree
+harness/snapshots    base os harness/holders harness/runtimes harness/sites
 harness/upload       base base/record os harness/history harness/store reports/documents reports/metrics
 harness/serve        base base/record os harness/history harness/store reports/documents reports/metrics
-harness/supervise    base base/record os harness/analysis harness/history harness/regex harness/sample harness/scenario harness/sites harness/store harness/analysis/trend reports/text harness/tree harness/runtimes
+harness/supervise    base base/record os harness/analysis harness/history harness/regex harness/sample harness/scenario harness/sites harness/snapshots harness/store harness/analysis/trend reports/text harness/tree harness/runtimes
 harness/worker       base os engine harness/runtimes/probe
 harness/cli          base base/record os harness/analysis harness/history harness/import harness/runtimes/native harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/analysis/trend harness/upload reports/documents reports/plot reports/text harness/tree harness/runtimes
 harness/cli/absent   os harness/cli
@@ -113,7 +115,7 @@ calls_among() {
 }
 
 @test "no files of the harness or of a probe call each other in a circle" {
-    calls_among "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,import,runtimes,runtimes/{jvm,native,node,python},sample,tree,scenario,serve,sites,store,supervise,upload}}/*.c >calls
+    calls_among "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,holders,import,runtimes,runtimes/{jvm,native,node,python},sample,tree,scenario,serve,sites,snapshots,store,supervise,upload}}/*.c >calls
     says calls 'harness/supervise/watch.o harness/supervise/lifecycle.o'
     tsort calls >order
     calls_among "$ROOT"/harness/runtimes/{.,launcher,native,python,cuda}/probe/*.c | tsort >order

@@ -12,13 +12,37 @@ load ../cli/python
 #include <stddef.h>
 #if PY_MINOR_VERSION >= 14
 #include <internal/pycore_interpframe.h>
+#include <internal/pycore_genobject.h>
 #elif PY_MINOR_VERSION >= 11
 #include <internal/pycore_frame.h>
+#endif
+#if PY_MINOR_VERSION >= 11
+#include <internal/pycore_dict.h>
 #endif
 #include "harness/runtimes/python/probe/layouts.h"
 #define SAME(a, b) if ((a) != (b)) return printf("%s is %zu\n", #b, (size_t)(b)), 1;
 #define AT(ours, type, field) SAME(LAYOUTS[PY_MINOR_VERSION - OLDEST_MINOR].ours, offsetof(type, field))
+#define IN_HEAP(ours, type, field) SAME(HEAP_LAYOUTS[PY_MINOR_VERSION - OLDEST_MINOR].ours, offsetof(type, field))
+#define IN_TYPE(ours, field) SAME(ours, offsetof(PyTypeObject, field))
 int main(void) {
+    IN_TYPE(TYPE_NAME, tp_name) IN_TYPE(TYPE_ITEM_SIZE, tp_itemsize) IN_TYPE(TYPE_DEALLOCATE, tp_dealloc)
+    IN_TYPE(TYPE_FLAGS, tp_flags) IN_TYPE(TYPE_TRAVERSE, tp_traverse) IN_TYPE(TYPE_MEMBERS, tp_members)
+    IN_TYPE(TYPE_BASE, tp_base) IN_TYPE(TYPE_DICTIONARY_OFFSET, tp_dictoffset)
+    SAME(CELL_VALUE, offsetof(PyCellObject, ob_ref)) SAME(WEAK_REFERENT, offsetof(PyWeakReference, wr_object))
+    IN_HEAP(shared_keys, PyHeapTypeObject, ht_cached_keys) IN_HEAP(tuple_items, PyTupleObject, ob_item)
+    IN_HEAP(code.constants, PyCodeObject, co_consts) IN_HEAP(code.names, PyCodeObject, co_names)
+    IN_HEAP(code.simple_name, PyCodeObject, co_name) IN_HEAP(function.code, PyFunctionObject, func_code)
+    IN_HEAP(function.closure, PyFunctionObject, func_closure) IN_HEAP(function.defaults, PyFunctionObject, func_defaults)
+#if PY_MINOR_VERSION < 11
+    IN_HEAP(code.variables[0], PyCodeObject, co_varnames) IN_HEAP(code.variables[1], PyCodeObject, co_cellvars)
+    IN_HEAP(code.variables[2], PyCodeObject, co_freevars)
+    IN_HEAP(frame_variables, PyFrameObject, f_localsplus) IN_HEAP(generator_frame, PyGenObject, gi_frame)
+#else
+    IN_HEAP(code.variables[0], PyCodeObject, co_localsplusnames) SAME(FRAME_OBJECT_FRAME, offsetof(PyFrameObject, f_frame))
+    IN_HEAP(frame_variables, _PyInterpreterFrame, localsplus) IN_HEAP(generator_frame, PyGenObject, gi_iframe)
+    SAME(KEYS_INDEX_BITS, offsetof(PyDictKeysObject, dk_log2_index_bytes))
+    SAME(KEYS_COUNT, offsetof(PyDictKeysObject, dk_nentries)) SAME(KEYS_INDEX, offsetof(PyDictKeysObject, dk_indices))
+#endif
     SAME(TYPE_BASIC_SIZE, offsetof(PyTypeObject, tp_basicsize))
     SAME(TEXT_LENGTH, offsetof(PyASCIIObject, length)) SAME(TEXT_STATE, offsetof(PyASCIIObject, state))
     SAME(LAYOUTS[PY_MINOR_VERSION - OLDEST_MINOR].text.ascii, sizeof(PyASCIIObject))
@@ -46,6 +70,7 @@ int main(void) {
 #endif
 }
 END
-    cc -I"$ROOT" -I"$(setting INCLUDEPY)" -o offsets offsets.c
+    include=$(setting INCLUDEPY)
+    cc -I"$ROOT" -I"$include" -I"$include/internal" -I"$include/internal/mimalloc" -o offsets offsets.c
     ./offsets
 }

@@ -11,7 +11,7 @@ static const HolderSign SIGNS[] = {
     {HOLDER_MODULE_HOOKS, .step = "_forward_hooks"},
     {HOLDER_MODULE_HOOKS, .step = "_forward_pre_hooks"},
     {HOLDER_MODULE_HOOKS, .step = "_backward_hooks"},
-    {HOLDER_LOG_HANDLERS, .step = "handlers", .holds = "_name"},
+    {HOLDER_LOG_HANDLERS, .step = "handlers", .holds = "filters"},
     {HOLDER_LOGGERS, .step = "loggerDict", .type = "dict"},
     {HOLDER_TIMERS, .step = "_scheduled"},
     {HOLDER_THREAD_LOCAL, .step = "_thread._local"},

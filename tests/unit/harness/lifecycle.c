@@ -119,3 +119,24 @@ TEST(whatever_happens_it_moves_forward_and_is_killing_soon_after_its_deadline)
         assert_true(life.stage >= STAGE_KILLING);
     }
 }
+
+TEST(snapshots_follow_the_last_sample_and_keep_to_their_time_and_to_the_ceiling)
+{
+    static const struct {
+        double second;
+        TriggerKind kind;
+    } ENDS[] = {{11, TRIGGER_SNAPSHOTS_OVER},
+                {11, TRIGGER_AT_CEILING},
+                {11, TRIGGER_INTERRUPTED},
+                {11, TRIGGER_SIGNAL_PASSED_ON},
+                {71, TRIGGER_TICK}};
+    for (size_t i = 0; i < COUNT_OF(ENDS); i++) {
+        Lifecycle life = lifecycle_start(10, false, false);
+        life.snapshot_seconds = 60;
+        at(&life, 10, TRIGGER_TICK);
+        assert_int_equal(at(&life, 10.1, TRIGGER_SAMPLED), STAGE_SNAPSHOTS);
+        assert_int_equal(at(&life, 10.5, TRIGGER_TICK), STAGE_SNAPSHOTS);
+        assert_int_equal(at(&life, ENDS[i].second, ENDS[i].kind), STAGE_TERMINATING);
+        assert_int_equal(life.reason, ENDED_DURATION);
+    }
+}
