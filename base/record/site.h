@@ -42,12 +42,12 @@ typedef struct {
     double per_second, per_step; /* NAN for what is retained */
     double live_bytes;           /* at their peak, or those that are retained */
     double share;                /* of the run's growth, or of what it retained; or NAN */
-    Frame *frames;     /* from the innermost outwards */
+    Frame *frames;               /* from the innermost outwards */
     size_t frame_count;
     size_t lead; /* the frame to look at first: the innermost of the user's own code */
     SiteKind kind;
-    double count; /* of its threads, at their peak; else NAN */
-    char *what;   /* the class of its objects, or NULL */
+    double count;     /* of its threads, at their peak; else NAN */
+    char *what;       /* the class of its objects, or NULL */
     uint64_t *stacks; /* the keys of the probes' stacks that it sums. Not stored */
     size_t stack_count;
 } Site;

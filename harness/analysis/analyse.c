@@ -139,7 +139,8 @@ Analysis analyse(const Plan *plan, const Recording *recording, const Insight *in
     if (analysis.shortfall)
         withhold_passes(&analysis);
     if (insight && insight->find_holders) {
-        const HolderQuestion question = question_of(plan, recording, &analysis, growing.retained_bytes);
+        const HolderQuestion question =
+            question_of(plan, recording, &analysis, growing.retained_bytes);
         analysis.holders = insight->find_holders(insight->context, &question);
     }
     shares_give(&analysis, recording, growing.retained_bytes);

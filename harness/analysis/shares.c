@@ -83,8 +83,9 @@ static Totals totals_of(const Analysis *analysis, const Recording *recording)
         if (!has_share(site, sites, &growing))
             continue;
         Total *total = site->kind == SITE_GPU ? &totals.gpu : &totals.host;
-        total->measured = fmax(total->measured, rate_to_explain(recording, analysis->findings,
-                                                                site_explains(site->kind, &growing)));
+        total->measured =
+            fmax(total->measured, rate_to_explain(recording, analysis->findings,
+                                                  site_explains(site->kind, &growing)));
         total->estimated += site->per_second;
     }
     return totals;
@@ -120,7 +121,7 @@ static void share_among_sites(Analysis *analysis, const Recording *recording, do
         held += sites->items[i].live_bytes;
     for (Site *site = sites->items; site < sites->items + sites->count; site++) {
         const Total total = site->kind == SITE_GPU ? totals.gpu : totals.host;
-        site->share = isnan(site->per_second)             ? site->live_bytes / fmax(retained_bytes, held)
+        site->share = isnan(site->per_second) ? site->live_bytes / fmax(retained_bytes, held)
                       : has_share(site, sites, &growing) ? site->per_second / whole_of(total)
                                                          : (double)NAN;
     }

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t object, path;
     size_t site;
     double bytes;
-    float age; /* from 0 at the end of the time to 1 at its start. It may lie outside */
+    float age;       /* from 0 at the end of the time to 1 at its start. It may lie outside */
     uint32_t holder; /* a path, or TOP_PATH */
 } Birth;
 
@@ -75,10 +75,10 @@ static Births births_of(const Inquiry *inquiry)
 
 static void join(Span *span, Span more)
 {
-    *span = !span->count ? more
-                         : (Span){fminf(span->youngest, more.youngest),
-                                  fmaxf(span->oldest, more.oldest), span->bytes + more.bytes,
-                                  span->count + more.count};
+    *span = !span->count
+                ? more
+                : (Span){fminf(span->youngest, more.youngest), fmaxf(span->oldest, more.oldest),
+                         span->bytes + more.bytes, span->count + more.count};
 }
 
 /* By path: the bytes under those of its objects whose samples span half of the time. */

@@ -27,10 +27,13 @@ static double rise_of(Three three)
     return three.last - three.first;
 }
 
-#define THREE(map, path, field)                                                                 \
-    (Three){heap_map_total(&(map)->snapshots[0], path).field,                                     \
-            heap_map_total(&(map)->snapshots[1], path).field,                                     \
-            heap_map_total(&(map)->snapshots[2], path).field}
+#define THREE(map, path, field)                                                                    \
+    (Three)                                                                                        \
+    {                                                                                              \
+        heap_map_total(&(map)->snapshots[0], path).field,                                          \
+            heap_map_total(&(map)->snapshots[1], path).field,                                      \
+            heap_map_total(&(map)->snapshots[2], path).field                                       \
+    }
 
 static bool comes_with_parent(const HeapMap *map, uint32_t path)
 {

@@ -14,7 +14,7 @@ typedef struct {
     Index by_text;
 } Names;
 
-Name names_add(Names *names, const char *text);      /* 0 for NULL */
+Name names_add(Names *names, const char *text);        /* 0 for NULL */
 const char *names_text(const Names *names, Name name); /* NULL for 0 */
 void names_free(Names *names);
 
@@ -43,7 +43,7 @@ typedef struct {
     GraphObject *objects;
     GraphEdge *edges; /* the first is not used */
     GraphRoot *roots;
-    SnapshotSample *samples; /* their `object` is a position in `objects` */
+    SnapshotSample *samples;               /* their `object` is a position in `objects` */
     uint32_t (*told_size)(uint32_t bytes); /* as a sample would have it; NULL if that is exact */
     size_t object_count, edge_count, root_count, sample_count;
 } Graph;

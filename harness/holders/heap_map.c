@@ -109,8 +109,7 @@ void heap_map_finish(HeapMap *map, double second, double pause_seconds)
         total->items += graph->objects[i].items;
     }
     totals[TOP_PATH] = (PathTotal){0};
-    map->snapshots[map->count++] =
-        (Snapshot){second, pause_seconds, totals, map->paths.count};
+    map->snapshots[map->count++] = (Snapshot){second, pause_seconds, totals, map->paths.count};
 }
 
 PathTotal heap_map_total(const Snapshot *snapshot, uint32_t path)

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     double second, pause_seconds; /* when it was begun, and how long the program stood still */
-    PathTotal *totals;               /* by path. Later paths had no objects yet */
+    PathTotal *totals;            /* by path. Later paths had no objects yet */
     size_t total_count;
 } Snapshot;
 

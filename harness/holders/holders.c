@@ -6,11 +6,11 @@
 #include "harness/holders/suspects.h"
 
 enum { MOST_HOLDERS = 12, MOST_TYPES = 5, SIGN_STEPS = 2 };
-/* A suspect is a holder if it has the first share of some site, or else the second of all that there
- * is to explain. One of a kind that is known to leak needs less. A runtime keeps adding a little
- * for itself, and needs more. */
+/* A suspect is a holder if it has the first share of some site, or else the second of all that
+ * there is to explain. One of a kind that is known to leak needs less. A root gathers whatever is
+ * left over, and a runtime keeps adding a little for itself, so those need more. */
 static const double SITE_SHARE = 0.2, LEAST_SHARE = 0.04;
-static const double LEAST_KNOWN_SHARE = 0.002, LEAST_RUNTIME_SHARE = 0.25;
+static const double LEAST_KNOWN_SHARE = 0.002, LEAST_ROOT_SHARE = 0.1;
 
 static const char *text_of(const HeapMap *map, Name name)
 {
@@ -26,7 +26,8 @@ static bool is_below(const Paths *paths, uint32_t path, uint32_t above)
 
 static bool is_named(const HeapMap *map, Step step, const char *name)
 {
-    return string_equal(text_of(map, step.name), name) || string_equal(text_of(map, step.type), name);
+    return string_equal(text_of(map, step.name), name) ||
+           string_equal(text_of(map, step.type), name);
 }
 
 static bool has_step(const HeapMap *map, uint32_t at, const char *name)
@@ -117,13 +118,13 @@ static void tie_to_sites(Holder *holder, const Suspect *suspect, const Sites *si
 static bool is_worth_naming(const Inquiry *inquiry, const Suspect *suspect)
 {
     const Sites *sites = inquiry->question->sites;
-    const bool is_the_runtimes = inquiry->map->paths.items[suspect->path].rank >= RANK_RUNTIME;
-    for (size_t site = 0; site < sites->count && !is_the_runtimes; site++)
+    const Path *path = &inquiry->map->paths.items[suspect->path];
+    const double share = suspect->weight / inquiry_weight(inquiry);
+    if (path->rank >= RANK_RUNTIME || path->depth == 1)
+        return share >= LEAST_ROOT_SHARE;
+    for (size_t site = 0; site < sites->count; site++)
         if (suspect->site_weights[site] >= SITE_SHARE * site_weight(&sites->items[site]))
             return true;
-    const double share = suspect->weight / inquiry_weight(inquiry);
-    if (is_the_runtimes)
-        return share >= LEAST_RUNTIME_SHARE;
     return share >= LEAST_SHARE || (share >= LEAST_KNOWN_SHARE && suspect->items_per_second >= 1 &&
                                     kind_of(inquiry, suspect->path) != HOLDER_PLAIN);
 }

@@ -58,8 +58,8 @@ static uint32_t fold(Paths *paths, uint32_t from, Step step)
 
 static uint32_t follow(Paths *paths, uint32_t from, Step step, uint8_t rank)
 {
-    const uint64_t key = index_key_of_pair((uint64_t)from << 32 | step.type,
-                                           (uint64_t)step.name << 2 | step.kind);
+    const uint64_t key =
+        index_key_of_pair((uint64_t)from << 32 | step.type, (uint64_t)step.name << 2 | step.kind);
     uint32_t next = index_get(&paths->onward, key);
     if (next)
         return next;

@@ -1,6 +1,8 @@
 /* Some samplers do not tell which object a sample is, but only its size. The mix of sizes that a
  * site makes is then held against the mix that a container has. That ties a holder to its sites,
- * and gives a guess at the holder where there is only one snapshot. */
+ * and gives a guess at the holder where there is only one snapshot. A compiler may make several
+ * objects in one allocation, whose size is then none of theirs. So where the mixes tell nothing,
+ * the totals may. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -11,11 +13,15 @@ enum { WORD_BYTES = 8, EXACT_CLASSES = 32, CLASSES_A_DOUBLING = 4, CLASSES = 132
 /* A site is tied to the only holder that has room for this share of its bytes, and that it does not
  * outgrow by this factor. */
 static const double TIED_SHARE = 0.7, OWN_RATE_FACTOR = 2.5;
+/* By rates alone, a site must be this share of the holder. */
+static const double LEAST_TIED_SHARE = 0.15;
 /* A container is a guess if the sites can account for this share of it, and it for some of them. */
 static const double FITTING_SHARE = 0.85, LEAST_GUESS_SHARE = 0.04;
 /* The guesses together must explain this share of the sites. A rival that would explain this share
  * of what one of them does, and in its place, takes that guess back. */
 static const double EXPLAINED_SHARE = 0.6, RIVAL_SHARE = 0.7;
+/* By totals alone, it is the only container whose size is within this factor of the sites'. */
+static const double TOTAL_FACTOR = 1.35;
 static const double ERRORS = 2; /* standard ones, by which samples may be off */
 
 typedef struct {
@@ -55,8 +61,8 @@ static double room_for(const Mix *exact, const Mix *site)
     for (size_t i = 0; i < CLASSES; i++)
         if (exact->bytes[i] > 0 && site->bytes[i] > 0)
             sum += fmin(site->bytes[i],
-                        exact->bytes[i] + ERRORS * sqrt(site->variances[i] * exact->bytes[i] /
-                                                        site->bytes[i]));
+                        exact->bytes[i] +
+                            ERRORS * sqrt(site->variances[i] * exact->bytes[i] / site->bytes[i]));
     return sum / sum_of(site);
 }
 
@@ -96,21 +102,30 @@ static Mix *mixes_of_suspects(const Inquiry *inquiry)
     return mixes;
 }
 
+/* The only suspect that is fast enough for the site, and with `mixes` has room for it; or NULL. */
+static Suspect *only_fit(const Inquiry *inquiry, size_t site, const Mix *mixes)
+{
+    const Mix made = mix_of_site(inquiry, site);
+    const double weight = site_weight(&inquiry->question->sites->items[site]);
+    Suspect *only = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < inquiry->count; i++)
+        if (inquiry->suspects[i].weight >= weight / OWN_RATE_FACTOR &&
+            (!mixes || room_for(&mixes[i], &made) >= TIED_SHARE))
+            only = &inquiry->suspects[i], count++;
+    return count == 1 && (mixes || weight >= LEAST_TIED_SHARE * only->weight) ? only : NULL;
+}
+
 void sizes_tie_to_sites(Inquiry *inquiry)
 {
     const Sites *sites = inquiry->question->sites;
     Mix *mixes = mixes_of_suspects(inquiry);
     for (size_t site = 0; site < sites->count; site++) {
-        const Mix made = mix_of_site(inquiry, site);
-        const double weight = site_weight(&sites->items[site]);
-        Suspect *only = NULL;
-        size_t count = 0;
-        for (size_t i = 0; i < inquiry->count; i++)
-            if (room_for(&mixes[i], &made) >= TIED_SHARE &&
-                inquiry->suspects[i].weight >= weight / OWN_RATE_FACTOR)
-                only = &inquiry->suspects[i], count++;
-        if (count == 1)
-            only->site_weights[site] = weight;
+        Suspect *only = only_fit(inquiry, site, mixes);
+        if (!only && sites->items[site].kind <= SITE_OBJECTS)
+            only = only_fit(inquiry, site, NULL);
+        if (only)
+            only->site_weights[site] = site_weight(&sites->items[site]);
     }
     free(mixes);
 }
@@ -159,6 +174,16 @@ static double take_best(Inquiry *inquiry, Mix *mixes, Mix *left, double least)
     return most;
 }
 
+static Suspect *only_one_of_size(const Inquiry *inquiry, const Mix *mixes, double bytes)
+{
+    Suspect *only = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < inquiry->count; i++)
+        if (sum_of(&mixes[i]) >= bytes / TOTAL_FACTOR && sum_of(&mixes[i]) <= bytes * TOTAL_FACTOR)
+            only = &inquiry->suspects[i], count++;
+    return count == 1 ? only : NULL;
+}
+
 void sizes_guess(Inquiry *inquiry)
 {
     const Sites *sites = inquiry->question->sites;
@@ -168,6 +193,7 @@ void sizes_guess(Inquiry *inquiry)
         return;
     suspect_large_containers(inquiry, least);
     Mix *mixes = mixes_of_suspects(inquiry);
+    Suspect *by_total = only_one_of_size(inquiry, mixes, whole);
     while (take_best(inquiry, mixes, &left, least) > 0)
         continue;
     free(mixes);
@@ -179,5 +205,7 @@ void sizes_guess(Inquiry *inquiry)
     const bool explains = sum_of(&left) <= (1 - EXPLAINED_SHARE) * whole;
     for (size_t i = 0; i < inquiry->count; i++)
         inquiry->suspects[i].weight *= explains ? weight / whole : 0;
+    if (!explains && by_total)
+        by_total->weight = weight;
     sizes_tie_to_sites(inquiry);
 }

@@ -1,4 +1,5 @@
-/* A heap's dump, read through a buffer. A workload wrote it, so it may end early or hold anything. */
+/* A heap's dump, read through a buffer. A workload wrote it, so it may end early or hold anything.
+ */
 #pragma once
 
 #include "harness/holders/heap_map.h"

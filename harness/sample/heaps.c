@@ -115,8 +115,10 @@ static void add_polled(Tree *tree, const Owner *owner, bool has_agent, News news
 
 static bool is_series(const TableGauge *gauge)
 {
-    return !string_equal(gauge->name, GAUGE_OF_HEAP_LIMIT) && !string_equal(gauge->name, GAUGE_OF_GAP) &&
-           !string_equal(gauge->name, GAUGE_OF_OBJECTS) && !string_equal(gauge->name, GAUGE_OF_START_UP);
+    return !string_equal(gauge->name, GAUGE_OF_HEAP_LIMIT) &&
+           !string_equal(gauge->name, GAUGE_OF_GAP) &&
+           !string_equal(gauge->name, GAUGE_OF_OBJECTS) &&
+           !string_equal(gauge->name, GAUGE_OF_START_UP);
 }
 
 static void add_report(Tree *tree, const Report *report, News news, bool told[SERIES_COUNT],

@@ -125,8 +125,8 @@ static size_t last_row_until(const SiteHistory *history, double second)
 
 /* What it holds after the teardown, above its baseline. A collected heap's first reading after
  * that may have begun before it. */
-static bool stays(const SiteHistory *history, const StackSeries *stack, const GrowingSeries *growing,
-                  Site *site)
+static bool stays(const SiteHistory *history, const StackSeries *stack,
+                  const GrowingSeries *growing, Site *site)
 {
     const size_t before = last_row_until(
                      history, recording_first_phase(growing->recording, PHASE_BASELINE)->second),
@@ -199,8 +199,8 @@ static void add_path(const Candidate *path, const GrowthQuestion *question, Cand
     if (lines.count)
         qsort(lines.items, lines.count, sizeof *lines.items, fastest_first);
     const double least = LEAST_PART_SHARE * site_weight(&path->site);
-    const bool is_one_line =
-        lines.count == 1 && site_weight(&lines.items->site) >= WHOLE_SHARE * site_weight(&path->site);
+    const bool is_one_line = lines.count == 1 && site_weight(&lines.items->site) >=
+                                                     WHOLE_SHARE * site_weight(&path->site);
     Candidate rest = *path;
     for (size_t i = 0; !is_one_line && i < lines.count && i < MOST_PACKAGE_LINES; i++) {
         const Candidate *line = &lines.items[i];

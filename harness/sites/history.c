@@ -308,7 +308,8 @@ void site_history_add_stacks(const SiteHistory *history, const StackSeries *seri
         while (at != NO_ACCOUNT && at != position)
             at = history->series[at].parent;
         if (at == position)
-            APPEND(site->stacks, site->stack_count, index_key_of_pair(history->file_id, slot->hash));
+            APPEND(site->stacks, site->stack_count,
+                   index_key_of_pair(history->file_id, slot->hash));
     }
 }
 

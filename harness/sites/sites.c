@@ -118,7 +118,8 @@ static void retire_histories(SiteTracker *tracker, double second)
             !history->rows ||
             history->seconds[history->rows - 1] - history->seconds[0] < second / 2;
         if (just_ended && was_brief &&
-            (2 * kept > MOST_HISTORIES || !any_grows(history, &(GrowthQuestion){tracker->limits}))) {
+            (2 * kept > MOST_HISTORIES ||
+             !any_grows(history, &(GrowthQuestion){tracker->limits}))) {
             site_history_close(history);
             continue;
         }

@@ -64,8 +64,8 @@ static char *read_answer(const char *table)
 {
     char line[LONGEST_ANSWER] = "", *path = path_of(table, SNAPSHOT_ANSWER);
     OsHandle file = os_file_open(path);
-    const bool is_whole =
-        file != OS_NO_HANDLE && os_file_read_at(file, 0, line, sizeof line - 1) && strchr(line, '\n');
+    const bool is_whole = file != OS_NO_HANDLE && os_file_read_at(file, 0, line, sizeof line - 1) &&
+                          strchr(line, '\n');
     os_close(&file);
     free(path);
     return is_whole ? string_clean(line, strcspn(line, "\n")) : NULL;
@@ -96,7 +96,8 @@ static char *await_answer(const Request *request, double began, Taken *taken)
         if (isnan(taken->second) && now - asked > patience(HEARING_SECONDS))
             return string_copy("its probe did not answer. It may have been in a long native call");
         if (now - asked > patience(SNAPSHOT_LONGEST_SECONDS))
-            return string_copy("its snapshot took too long. Try a shorter run, with a smaller heap");
+            return string_copy(
+                "its snapshot took too long. Try a shorter run, with a smaller heap");
         if (request->needs_waking && isnan(taken->second) && now >= next_waking) {
             os_process_wake(request->pid);
             next_waking = now + WAKING_SECONDS;
@@ -126,10 +127,11 @@ char *exchange_take(const Request *request, double began, Taken *taken)
 bool taken_read(const Taken *taken, const DumpKind *kind, HeapMap *map)
 {
     Graph *graph = heap_map_begin(map);
-    graph->sample_count =
-        (size_t)MIN_OF(os_file_size(taken->samples) / sizeof *graph->samples, (uint64_t)MOST_SAMPLES);
+    graph->sample_count = (size_t)MIN_OF(os_file_size(taken->samples) / sizeof *graph->samples,
+                                         (uint64_t)MOST_SAMPLES);
     graph->samples = memory_new(graph->sample_count, sizeof *graph->samples);
-    os_file_read_at(taken->samples, 0, graph->samples, graph->sample_count * sizeof *graph->samples);
+    os_file_read_at(taken->samples, 0, graph->samples,
+                    graph->sample_count * sizeof *graph->samples);
     Dump *dump = dump_open(taken->dump);
     const bool is_whole = kind->read(dump, graph);
     free(dump);

@@ -1,4 +1,5 @@
-/* The harness's side of the exchange in harness/runtimes/probe/snapshot.h, with one table's probe. */
+/* The harness's side of the exchange in harness/runtimes/probe/snapshot.h, with one table's probe.
+ */
 #pragma once
 
 #include "harness/runtimes/dump.h"
@@ -20,8 +21,8 @@ typedef struct {
 
 void exchange_set_wanted(const char *table, bool is_wanted);
 bool exchange_is_ending(const char *table);
-/* Waits for the answer. Returns NULL, or a clause that says what went wrong, which the caller frees.
- * `second` is counted from `began`, as os_seconds gives that. */
+/* Waits for the answer. Returns NULL, or a clause that says what went wrong, which the caller
+ * frees. `second` is counted from `began`, as os_seconds gives that. */
 char *exchange_take(const Request *request, double began, Taken *taken);
 /* Adds it to the map. False if it is not whole. */
 bool taken_read(const Taken *taken, const DumpKind *kind, HeapMap *map);

@@ -88,7 +88,8 @@ bool snapshots_would_explain(const Analysis *analysis)
 static double gauge_of(const SiteHistory *history, const char *name)
 {
     for (size_t i = 0; i < TABLE_MOST_GAUGES; i++)
-        if (strcmp(history->header.gauges[i].name, name) == 0 && history->header.gauges[i].value > 0)
+        if (strcmp(history->header.gauges[i].name, name) == 0 &&
+            history->header.gauges[i].value > 0)
             return history->header.gauges[i].value;
     return NAN;
 }
@@ -137,8 +138,8 @@ static char *fill_album(Album *album, const SiteHistory *history, const Occasion
                              occasion->is_called_off, occasion->context};
     const size_t count =
         occasion->goes_on && !exchange_is_ending(history->path) ? kind->snapshots : 1;
-    const double gap = fmin(fmax(GAP_BYTES / occasion->per_second, SHORTEST_GAP_SECONDS),
-                            LONGEST_GAP_SECONDS);
+    const double gap =
+        fmin(fmax(GAP_BYTES / occasion->per_second, SHORTEST_GAP_SECONDS), LONGEST_GAP_SECONDS);
     char *trouble = lack_of_room(history, occasion, count);
     while (!trouble && album->count < count) {
         Taken *taken = &album->taken[album->count];
@@ -164,9 +165,10 @@ static void add_album(Snapshots *snapshots, const SiteHistory *history, const Oc
     for (size_t i = 0; i < album.count; i++)
         pause_seconds += album.taken[i].pause_seconds;
     if (album.count)
-        events_add(&snapshots->events,
-                   (Event){exchange_is_ending(history->path) ? EVENT_SNAPSHOT_AT_EXIT : EVENT_SNAPSHOTS,
-                           .count = (double)album.count, .pause_seconds = pause_seconds});
+        events_add(
+            &snapshots->events,
+            (Event){exchange_is_ending(history->path) ? EVENT_SNAPSHOT_AT_EXIT : EVENT_SNAPSHOTS,
+                    .count = (double)album.count, .pause_seconds = pause_seconds});
     else
         events_add(&snapshots->events,
                    (Event){EVENT_NO_SNAPSHOT, .pid = history->pid, .text = trouble});
@@ -174,7 +176,8 @@ static void add_album(Snapshots *snapshots, const SiteHistory *history, const Oc
     free(trouble);
 }
 
-/* The heap that may hold what this table's site has made: its own, or else its process's largest. */
+/* The heap that may hold what this table's site has made: its own, or else its process's largest.
+ */
 static const SiteHistory *heap_beside(const SiteTracker *sites, const SiteHistory *table)
 {
     if (table && dump_of(table))
@@ -229,9 +232,10 @@ static void read_album(Snapshots *snapshots, Album *album)
     if (is_whole)
         return;
     album->count = 0;
-    events_add(&snapshots->events,
-               (Event){EVENT_NO_SNAPSHOT, .pid = NAN,
-                       .text = "its snapshot was cut short, or is in a format that soak does not know"});
+    events_add(
+        &snapshots->events,
+        (Event){EVENT_NO_SNAPSHOT, .pid = NAN,
+                .text = "its snapshot was cut short, or is in a format that soak does not know"});
 }
 
 void snapshots_read(Snapshots *snapshots)
@@ -243,7 +247,8 @@ void snapshots_read(Snapshots *snapshots)
 Holders snapshots_find_holders(const Snapshots *snapshots, const HolderQuestion *question)
 {
     Holders holders = {0};
-    for (const Album *album = snapshots->albums; album < snapshots->albums + snapshots->count; album++)
+    for (const Album *album = snapshots->albums; album < snapshots->albums + snapshots->count;
+         album++)
         if (album->map && album->count)
             holders_find(album->map, question, &holders);
     return holders;

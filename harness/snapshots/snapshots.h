@@ -23,10 +23,10 @@ typedef struct {
 
 /* The state of the run in which snapshots are taken. */
 typedef struct {
-    double began;                 /* as os_seconds gave it */
-    double room_bytes;            /* how much more memory the workload may take */
-    double per_second;            /* of the growth */
-    bool goes_on;                 /* it is still at work, so later snapshots would differ */
+    double began;      /* as os_seconds gave it */
+    double room_bytes; /* how much more memory the workload may take */
+    double per_second; /* of the growth */
+    bool goes_on;      /* it is still at work, so later snapshots would differ */
     bool (*is_called_off)(void *context);
     void *context;
 } Occasion;

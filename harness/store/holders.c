@@ -12,8 +12,9 @@ void store_save_holders(Store *store, const Run *run)
         const Holder *holder = &run->analysis.holders.items[i];
         sql_run(store, "INSERT INTO holders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iitttidddd",
                 run->id, (int64_t)i, holder->type, LANGUAGE_NAMES[holder->language],
-                HOLDER_KIND_NAMES[holder->kind], (int64_t)holder->is_guess, holder->items_per_second,
-                holder->per_second, holder->retained_bytes, holder->share);
+                HOLDER_KIND_NAMES[holder->kind], (int64_t)holder->is_guess,
+                holder->items_per_second, holder->per_second, holder->retained_bytes,
+                holder->share);
         for (size_t depth = 0; depth < holder->path.count; depth++)
             sql_run(store, "INSERT INTO holder_steps VALUES (?, ?, ?, ?)", "iiit", run->id,
                     (int64_t)i, (int64_t)depth, holder->path.items[depth]);
@@ -41,7 +42,8 @@ void store_load_holders(Store *store, Run *run)
                         sql_number(row, 9)});
     if (!holders->count)
         return;
-    row = sql_query(store, "SELECT holder, name FROM holder_steps WHERE run = ? ORDER BY holder, depth",
+    row = sql_query(store,
+                    "SELECT holder, name FROM holder_steps WHERE run = ? ORDER BY holder, depth",
                     "i", run->id);
     while (sql_row(store, row)) {
         const size_t position = (size_t)sqlite3_column_int64(row, 0);

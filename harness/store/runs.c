@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "harness/store/schema.h"
 #include "harness/store/holders.h"
+#include "harness/store/schema.h"
 #include "harness/store/sites.h"
 #include "harness/store/sql.h"
 #include "harness/store/upgrade.h"

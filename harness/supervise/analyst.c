@@ -104,14 +104,14 @@ static void take_snapshots(Analyst *analyst, const Roster *roster, const SiteHis
         sites_read_now(&analyst->sites, roster, board_age(board));
     Analysis analysis = analyst_analyse(analyst, &copy);
     if (snapshots_would_explain(&analysis)) {
-        const Occasion occasion = {
-            board->began,
-            bounds_room(analyst->bounds, status.bounded_bytes),
-            shares_growth(&analysis, &copy.recording),
-            !ending && analysis.verdict == VERDICT_GROWTH && status.reason != ENDED_MEMORY_LIMIT &&
-                status.reason != ENDED_COMPLETED,
-            is_being_stopped,
-            board};
+        const Occasion occasion = {board->began,
+                                   bounds_room(analyst->bounds, status.bounded_bytes),
+                                   shares_growth(&analysis, &copy.recording),
+                                   !ending && analysis.verdict == VERDICT_GROWTH &&
+                                       status.reason != ENDED_MEMORY_LIMIT &&
+                                       status.reason != ENDED_COMPLETED,
+                                   is_being_stopped,
+                                   board};
         board_post(board, (Trigger){TRIGGER_SNAPSHOT_BEGUN});
         snapshots_take(&analyst->snapshots, &analyst->sites, &analysis, &occasion, ending);
     }

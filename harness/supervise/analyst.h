@@ -1,5 +1,6 @@
 /* The thread that does a run's slow thinking: it reads and names allocation sites, looks for
- * growth that is beyond doubt, and has snapshots taken. However long it takes, no sample and no limit waits for it. */
+ * growth that is beyond doubt, and has snapshots taken. However long it takes, no sample and no
+ * limit waits for it. */
 #pragma once
 
 #include "harness/scenario/task.h"

@@ -47,5 +47,6 @@ double bounds_room(const Bounds *bounds, double bytes)
                                      : bounds->ceiling - bytes,
                  in_container = os_container_memory_limit(bounds->container) -
                                 os_container_used_bytes(bounds->container);
-    return fmax(fmin(below_ceiling, SAFE_SHARE * fmin(in_container, os_machine_available_memory())), 0);
+    return fmax(fmin(below_ceiling, SAFE_SHARE * fmin(in_container, os_machine_available_memory())),
+                0);
 }

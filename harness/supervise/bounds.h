@@ -16,6 +16,6 @@ typedef struct {
 Bounds bounds_of(Run *run, const OsContainer *container, bool started_by_soak, double gpu_bytes);
 /* What a workload of this size calls for: TRIGGER_TICK if nothing. */
 TriggerKind bounds_judge(const Bounds *bounds, double bytes);
-/* How much more it may take for a snapshot. At its ceiling, that is half of what it is given while it
- * is being stopped. */
+/* How much more it may take for a snapshot. At its ceiling, that is half of what it is given while
+ * it is being stopped. */
 double bounds_room(const Bounds *bounds, double bytes);

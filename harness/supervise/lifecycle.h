@@ -35,7 +35,7 @@ typedef enum {
     TRIGGER_AT_CEILING,
     TRIGGER_FAR_OVER_CEILING,
     TRIGGER_GROWTH_CERTAIN,
-    TRIGGER_DECIDED,          /* its time is up, and it need not be extended */
+    TRIGGER_DECIDED,        /* its time is up, and it need not be extended */
     TRIGGER_SNAPSHOT_BEGUN, /* of a process that is about to exit */
     TRIGGER_SNAPSHOTS_OVER,
     TRIGGER_SIGNAL_PASSED_ON, /* so the workload may act on it first */

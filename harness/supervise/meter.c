@@ -222,7 +222,8 @@ static void take_sample(Meter *meter, Stage stage, bool urgent)
         board_post(board, (Trigger){excess});
     if (excess != TRIGGER_TICK || stage == STAGE_LAST_SAMPLE)
         board_post(board, (Trigger){TRIGGER_SAMPLED});
-    if (!measured && !meter->is_held && !meter->bounds->started_by_soak && !follower_searches(&meter->follower))
+    if (!measured && !meter->is_held && !meter->bounds->started_by_soak &&
+        !follower_searches(&meter->follower))
         board_post(board, (Trigger){TRIGGER_WORKLOAD_GONE, UNKNOWN_EXIT});
     if (measured && stage == STAGE_WATCHING && second >= meter->next_upkeep) {
         update_run_details(meter,

@@ -12,7 +12,7 @@ typedef struct {
     double sampled_cost_seconds;
     double bounded, bounded_resident; /* the latest private plus shared, and resident then */
     double spare_samples;             /* an allowance for jumps that set no new high */
-    double samples; /* so far */
+    double samples;                   /* so far */
 } Pace;
 
 typedef enum { PACE_WAIT, PACE_SAMPLE, PACE_SAMPLE_URGENTLY } PaceAdvice;

@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "reports/plot/sketch.h"
-#include "reports/text/proof.h"
 #include "reports/text/holders.h"
+#include "reports/text/proof.h"
 #include "reports/text/stacks.h"
 
 enum { SITE_FRAMES = 3, MOST_ROWS = 8 };

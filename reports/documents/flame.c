@@ -159,8 +159,9 @@ static void draw(Text *out, Drawing *drawing)
         drawing->boxes[box->caller].taken += box->rate;
         draw_box(&frames, drawing, box);
     }
-    FILL(out, is_retained(drawing->run) ? "retained flame" : "flame", {"title", drawing->graph->title},
-         {"rate", rate_of(drawing, drawing->boxes).text}, {"frames", .markup = &frames});
+    FILL(out, is_retained(drawing->run) ? "retained flame" : "flame",
+         {"title", drawing->graph->title}, {"rate", rate_of(drawing, drawing->boxes).text},
+         {"frames", .markup = &frames});
 }
 
 void flame_write(Text *out, const Run *run)

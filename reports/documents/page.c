@@ -141,8 +141,8 @@ static void write_commit(Text *out, const Run *run)
 
 static void add_run(Text *out, Page *page, const Run *run)
 {
-    Text regression = {0}, insight = {0}, remarks = {0}, plots = {0}, sites = {0}, command = {0}, headings = {0},
-         series = {0}, output = {0}, facts = {0};
+    Text regression = {0}, insight = {0}, remarks = {0}, plots = {0}, sites = {0}, command = {0},
+         headings = {0}, series = {0}, output = {0}, facts = {0};
     const char *standing = say(page, words_standing, run);
     add_if_any(&regression, "regression", run_is_worse(run) ? standing : NULL);
     add_insight(&insight, run);
@@ -158,7 +158,8 @@ static void add_run(Text *out, Page *page, const Run *run)
     FILL(out, "run", {"tone", TONES[tone_of(run)].look}, {"uuid", run->uuid},
          {"title", say(page, words_title, run)}, {"outcome", say(page, words_outcome, run)},
          {"regression", .markup = &regression}, {"headline", say(page, words_headline, run)},
-         {"insight", .markup = &insight}, {"remarks", .markup = &remarks}, {"ending", say(page, words_ending, run)},
+         {"insight", .markup = &insight}, {"remarks", .markup = &remarks},
+         {"ending", say(page, words_ending, run)},
          {"date", words_moment(run->recording.started, MOMENT_WHOLE).text},
          {"commit", say(page, write_commit, run)},
          {"standing", run_is_worse(run) ? NULL : standing}, {"plots", .markup = &plots},

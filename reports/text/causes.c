@@ -60,7 +60,7 @@ static void native(Text *out, const Run *run)
     if (holders_have_path(&run->analysis.holders))
         text_add(out, "What adds up is memory from malloc or mmap, which those objects keep.");
     else if (RUNTIMES[run->recording.runtime].has_collector &&
-        run_finding_of(run, SERIES_LIVE_HEAP)->verdict == VERDICT_STABLE)
+             run_finding_of(run, SERIES_LIVE_HEAP)->verdict == VERDICT_STABLE)
         text_add(out, "The live heap is flat, so what grows is native memory outside it. Look for "
                       "a native object "
                       "that is never closed, or a leak in an add-on.");

@@ -80,9 +80,10 @@ static void add_probe_event(Text *out, const Run *run, const Event *event, const
         break;
     case EVENT_SNAPSHOTS:
     case EVENT_SNAPSHOT_AT_EXIT:
-        text_printf(out, "After the last sample, soak took %s of the heap, which paused the program for %s.",
-                    units_counted(event->count, "snapshot").text,
-                    units_time(event->pause_seconds).text);
+        text_printf(
+            out,
+            "After the last sample, soak took %s of the heap, which paused the program for %s.",
+            units_counted(event->count, "snapshot").text, units_time(event->pause_seconds).text);
         break;
     case EVENT_NO_SNAPSHOT:
         text_printf(out, "No holder was looked for, since %s.", text);

@@ -21,8 +21,9 @@ static const char *const REMEDIES[HOLDER_KINDS] = {
                               "owner is closed, and delete files yourself, without deleteOnExit.",
     [HOLDER_CLASS_LOADERS] = "Each item keeps a class loader, with all of its classes. Remove it "
                              "when the loader is done with, or refer to its classes weakly.",
-    [HOLDER_AUTOGRAD] = "This tensor keeps the autograd graph of all that went into it. Use .item() "
-                        "or .detach() on what you add to it.",
+    [HOLDER_AUTOGRAD] =
+        "This tensor keeps the autograd graph of all that went into it. Use .item() "
+        "or .detach() on what you add to it.",
     [HOLDER_MODULE_HOOKS] = "These are a PyTorch module's hooks. Register each one once, or call "
                             "remove() on its handle.",
     [HOLDER_FUNCTION_CACHE] = "This is a function's cache. It keeps every argument, `self` too, so "
@@ -33,15 +34,19 @@ static const char *const REMEDIES[HOLDER_KINDS] = {
                             "it when its work is done.",
     [HOLDER_LOGGERS] = "A logger is never freed. Use a few fixed names, and put what varies in the "
                        "message.",
-    [HOLDER_THREAD_LOCAL] = "This is a thread's own value, which lasts as long as the thread. Clear "
-                            "it when each piece of work is done.",
-    [HOLDER_THREADS] = "Threads that are still running keep these. Shut each one down when its work "
-                       "is done.",
-    [HOLDER_MODULES] = "A module lists all that it has required, even those taken out of the cache. "
-                       "Remove the old one from `module.children` too.",
-    [HOLDER_NATIVE_CODE] = "No variable leads to these objects: only an extension or the runtime "
-                           "itself refers to them. Look for a missing release there, or for a fixed "
-                           "version of it.",
+    [HOLDER_THREAD_LOCAL] =
+        "This is a thread's own value, which lasts as long as the thread. Clear "
+        "it when each piece of work is done.",
+    [HOLDER_THREADS] =
+        "Threads that are still running keep these. Shut each one down when its work "
+        "is done.",
+    [HOLDER_MODULES] =
+        "A module lists all that it has required, even those taken out of the cache. "
+        "Remove the old one from `module.children` too.",
+    [HOLDER_NATIVE_CODE] =
+        "No variable leads to these objects: only an extension or the runtime "
+        "itself refers to them. Look for a missing release there, or for a fixed "
+        "version of it.",
     [HOLDER_GARBAGE] = "This is garbage in cycles, which Python has not collected yet. Break the "
                        "cycle with a weak reference, and do not switch off the collector.",
 };
@@ -90,8 +95,7 @@ static void add_heading(Text *out, const Run *run, const Holder *holder, const c
 {
     Text heading = {0}, facts = {0};
     const bool is_garbage = holder->kind == HOLDER_GARBAGE;
-    text_printf(&heading, "%s%s  ", indent,
-                holder->is_guess ? "Probably held by" : "Held by");
+    text_printf(&heading, "%s%s  ", indent, holder->is_guess ? "Probably held by" : "Held by");
     if (is_garbage)
         text_add(&heading, "nothing");
     else
@@ -117,7 +121,8 @@ void holders_write_one(Text *out, const Run *run, size_t position, const char *i
         if (site->lead < site->frame_count &&
             (i == 0 || first->lead >= first->frame_count ||
              site->frames[site->lead].line != first->frames[first->lead].line))
-            stacks_write_frame(out, deeper, i ? " and at  " : "made at  ", &site->frames[site->lead]);
+            stacks_write_frame(out, deeper, i ? " and at  " : "made at  ",
+                               &site->frames[site->lead]);
     }
     if (holders_remedy(holder))
         layout_sentence(out, deeper, holders_remedy(holder));
@@ -153,6 +158,6 @@ void holders_write_absence(Text *out, const Run *run)
                     holders->items[i].type, weight_of(run, &holders->items[i]).text);
     text_add(out, holders->count ? "." : "");
     if (had_ended)
-        text_add(out, " The program was exiting by then, so what its functions' own variables held "
+        text_add(out, " The program was exiting by then, so what only local variables held "
                       "was gone. End the run with --duration while it is at work.");
 }

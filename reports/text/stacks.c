@@ -93,10 +93,10 @@ static void add_frames(Text *out, const Site *site, const char *indent, size_t m
         const bool is_call = i + 1 == site->lead;
         if (is_call || i == innermost || (!site->frames[i].folded && shown + 1 < most)) {
             stacks_write_frame(out, indent,
-                      is_call          ? "      calls "
-                      : i == innermost ? "      down to "
-                                       : "      through ",
-                      &site->frames[i]);
+                               is_call          ? "      calls "
+                               : i == innermost ? "      down to "
+                                                : "      through ",
+                               &site->frames[i]);
             shown++;
         }
     }

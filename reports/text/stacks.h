@@ -7,8 +7,8 @@
 void stacks_frame(Text *out, const Frame *frame); /* remember  cache.c:12 */
 /* cache.c:12 or libcache.so+0x4f0. Where it knows neither, not even `before` is added. */
 void stacks_place(Text *out, const char *before, const Frame *frame);
-/* In bytes, but for a site of threads in threads: their stacks are mostly never touched. For what is
- * retained it is no rate, but the bytes. */
+/* In bytes, but for a site of threads in threads: their stacks are mostly never touched. For what
+ * is retained it is no rate, but the bytes. */
 double stacks_per_second(const Site *site);
 /* On one line, which is shortened to fit. */
 void stacks_write_frame(Text *out, const char *indent, const char *relation, const Frame *frame);

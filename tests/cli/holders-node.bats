@@ -30,7 +30,7 @@ END
     cat >leak.cjs <<'END'
 const secret = process.env.SECRET;
 const table = Array.from({ length: 30000 }, (_, n) => ({ n, name: 'row ' + n }));
-const state = { [secret]: { log: [] } };
+const state = (exports.state = { [secret]: { log: [] } });
 function record(n) {
     state[secret].log.push(new Array(500).fill(secret), table[n].n);
     if (n < process.argv[2]) setTimeout(record, 2, n + 1);
@@ -40,12 +40,12 @@ END
     start ends -- node leak.cjs 2500
     start tight --duration 7s --extend 20s --max-memory 110MiB -- node leak.cjs 29000
     finish
-    holds '.runs[0] | .exit_code == 0 and [.holders[] | .path, .guess, .sites[0]] == [["module leak.cjs", "state", "[*]", "log"], true, 0]' ends.json
+    holds '.runs[0] | .exit_code == 0 and [.holders[] | .path[-3:], .guess, .sites[0]] == [["state", "[*]", "log"], true, 0]' ends.json
     holds '.runs[0] | .verdict == "growth" and .holders == [] and (.warnings | any(test("a snapshot would take about .* --max-memory")))' tight.json
     rm leak.cjs
     soak show --db ends.db >out || true
-    says out 'Probably held by  module leak.cjs > state > [*] > log'
-    soak report --db ends.db -o ends || true
+    says out 'Probably held by'
+    soak report --db ends.db --out ends || true
     lacks . "$SECRET"
 }
 

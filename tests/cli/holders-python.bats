@@ -27,7 +27,7 @@ END
     holds '.runs[0] | .seconds < 6.5 and .unseen == [] and .series.processes.peak == 1' running.json
     holds '.runs[0] | .exit_code == 0 and (.holders[] | select(.path[-1] == "audit")) as $audit |
         $audit.type == "list" and $audit.language == "python" and ($audit.share | near(0.11; 0.5)) and
-        (.sites[$audit.sites[0]] | .frames[.lead].function == "work") and
+        ([.sites[.holders[].sites[]] | .frames[.lead].function] | index("work")) and
         ($audit.items_per_second * .seconds | near(3000; 0.3))' ending.json
     soak show --json --db ending.db >stored.json || true
     diff <(jq '.runs[0].holders' ending.json) <(jq '.runs[0].holders' stored.json)

@@ -18,7 +18,7 @@ paths() { jq -r '.runs[0].holders[] | (.path | join(" > ")) + (if .kind then ": 
 
 # keeps_secret NAME: it is in no file here, nor in what is made from that run's database.
 keeps_secret() {
-    soak report --db "$1.db" -o "$1" >report.txt || true
+    soak report --db "$1.db" --out "$1" >report.txt || true
     soak show --frames --db "$1.db" >show.txt || true
     says show.txt 'Held by'
     says "$1/index.html" 'What holds it'

@@ -8,7 +8,7 @@ import time
 TABLE = {n: bytes(600) for n in range(30000)}
 recent = collections.deque(maxlen=300)
 audit = []
-text = ""
+text = "x" * 1100000
 per_thread = threading.local()
 per_thread.seen = []
 

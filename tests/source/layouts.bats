@@ -27,7 +27,7 @@ load ../cli/python
 int main(void) {
     IN_TYPE(TYPE_NAME, tp_name) IN_TYPE(TYPE_ITEM_SIZE, tp_itemsize) IN_TYPE(TYPE_DEALLOCATE, tp_dealloc)
     IN_TYPE(TYPE_FLAGS, tp_flags) IN_TYPE(TYPE_TRAVERSE, tp_traverse) IN_TYPE(TYPE_MEMBERS, tp_members)
-    IN_TYPE(TYPE_BASE, tp_base) IN_TYPE(TYPE_DICTIONARY_OFFSET, tp_dictoffset)
+    IN_TYPE(TYPE_PROPERTIES, tp_getset) IN_TYPE(TYPE_BASE, tp_base) IN_TYPE(TYPE_DICTIONARY_OFFSET, tp_dictoffset)
     SAME(CELL_VALUE, offsetof(PyCellObject, ob_ref)) SAME(WEAK_REFERENT, offsetof(PyWeakReference, wr_object))
     IN_HEAP(shared_keys, PyHeapTypeObject, ht_cached_keys) IN_HEAP(tuple_items, PyTupleObject, ob_item)
     IN_HEAP(code.constants, PyCodeObject, co_consts) IN_HEAP(code.names, PyCodeObject, co_names)

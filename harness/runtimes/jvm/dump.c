@@ -24,7 +24,8 @@ enum {
     PART_UNKNOWN_ROOT = 0xFF,
 };
 enum { HEADER_BYTES = 19, TIME_BYTES = 8, ID = HPROF_ID_BYTES };
-/* With more loaders of one kind than this, they may be what leaks, so their classes are no roots. */
+/* With more loaders of one kind than this, they may be what leaks, so their classes are no roots.
+ */
 enum { MOST_LASTING_LOADERS = 8 };
 
 static const HolderSign SIGNS[] = {
@@ -327,7 +328,8 @@ static bool read_pass(Reader *reader)
     return false;
 }
 
-/* Where the JDK and the program have a field for the same object, the program's is the better name. */
+/* Where the JDK and the program have a field for the same object, the program's is the better name.
+ */
 static void put_own_classes_first(Graph *graph)
 {
     size_t own = 0;

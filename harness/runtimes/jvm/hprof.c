@@ -91,7 +91,8 @@ static bool is_item_field(const HprofClass *owner, const char *name)
                                         string_equal(name, "val") || string_equal(name, "item"));
 }
 
-/* A soft reference, or one that waits for a finalizer, holds its object until the collector chooses. */
+/* A soft reference, or one that waits for a finalizer, holds its object until the collector
+ * chooses. */
 static FieldLayout layout_of(const Hprof *hprof, const HprofClass *owner, HprofField field,
                              bool lingers)
 {
@@ -156,7 +157,8 @@ uint32_t hprof_object(const Hprof *hprof, uint64_t address)
 
 void hprof_free(Hprof *hprof)
 {
-    for (HprofClass *class = hprof->classes; class < hprof->classes + hprof->class_count; class++) {
+    for (HprofClass *class = hprof->classes; class < hprof->classes + hprof->class_count;
+         class ++) {
         free(class->name);
         free(class->fields);
         free(class->layout);

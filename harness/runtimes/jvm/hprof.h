@@ -21,7 +21,7 @@ typedef struct {
 } FieldLayout;
 
 typedef struct {
-    char *name;         /* as the source has it, with its package */
+    char *name; /* as the source has it, with its package */
     Name short_name;
     uint64_t super, loader;
     HprofField *fields; /* its own */
@@ -75,6 +75,6 @@ HprofClass *hprof_class(const Hprof *hprof, uint64_t id); /* or NULL */
 bool hprof_is_collection(const HprofClass *class);
 void hprof_lay_out(const Hprof *hprof, HprofClass *class);
 
-void hprof_add_object(Hprof *hprof, uint64_t address); /* they are numbered in this order */
+void hprof_add_object(Hprof *hprof, uint64_t address);       /* they are numbered in this order */
 uint32_t hprof_object(const Hprof *hprof, uint64_t address); /* or NO_OBJECT */
 void hprof_free(Hprof *hprof);

@@ -9,7 +9,7 @@
 /* An object with more edges is a map, and all of its properties are keys. */
 enum { MOST_PROPERTIES = 128, FEW_ITEMS = 8 };
 static const double SAMPLING_BYTES = 28804; /* as in probe/sampler.cjs */
-enum { UNRESOLVED = 1 << 29 }; /* in an edge's name */
+enum { UNRESOLVED = 1 << 29 };              /* in an edge's name */
 
 static const HolderSign SIGNS[] = {
     {HOLDER_TIMERS, .type = "TimersList"},
@@ -96,7 +96,7 @@ static void give_types(Reader *reader)
         const bool is_named = node->kind == V8_OBJECT || node->kind == V8_HIDDEN ||
                               node->kind == V8_NATIVE || node->kind == V8_ARRAY;
         reader->graph->objects[i].type =
-            is_named ? remembered(reader, &reader->types, node->name, name_type)
+            is_named                     ? remembered(reader, &reader->types, node->name, name_type)
             : node->kind == V8_CLOSURE   ? function
             : node->kind == V8_SYNTHETIC ? 0
                                          : snapshot->type_names[node->type];
@@ -128,8 +128,7 @@ static void add_edge(Reader *reader, uint32_t from, V8Edge edge)
                               : 0;
     const bool is_map = source->edge_count > MOST_PROPERTIES && object->type != reader->global;
     if (is_machinery(source) || is_machinery(&reader->snapshot.nodes[edge.to]) ||
-        internal == reader->shape ||
-        (edge.kind == V8_PROPERTY && edge.name == reader->prototype)) {
+        internal == reader->shape || (edge.kind == V8_PROPERTY && edge.name == reader->prototype)) {
         add_faint_edge(reader, from, internal, edge.to);
     } else if (edge.kind == V8_VARIABLE) {
         graph_add_edge(reader->graph, from, EDGE_FIELD,
@@ -241,7 +240,8 @@ static bool read_dump(Dump *dump, Graph *graph)
     Names *names = graph->names;
     graph->told_size = told_size;
     for (SnapshotSample *each = graph->samples; each < graph->samples + graph->sample_count; each++)
-        each->own_bytes = (uint32_t)fmin(fmax(round((double)each->bytes) - SAMPLING_BYTES, 1), INT32_MAX);
+        each->own_bytes =
+            (uint32_t)fmin(fmax(round((double)each->bytes) - SAMPLING_BYTES, 1), INT32_MAX);
     Reader reader = {.snapshot = {dump},
                      .graph = graph,
                      .constants = names_add(names, "(constant pool)"),
@@ -263,6 +263,6 @@ static bool read_dump(Dump *dump, Graph *graph)
     return is_whole && !dump->is_short;
 }
 
-const DumpKind JAVASCRIPT_DUMP = {MOST_SNAPSHOTS, .memory_factor = 9, .disk_factor = 3,
-                                  .pause_seconds_a_gibibyte = 100, .read = read_dump,
-                                  .signs = SIGNS};
+const DumpKind JAVASCRIPT_DUMP = {MOST_SNAPSHOTS,    .memory_factor = 9,
+                                  .disk_factor = 3,  .pause_seconds_a_gibibyte = 100,
+                                  .read = read_dump, .signs = SIGNS};

@@ -26,4 +26,5 @@ static bool is_in_package(const Frame *frame, const char *name)
     return found;
 }
 
-const LanguageKind JAVASCRIPT_LANGUAGE = {origin, is_in_package, node_find_package, .dump = &JAVASCRIPT_DUMP};
+const LanguageKind JAVASCRIPT_LANGUAGE = {origin, is_in_package, node_find_package,
+                                          .dump = &JAVASCRIPT_DUMP};

@@ -15,11 +15,11 @@ typedef struct {
     uint8_t kind;
 } Meaning;
 
-static const Meaning NODE_MEANINGS[] = {
-    {"hidden", V8_HIDDEN}, {"array", V8_ARRAY},         {"string", V8_STRING},
-    {"object", V8_OBJECT}, {"code", V8_CODE},           {"closure", V8_CLOSURE},
-    {"native", V8_NATIVE}, {"synthetic", V8_SYNTHETIC}, {"object shape", V8_SHAPE},
-    {NULL, V8_VALUE}};
+static const Meaning NODE_MEANINGS[] = {{"hidden", V8_HIDDEN},      {"array", V8_ARRAY},
+                                        {"string", V8_STRING},      {"object", V8_OBJECT},
+                                        {"code", V8_CODE},          {"closure", V8_CLOSURE},
+                                        {"native", V8_NATIVE},      {"synthetic", V8_SYNTHETIC},
+                                        {"object shape", V8_SHAPE}, {NULL, V8_VALUE}};
 static const Meaning EDGE_MEANINGS[] = {{"internal", V8_INTERNAL}, {"context", V8_VARIABLE},
                                         {"element", V8_ELEMENT},   {"property", V8_PROPERTY},
                                         {"weak", V8_WEAK},         {NULL, V8_UNNAMED}};

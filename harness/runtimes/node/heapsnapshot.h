@@ -62,6 +62,6 @@ typedef struct {
  * The dump is then at the first edge. */
 bool v8_open(V8Snapshot *snapshot, Graph *graph);
 V8Edge v8_next_edge(V8Snapshot *snapshot); /* `to` is NO_OBJECT if there is no such node */
-V8Text v8_text(const V8Snapshot *snapshot, uint32_t string); /* "" if it is too long */
+V8Text v8_text(const V8Snapshot *snapshot, uint32_t string);         /* "" if it is too long */
 uint32_t v8_find_text(const V8Snapshot *snapshot, const char *word); /* or UINT32_MAX */
 void v8_close(V8Snapshot *snapshot);

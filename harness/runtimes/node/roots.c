@@ -29,7 +29,8 @@ static uint32_t follow(const Finder *finder, uint32_t object, const char *edge)
 static bool is_a(const Finder *finder, uint32_t object, const char *type)
 {
     return object != NO_OBJECT &&
-           string_equal(names_text(finder->graph->names, finder->graph->objects[object].type), type);
+           string_equal(names_text(finder->graph->names, finder->graph->objects[object].type),
+                        type);
 }
 
 static V8Text name_of(const Finder *finder, uint32_t object)

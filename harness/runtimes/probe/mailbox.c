@@ -35,9 +35,8 @@ bool mailbox_has(const Mailbox *mailbox, const char *ending)
 /* The request is the harness's own file, which another user could not remove. */
 bool mailbox_take_request(const Mailbox *mailbox)
 {
-    const int taken = mailbox_has(mailbox, SNAPSHOT_REQUEST)
-                          ? mailbox_create(mailbox, SNAPSHOT_TAKEN)
-                          : -1;
+    const int taken =
+        mailbox_has(mailbox, SNAPSHOT_REQUEST) ? mailbox_create(mailbox, SNAPSHOT_TAKEN) : -1;
     return taken >= 0 && syscall(SYS_close, taken) == 0;
 }
 
@@ -79,9 +78,8 @@ void mailbox_answer(const Mailbox *mailbox, double pause_seconds)
 
 void mailbox_wait_at_exit(const Mailbox *mailbox, void (*serve)(void))
 {
-    const int ending = mailbox_has(mailbox, SNAPSHOT_WANTED)
-                           ? mailbox_create(mailbox, SNAPSHOT_ENDING)
-                           : -1;
+    const int ending =
+        mailbox_has(mailbox, SNAPSHOT_WANTED) ? mailbox_create(mailbox, SNAPSHOT_ENDING) : -1;
     if (ending < 0)
         return;
     syscall(SYS_close, ending);

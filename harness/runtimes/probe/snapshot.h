@@ -9,7 +9,8 @@
  * SNAPSHOT_ENDING, and answers requests until this file is taken away. */
 #define SNAPSHOT_WANTED ".wanted"
 #define SNAPSHOT_ENDING ".ending"
-/* By the harness. The probe then makes the next four, with the answer last, and the harness removes all. */
+/* By the harness. The probe then makes the next four, with the answer last, and the harness removes
+ * all. */
 #define SNAPSHOT_REQUEST ".request"
 #define SNAPSHOT_TAKEN ".taken"
 #define SNAPSHOT_SAMPLES ".samples"
@@ -24,11 +25,11 @@ enum { SNAPSHOT_ENDING_SECONDS = 10, SNAPSHOT_LONGEST_SECONDS = 120 };
 
 /* One of the live samples behind the table's totals. */
 typedef struct {
-    uint64_t stack;    /* its TableStack's hash, or 0 */
-    uint32_t object;   /* its place in the dump, or NO_OBJECT */
+    uint64_t stack;     /* its TableStack's hash, or 0 */
+    uint32_t object;    /* its place in the dump, or NO_OBJECT */
     uint32_t own_bytes; /* of the allocation itself, or 0 */
-    float bytes;       /* that it stands for */
-    float age_seconds; /* or NAN */
+    float bytes;        /* that it stands for */
+    float age_seconds;  /* or NAN */
 } SnapshotSample;
 
 _Static_assert(sizeof(SnapshotSample) == 24, "a script writes this layout too");
@@ -56,9 +57,9 @@ typedef enum {
 typedef enum {
     RECORD_OBJECT = 1, /* name: its type's */
     RECORD_ITEMS,      /* of `object`; number: how many */
-    RECORD_EDGE,       /* from `object`; variety: an EdgeKind; name; number: the object that it is to */
-    RECORD_ROOT,       /* `object`; variety: a RootRank; name */
-    RECORD_NAME,       /* name; number: of its bytes, which follow. A field with none is an item */
+    RECORD_EDGE, /* from `object`; variety: an EdgeKind; name; number: the object that it is to */
+    RECORD_ROOT, /* `object`; variety: a RootRank; name */
+    RECORD_NAME, /* name; number: of its bytes, which follow. A field with none is an item */
     RECORD_END,
 } RecordKind;
 

@@ -20,8 +20,8 @@
 /* These gauges are no series. */
 #define GAUGE_OF_HEAP_LIMIT "heap_limit_bytes" /* the most that the runtime lets its heap hold */
 #define GAUGE_OF_GAP "partial"                 /* 1 if the reading leaves out a thread's heap */
-#define GAUGE_OF_OBJECTS "object_bytes"        /* the part of the live heap that a dump would have */
-#define GAUGE_OF_START_UP "starting"           /* 1 until the program's opening imports are over */
+#define GAUGE_OF_OBJECTS "object_bytes" /* the part of the live heap that a dump would have */
+#define GAUGE_OF_START_UP "starting"    /* 1 until the program's opening imports are over */
 
 enum {
     TABLE_VERSION = 1, /* raise it with any change to the layout */

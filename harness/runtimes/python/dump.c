@@ -91,6 +91,10 @@ static bool read_dump(Dump *dump, Graph *graph)
     return !dump->is_short;
 }
 
-const DumpKind PYTHON_DUMP = {1, .memory_factor = 0.75, .disk_factor = 1.5,
-                              .pause_seconds_a_gibibyte = 0.05, .needs_waking = true,
-                              .read = read_dump, .signs = SIGNS};
+const DumpKind PYTHON_DUMP = {1,
+                              .memory_factor = 0.75,
+                              .disk_factor = 1.5,
+                              .pause_seconds_a_gibibyte = 0.05,
+                              .needs_waking = true,
+                              .read = read_dump,
+                              .signs = SIGNS};

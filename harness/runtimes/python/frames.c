@@ -41,4 +41,5 @@ static bool is_in_package(const Frame *frame, const char *name)
     return found;
 }
 
-const LanguageKind PYTHON_LANGUAGE = {origin, is_in_package, python_find_package, .dump = &PYTHON_DUMP};
+const LanguageKind PYTHON_LANGUAGE = {origin, is_in_package, python_find_package,
+                                      .dump = &PYTHON_DUMP};

@@ -4,9 +4,8 @@
 /* The run is 100 s long, and each item has 1,000 bytes. */
 enum { SECONDS = 100, ITEM_BYTES = 1000 };
 
-static const HolderSign SIGNS[] = {{HOLDER_TIMERS, .step = "pending"},
-                                   {HOLDER_EXCEPTIONS, .holds = "traceback"},
-                                   {HOLDER_PLAIN}};
+static const HolderSign SIGNS[] = {
+    {HOLDER_TIMERS, .step = "pending"}, {HOLDER_EXCEPTIONS, .holds = "traceback"}, {HOLDER_PLAIN}};
 static HeapMap *map;
 static Graph *graph;
 static uint32_t module;
@@ -115,7 +114,8 @@ TEST(the_inner_container_is_named_where_the_outer_one_keeps_its_size)
     begin();
     const uint32_t carts = field(module, "carts", "dict");
     for (int i = 0; i < 10; i++)
-        fill_between(field(child(carts, EDGE_ITEM, NULL, "Cart", 0), "history", "list"), 30, 0, 100, 1);
+        fill_between(field(child(carts, EDGE_ITEM, NULL, "Cart", 0), "history", "list"), 30, 0, 100,
+                     1);
     finish_and_ask(3000);
     assert_int_equal(found.count, 1);
     assert_string_equal(path_of(0), "app > carts > [*] > history");
@@ -126,7 +126,8 @@ TEST(the_outer_container_is_named_where_it_gains_whole_inner_ones)
     begin();
     const uint32_t carts = field(module, "carts", "dict");
     for (int i = 0; i < 100; i++)
-        fill_between(field(child(carts, EDGE_ITEM, NULL, "Cart", 0), "history", "list"), 5, i, i + 1, 1);
+        fill_between(field(child(carts, EDGE_ITEM, NULL, "Cart", 0), "history", "list"), 5, i,
+                     i + 1, 1);
     finish_and_ask(5000);
     assert_int_equal(found.count, 1);
     assert_string_equal(path_of(0), "app > carts");
@@ -196,8 +197,8 @@ TEST(a_module_is_preferred_to_a_local_and_a_faint_edge_is_the_last_resort)
     graph_add_edge(graph, module, EDGE_FAINT, 0, own);
     fill_between(own, 100, 0, 100, 1);
     for (int i = 0; i < 200; i++)
-        sample(child(child(shared, EDGE_ITEM, NULL, "Error", 0), EDGE_HIDDEN, NULL, "traceback", 0), 2,
-               i / 2.0, ITEM_BYTES, ITEM_BYTES);
+        sample(child(child(shared, EDGE_ITEM, NULL, "Error", 0), EDGE_HIDDEN, NULL, "traceback", 0),
+               2, i / 2.0, ITEM_BYTES, ITEM_BYTES);
     finish_and_ask(3000);
     assert_string_equal(path_of(0), "app > far > errors");
     assert_int_equal(found.items[0].kind, HOLDER_EXCEPTIONS);
@@ -222,7 +223,8 @@ TEST(what_is_retained_was_made_between_the_baseline_and_the_release)
     fill_between(field(module, "table", "dict"), 500, 0, 9, 1);
     const uint32_t sessions = field(module, "sessions", "list");
     for (int i = 0; i < 3; i++)
-        fill_between(field(child(sessions, EDGE_ITEM, NULL, "Session", 0), "weights", "list"), 100, 11, 12, 2);
+        fill_between(field(child(sessions, EDGE_ITEM, NULL, "Session", 0), "weights", "list"), 100,
+                     11, 12, 2);
     fill_between(field(module, "later", "list"), 500, 60, 70, 3);
     heap_map_finish(map, SECONDS, 0);
     holders_find(map, &(HolderQuestion){&sites, 10, 50, .retained_bytes = 300000}, &found);
@@ -300,6 +302,20 @@ TEST(one_snapshot_with_no_ages_gives_a_guess_by_sizes)
     assert_int_equal(found.items->site_count, 1);
 }
 
+TEST(objects_that_were_made_in_one_allocation_are_guessed_by_their_total)
+{
+    begin();
+    fill(field(module, "table", "Map"), 120000, 48);
+    fill(field(module, "log", "Array"), 40000, 48);
+    for (int i = 0; i < 96; i++)
+        sample(NO_OBJECT, 1, NAN, 96, 20000);
+    add_site(1, 19200);
+    finish_and_ask(19200);
+    assert_int_equal(found.count, 1);
+    assert_string_equal(path_of(0), "app > log");
+    assert_int_equal(found.items->site_count, 1);
+}
+
 TEST(two_containers_that_fit_the_sizes_alike_give_no_guess)
 {
     guess_beside_a_table_of(19000, 96);
@@ -317,7 +333,8 @@ TEST(a_graph_of_random_edges_and_samples_is_survived)
                 child((uint32_t)(random_next(&state) % i), random_next(&state) % 4,
                       NAMES[random_next(&state) % 3], NAMES[random_next(&state) % 3], i);
             for (int i = 0; i < 300; i++) {
-                graph_add_edge(graph, random_next(&state) % 320, EDGE_ITEM, 0, random_next(&state) % 320);
+                graph_add_edge(graph, random_next(&state) % 320, EDGE_ITEM, 0,
+                               random_next(&state) % 320);
                 sample(seed % 2 ? random_next(&state) % 320 : NO_OBJECT, 1,
                        200 * random_uniform(&state) - 50, (uint32_t)random_next(&state), 1000);
             }

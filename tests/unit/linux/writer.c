@@ -1,6 +1,6 @@
 /* The probes' writer is not linked into the harness. */
+#include "harness/runtimes/probe/writer.c"  // NOLINT(bugprone-suspicious-include)
 #include "harness/runtimes/probe/mailbox.c" // NOLINT(bugprone-suspicious-include)
-#include "harness/runtimes/probe/writer.c" // NOLINT(bugprone-suspicious-include)
 
 #include "tests/unit/test.h"
 

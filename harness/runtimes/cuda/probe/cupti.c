@@ -95,8 +95,13 @@ static void after(Writer *writer, Effect effect, const Call *call, TableStack *s
     const uintptr_t *arguments = call->arguments;
     const uintptr_t bytes =
         effect == ALLOCATES_ROWS ? result_at(arguments[1]) * arguments[3] : arguments[1];
-    const Weight weight = {(uint16_t)writer_stack(writer, stack), DEVICE_CLASS, process_forcing(),
-                           (float)bytes, 0, bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX, live_now()};
+    const Weight weight = {(uint16_t)writer_stack(writer, stack),
+                           DEVICE_CLASS,
+                           process_forcing(),
+                           (float)bytes,
+                           0,
+                           bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX,
+                           live_now()};
     if (weight.stack == NO_STACK || !bytes)
         return;
     const bool has_room = effect == MAPS

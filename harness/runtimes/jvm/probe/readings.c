@@ -86,6 +86,6 @@ void JNICALL readings_run(jvmtiEnv *jvmti, JNIEnv *jni, void *unused)
     while (!agent.has_ended && !heap_is_never_collected() && (forcing_is_on() || agent.sites)) {
         with_own_references(jni, step);
         agent_sleep(snapshots_are_ending() ? ENDING_TICK_SECONDS
- : fmin(forcing_seconds_until_due(), TICK_SECONDS));
+                                           : fmin(forcing_seconds_until_due(), TICK_SECONDS));
     }
 }

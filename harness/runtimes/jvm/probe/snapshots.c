@@ -19,10 +19,11 @@ static jobject find_dumper(JNIEnv *jni)
 {
     jclass factory = java_class(jni, "java/lang/management/ManagementFactory"),
            kind = java_class(jni, "com/sun/management/HotSpotDiagnosticMXBean");
-    jmethodID get = factory && kind ? (*jni)->GetStaticMethodID(
-                                          jni, factory, "getPlatformMXBean",
-                                          "(Ljava/lang/Class;)Ljava/lang/management/PlatformManagedObject;")
-                                    : NULL;
+    jmethodID get = factory && kind
+                        ? (*jni)->GetStaticMethodID(
+                              jni, factory, "getPlatformMXBean",
+                              "(Ljava/lang/Class;)Ljava/lang/management/PlatformManagedObject;")
+                        : NULL;
     jobject bean = get ? (*jni)->CallStaticObjectMethod(jni, factory, get, kind) : NULL;
     return java_failed(jni) ? NULL : bean;
 }

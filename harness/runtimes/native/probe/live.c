@@ -69,7 +69,7 @@ static LiveSample listed(const Writer *writer, uintptr_t start, uintptr_t end, W
 {
     return (LiveSample){start,
                         end,
- writer->table->stacks[weight.stack].kind == TABLE_OBJECTS,
+                        writer->table->stacks[weight.stack].kind == TABLE_OBJECTS,
                         {writer->table->totals[weight.stack].hash, NO_OBJECT, weight.own_bytes,
                          weight.bytes, (float)(now - weight.born) / TICKS_A_SECOND}};
 }

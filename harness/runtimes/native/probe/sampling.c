@@ -98,9 +98,12 @@ static void record(void *context)
                  bytes = size / chance;
     Writer *writer = process_lock();
     const Weight weight = {(uint16_t)(writer ? writer_stack(writer, &stack) : NO_STACK),
-                           (uint8_t) class, process_forcing(), (float)bytes,
+                           (uint8_t) class,
+                           process_forcing(),
+                           (float)bytes,
                            (float)(bytes * bytes * (1 - chance)),
-                           (uint32_t)fmin(size, UINT32_MAX), live_now()};
+                           (uint32_t)fmin(size, UINT32_MAX),
+                           live_now()};
     const uintptr_t start = (uintptr_t)piece.address, former_start = (uintptr_t)former.address;
     if (former.address && kind == OF_MAPPING)
         live_remove_range(writer, former_start, former_start + former.size);

@@ -14,7 +14,12 @@
 #define SYS_close_range 436
 #endif
 
-enum { BUFFER_BYTES = 1 << 16, LEAST_CAPACITY = 4096, MOST_REGIONS = 1 << 17, MOST_DESCRIPTORS = 1 << 16 };
+enum {
+    BUFFER_BYTES = 1 << 16,
+    LEAST_CAPACITY = 4096,
+    MOST_REGIONS = 1 << 17,
+    MOST_DESCRIPTORS = 1 << 16
+};
 static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
 
 typedef struct {
@@ -32,8 +37,8 @@ static size_t region_count;
 
 void *copy_map(size_t bytes)
 {
-    const long mapped = syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
-                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const long mapped =
+        syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return mapped == -1 ? NULL : (void *)mapped; // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -111,8 +116,8 @@ bool copy_is_heap(uintptr_t start, uintptr_t end)
     return low < region_count && regions[low].start <= start && end <= regions[low].end;
 }
 
-/* It must not keep the program's sockets open or leave a core, and is the first to go if memory runs
- * out. */
+/* It must not keep the program's sockets open or leave a core, and is the first to go if memory
+ * runs out. */
 static void isolate(void)
 {
     if (syscall(SYS_close_range, 0, ~0U, 0) != 0)

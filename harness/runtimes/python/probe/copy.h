@@ -1,6 +1,6 @@
-/* The copy of the process, which dumps Python's heap. Its other threads are gone, perhaps with locks
- * that they held, so it never calls malloc or runs Python. It writes to no object, so it shares
- * all of their pages with the program. */
+/* The copy of the process, which dumps Python's heap. Its other threads are gone, perhaps with
+ * locks that they held, so it never calls malloc or runs Python. It writes to no object, so it
+ * shares all of their pages with the program. */
 #pragma once
 
 #include "harness/runtimes/native/probe/modules.h"
@@ -10,6 +10,7 @@
 typedef struct {
     Mailbox mailbox;
     const Object *modules; /* sys.modules */
+    const Object *script;  /* the main module's code, or NULL */
     Module core;           /* the file that has the interpreter */
     double began;
     LiveSample *samples;
@@ -50,7 +51,16 @@ bool copy_is_heap(uintptr_t start, uintptr_t end);
 /* references.c: what one object refers to, and by what names. */
 
 /* Bits that say what is known of a type. */
-enum { IS_EXTENSION = 1, IS_CONTAINER = 2, IS_WEAK = 4, IS_LEAF = 8, IS_TYPE = 16, IS_THREAD_LOCAL = 32, IS_KNOWN = 64 };
+enum {
+    IS_EXTENSION = 1,
+    IS_CONTAINER = 2,
+    IS_WEAK = 4,
+    IS_LEAF = 8,
+    IS_TYPE = 16,
+    IS_THREAD_LOCAL = 32,
+    HAS_PROPERTIES = 64,
+    IS_KNOWN = 128
+};
 
 /* Takes one reference. `name` is a number from names_of_text or names_of_string, or 0. */
 typedef void Visitor(const Object *to, EdgeKind kind, uint32_t name);
@@ -58,8 +68,8 @@ typedef void Visitor(const Object *to, EdgeKind kind, uint32_t name);
 void references_start(const CopyTask *task);
 bool is_object(const void *address);
 uint32_t traits_of(const Object *object);
-unsigned long flags_of(const Object *object); /* its type's */
-size_t bytes_before(const Object *object);    /* in the block that it lies in */
+unsigned long flags_of(const Object *object);      /* its type's */
+size_t bytes_before(const Object *object);         /* in the block that it lies in */
 const Object *dictionary_of(const Object *object); /* that has its attributes, or NULL */
 uint32_t references_visit(const Object *object, Visitor *visit); /* returns its count of items */
 void references_visit_frame(const void *frame, Visitor *visit);

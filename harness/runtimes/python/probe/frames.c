@@ -120,9 +120,8 @@ const Object *frames_code(const void *frame)
 const void *frames_of_thread(const void *thread)
 {
     const void *frame = FIELD(void *, thread, layout->thread.frame);
-    return skip_internal(frame && layout->c_frame.exists
-                             ? FIELD(void *, frame, layout->c_frame.frame)
-                             : frame);
+    return skip_internal(
+        frame && layout->c_frame.exists ? FIELD(void *, frame, layout->c_frame.frame) : frame);
 }
 
 bool frames_code_is_generated(const Object *code)
@@ -148,6 +147,11 @@ static bool is_named(const Object *code, const char *wanted)
     char room[LONGEST_CHARACTER + 1];
     const char *name = frames_utf8(FIELD(Object *, code, layout->code.name), room, sizeof room);
     return name && strcmp(name, wanted) == 0;
+}
+
+bool frames_is_module_body(const void *frame)
+{
+    return !is_internal(frame) && frames_code(frame) && is_named(frames_code(frame), "<module>");
 }
 
 Import frames_find_import(void)

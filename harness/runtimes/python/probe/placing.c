@@ -12,7 +12,8 @@ enum { MOST_SCANNED_BYTES = 1 << 14 };
 static LiveSample *samples; /* by their addresses */
 static size_t sample_count;
 static uint8_t *filter; /* a bit for each page, hashed: whether a sample may lie in it */
-static PointerList blocks; /* that have been met. Those from `next_block` on are yet to be scanned */
+static PointerList
+    blocks; /* that have been met. Those from `next_block` on are yet to be scanned */
 static uint32_t next_block;
 
 static size_t bit_of(uintptr_t address)
@@ -76,8 +77,8 @@ static size_t block_bytes(const char *block)
         !copy_is_heap(at, at + bytes))
         return 0;
     const size_t next = FIELD(size_t, block, bytes - sizeof(size_t));
-    const bool is_used = next & PREVIOUS_IS_USED && next >= CHUNK_ALIGNMENT && !(next & 8) &&
-                         next <= UINT32_MAX;
+    const bool is_used =
+        next & PREVIOUS_IS_USED && next >= CHUNK_ALIGNMENT && !(next & 8) && next <= UINT32_MAX;
     return is_used ? bytes - sizeof(size_t) : 0;
 }
 

@@ -51,21 +51,23 @@ typedef struct {
     X(Object *, PyDict_GetItemString, Object *dictionary, const char *key)                         \
     X(Object *, PyObject_CallFunction, Object *function, const char *format, ...)                  \
     X(double, PyLong_AsDouble, Object *number)                                                     \
-    X(int, PyDict_Next, const Object *dictionary, ssize_t *at, const Object **key, const Object **value) \
-    X(Object *, PyTuple_Pack, ssize_t count, ...) \
-    X(Object *, PyCFunction_NewEx, const Method *method, Object *self, Object *module) \
-    X(void, Py_IncRef, const Object *object) \
-    X(void *, PyInterpreterState_Main, void) \
-    X(void *, PyInterpreterState_ThreadHead, void *state) \
-    X(void *, PyThreadState_Next, void *thread) \
+    X(int, PyDict_Next, const Object *dictionary, ssize_t *at, const Object **key,                 \
+      const Object **value)                                                                        \
+    X(Object *, PyTuple_Pack, ssize_t count, ...)                                                  \
+    X(Object *, PyCFunction_NewEx, const Method *method, Object *self, Object *module)             \
+    X(void, Py_IncRef, const Object *object)                                                       \
+    X(void *, PyInterpreterState_Main, void)                                                       \
+    X(void *, PyInterpreterState_ThreadHead, void *state)                                          \
+    X(void *, PyThreadState_Next, void *thread)                                                    \
     X(Object *, PyErr_Occurred, void)                                                              \
     X(void, PyErr_Clear, void)
 
 #define EACH_PYTHON_OBJECT(X)                                                                      \
-    X(PyBaseObject_Type) X(PyCode_Type) X(PyUnicode_Type) X(PyCFunction_Type) X(_Py_TrueStruct) \
-    X(_Py_NoneStruct) X(PyType_Type) X(PyModule_Type) X(PyFunction_Type) X(PyCell_Type) X(PyFrame_Type) \
-    X(PyGen_Type) X(PyCoro_Type) X(PyAsyncGen_Type) X(PySet_Type) X(PyFrozenSet_Type) \
-    X(_PyWeakref_RefType) X(_PyWeakref_ProxyType) X(_PyWeakref_CallableProxyType)
+    X(PyBaseObject_Type)                                                                           \
+    X(PyCode_Type) X(PyUnicode_Type) X(PyCFunction_Type) X(_Py_TrueStruct) X(_Py_NoneStruct)       \
+        X(PyType_Type) X(PyModule_Type) X(PyFunction_Type) X(PyCell_Type) X(PyFrame_Type)          \
+            X(PyGen_Type) X(PyCoro_Type) X(PyAsyncGen_Type) X(PySet_Type) X(PyFrozenSet_Type)      \
+                X(_PyWeakref_RefType) X(_PyWeakref_ProxyType) X(_PyWeakref_CallableProxyType)
 
 #define DECLARE_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);
 #define DECLARE_OBJECT(name) const Object *name;
@@ -118,12 +120,13 @@ typedef struct {
 void frames_report(FrameSink *sink, void *stack);
 const void *frames_innermost(void);
 Import frames_find_import(void);
-/* These three are for a copy of the process, in which every thread stands still. */
+/* These are for frames that stand still, as all do in a copy of the process. */
 const void *frames_of_thread(const void *thread); /* the innermost, or NULL */
 const void *frames_caller(const void *frame);
 const Object *frames_code(const void *frame); /* NULL where a walk must end */
 /* In place if it is ASCII, and otherwise in `room`. NULL unless it is a plain string. */
 const char *frames_utf8(const Object *text, char *room, size_t room_bytes);
+bool frames_is_module_body(const void *frame);
 bool frames_code_is_generated(const Object *code);
 
 /* imports.c: the gauge `starting`, which is 1 during the imports that a program opens with. */

@@ -15,6 +15,11 @@ typedef struct {
     const char *help;
 } Member;
 
+typedef struct {
+    const char *name;
+    const void *get, *set, *help, *context;
+} Property;
+
 typedef int Traverse(const Object *object, int (*visit)(const Object *, void *), void *context);
 
 static Module core;
@@ -62,6 +67,47 @@ size_t bytes_before(const Object *object)
            (flags & (HAS_MANAGED_DICTIONARY | HAS_MANAGED_WEAK_LIST) ? OBJECT_BYTES : 0U);
 }
 
+/* Cython and many extensions show a field through a getter. To call one would run the program's
+ * code, so this reads its instructions: a short one that loads nothing but one field of its object
+ * gives that field's offset. Any other gives 0. */
+static size_t field_of_getter(const uint8_t *code)
+{
+    size_t offset = 0;
+#if defined(__x86_64__)
+    enum { LONGEST = 40, WIDE = 0x48, LOAD = 0x8B, CALL = 0xE8, JUMP = 0xE9, RETURN = 0xC3 };
+    enum { BASE_BITS = 0xC7, NEAR_FROM_SELF = 0x47, FAR_FROM_SELF = 0x87, THROUGH_RESULT = 0 };
+    for (const uint8_t *at = code; at && at < code + LONGEST && *at != CALL && *at != JUMP; at++) {
+        if (*at == RETURN)
+            return offset;
+        if (at[0] != WIDE || at[1] != LOAD || (at[2] & BASE_BITS) == THROUGH_RESULT)
+            continue;
+        const bool is_near = (at[2] & BASE_BITS) == NEAR_FROM_SELF;
+        const size_t loaded = is_near ? at[3] : at[3] + 256U * at[4];
+        if (!(is_near || (at[2] & BASE_BITS) == FAR_FROM_SELF) || (offset && loaded != offset))
+            return 0;
+        offset = loaded;
+        at += is_near ? 3 : 6;
+    }
+#endif
+    (void)code, (void)offset;
+    return 0;
+}
+
+/* The name of the property that shows this value; with NULL, of any that shows a field. */
+static const char *property_of(const Object *object, const Object *value)
+{
+    const size_t bytes = FIELD(size_t, object->type, TYPE_BASIC_SIZE);
+    for (const Object *type = object->type; type; type = FIELD(Object *, type, TYPE_BASE)) {
+        for (const Property *each = FIELD(Property *, type, TYPE_PROPERTIES); each && each->name;
+             each++) {
+            const size_t offset = strncmp(each->name, "__", 2) ? field_of_getter(each->get) : 0;
+            if (offset && offset < bytes && (!value || FIELD(Object *, object, offset) == value))
+                return each->name;
+        }
+    }
+    return NULL;
+}
+
 static uint32_t own_traits_of(const Object *type)
 {
     const void *deallocate = FIELD(void *, type, TYPE_DEALLOCATE);
@@ -88,6 +134,7 @@ uint32_t traits_of(const Object *object)
     const bool has_more = flags_of(object) & IS_COLLECTED || object->type == python.PyCode_Type ||
                           strcmp(FIELD(char *, object->type, TYPE_NAME), "bytearray") == 0;
     traits |= has_more || traits & IS_EXTENSION ? 0 : IS_LEAF;
+    traits |= traits & IS_EXTENSION && property_of(object, NULL) ? HAS_PROPERTIES : 0;
     return types.entries[number].flags = traits | IS_KNOWN;
 }
 
@@ -179,8 +226,8 @@ static const Object *item_of(const Object *tuple, size_t position)
 /* The name of a frame's variable, by its position; NULL past the last. */
 static const Object *variable_name(const Object *code, size_t position)
 {
-    for (const size_t *at = heap_layout->code.variables; at < heap_layout->code.variables + 3 && *at;
-         at++) {
+    for (const size_t *at = heap_layout->code.variables;
+         at < heap_layout->code.variables + 3 && *at; at++) {
         const Object *names = FIELD(Object *, code, *at);
         if (position < length_of(names))
             return item_of(names, position);
@@ -245,7 +292,8 @@ static const void *generator_frame_of(const Object *object)
 
 const Object *referent_of(const Object *object)
 {
-    const Object *referent = traits_of(object) & IS_WEAK ? FIELD(Object *, object, WEAK_REFERENT) : NULL;
+    const Object *referent =
+        traits_of(object) & IS_WEAK ? FIELD(Object *, object, WEAK_REFERENT) : NULL;
     return referent == python._Py_NoneStruct ? NULL : referent;
 }
 
@@ -271,6 +319,10 @@ static int on_traversed(const Object *to, void *unused)
             visit_variable(to, name, current.visit);
     if (traits_of(current.object) & IS_THREAD_LOCAL && flags_of(to) & IS_DICTIONARY)
         visit_threads(to, current.visit);
+    const char *property =
+        traits_of(current.object) & HAS_PROPERTIES ? property_of(current.object, to) : NULL;
+    if (property)
+        current.visit(to, EDGE_FIELD, names_of_text(property));
     const bool is_its_type = to == current.object->type;
     current.visit(to, is_its_type ? EDGE_FAINT : current.kind, 0);
     current.items += current.kind == EDGE_ITEM && !is_its_type;

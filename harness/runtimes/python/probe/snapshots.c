@@ -25,7 +25,7 @@ atomic_bool snapshot_is_requested;
 
 static BuiltIn *const *built_ins;
 static void (*set_only_exit_hook)(void (*hook)(Object *), const Object *argument); /* 3.9's */
-static const Object *modules;
+static const Object *modules, *script;
 static Module core;
 static atomic_bool can_be_woken, hears_exit;
 
@@ -48,12 +48,12 @@ static void reap(int options)
         own.copy = 0;
 }
 
-/* The tracker's own memory is zeroed in any child, so the samples are listed here. Signals are held,
- * or one for the program's group would run its handler in the copy too. */
+/* The tracker's own memory is zeroed in any child, so the samples are listed here. Signals are
+ * held, or one for the program's group would run its handler in the copy too. */
 static void make_copy(void *unused)
 {
     (void)unused;
-    CopyTask task = {own_mailbox(), modules, core, process_seconds()};
+    CopyTask task = {own_mailbox(), modules, script, core, process_seconds()};
     process_hold_signals();
     const Writer *writer = process_lock();
     const size_t bytes = COPY_STACK_BYTES + live_count_all() * sizeof *task.samples;
@@ -147,6 +147,16 @@ static const Method *find_register(void)
     return method && method->name ? method : NULL;
 }
 
+/* The script's own code is freed before the exit, and the names that it mentions would go with it.
+ */
+static void keep_script(void)
+{
+    for (const void *frame = frames_innermost(); frame; frame = frames_caller(frame))
+        if (frames_is_module_body(frame))
+            script = frames_code(frame);
+    python.Py_IncRef(script);
+}
+
 /* This is atexit.register with no import, which would run the program's import hooks. From 3.10,
  * that function makes no use of its module. */
 static int hear_exit(void *unused)
@@ -157,6 +167,7 @@ static int hear_exit(void *unused)
         return 0;
     Object *module = python.PyDict_GetItemString(python.PyImport_GetModuleDict(), "atexit");
     const Method *add = find_register();
+    keep_script();
     if (set_only_exit_hook && !module) {
         set_only_exit_hook(wait_at_exit, python._Py_NoneStruct);
     } else if (add && (!module || module->type == python.PyModule_Type)) {

@@ -1,26 +1,33 @@
-/* Walks the heap in three parts. First, all that the modules and the running frames lead to. Then the
- * strays: what is left of the collector's lists and of the samples. A stray with more references
- * than strays have to it is held by C code, and the rest are garbage. Last, the samples are placed. */
+/* Walks the heap in three parts. First, all that the modules and the running frames lead to. Then
+ * the strays: what is left of the collector's lists and of the samples. A stray with more
+ * references than strays have to it is held by C code, and the rest are garbage. Last, the samples
+ * are placed. */
 #include <string.h>
 #include <unistd.h>
 
 #include "harness/runtimes/python/probe/copy.h"
 
 enum {
-    IS_GATHERING = 1,  /* a running frame or the like, and no object */
-    IS_ABSORBED = 2,   /* a dictionary whose entries are told as its owner's attributes */
-    IS_CIRCLED = 4,    /* the collector's list that it is in has been gone through */
-    IS_FIRST = 8,      /* a stray that no other stray leads to */
+    IS_GATHERING = 1, /* a running frame or the like, and no object */
+    IS_ABSORBED = 2,  /* a dictionary whose entries are told as its owner's attributes */
+    IS_CIRCLED = 4,   /* the collector's list that it is in has been gone through */
+    IS_FIRST = 8,     /* a stray that no other stray leads to */
     IS_HELD_BY_C = 16,
     LISTS_THE_LIVING = 32, /* most of its items are weak references that are alive */
 };
-enum { LINK_FLAGS = 3, HEAD_SIZES = 4, MOST_HEAD_BYTES = 48, LONGEST_CIRCLE = 1 << 30, MOST_REFERENCES = 1 << 20 };
+enum {
+    LINK_FLAGS = 3,
+    HEAD_SIZES = 4,
+    MOST_HEAD_BYTES = 48,
+    LONGEST_CIRCLE = 1 << 30,
+    MOST_REFERENCES = 1 << 20
+};
 
 static const CopyTask *task;
 static PointerList objects; /* an entry's number is its latest referrer, plus one; later, a count */
 static PointerList strays;
 static uint32_t next, referrer; /* the first that is not yet written, and the one being written */
-static uint32_t living_items; /* of that one: see LISTS_THE_LIVING */
+static uint32_t living_items;   /* of that one: see LISTS_THE_LIVING */
 static uint32_t first_stray = NO_OBJECT, group_start = NO_OBJECT;
 
 static const Object *object_at(uint32_t number)
@@ -45,7 +52,8 @@ static uint32_t add_object(const Object *object, LiveSample *sample)
     return number;
 }
 
-/* A leaf matters only if it is a sample. A type is told only once, since all its instances have it. */
+/* A leaf matters only if it is a sample. A type is told only once, since all its instances have it.
+ */
 static void visit(const Object *to, EdgeKind kind, uint32_t name)
 {
     LiveSample *sample = placing_find(to);
@@ -119,8 +127,7 @@ static void add_modules(uint32_t only_main)
     char room[16];
     for (ssize_t at = 0; python.PyDict_Next(task->modules, &at, &name, &module);) {
         const char *text = frames_utf8(name, room, sizeof room);
-        if (text && (!only_main || strcmp(text, "__main__") == 0) &&
-            dictionary_of(module))
+        if (text && (!only_main || strcmp(text, "__main__") == 0) && dictionary_of(module))
             add_root(add_object(module, placing_find(module)), RANK_GLOBAL, names_of_source(name));
     }
 }
@@ -134,7 +141,8 @@ static void add_frames(uint32_t position)
         thread = python.PyThreadState_Next(thread);
     const uint32_t innermost = objects.count;
     for (const void *frame = thread ? frames_of_thread(thread) : NULL;
-         frames_code(frame) && list_find(&objects, frame) == NO_OBJECT; frame = frames_caller(frame)) {
+         frames_code(frame) && list_find(&objects, frame) == NO_OBJECT;
+         frame = frames_caller(frame)) {
         const uint32_t number = list_add(&objects, frame);
         objects.entries[number].flags = IS_GATHERING;
     }
@@ -163,7 +171,8 @@ static void circle_from(const Object *object)
     if (!(flags_of(object) & IS_COLLECTED) || traits_of(object) & IS_TYPE)
         return;
     const char *start = (const char *)object - OBJECT_BYTES, *link = link_after(start);
-    for (uint32_t i = 0; link && link != start && i < LONGEST_CIRCLE; i++, link = link_after(link)) {
+    for (uint32_t i = 0; link && link != start && i < LONGEST_CIRCLE;
+         i++, link = link_after(link)) {
         const uint32_t number = list_find(&objects, link + OBJECT_BYTES),
                        stray = number == NO_OBJECT ? list_add(&strays, link + OBJECT_BYTES) : 0;
         (number == NO_OBJECT ? &strays.entries[stray] : &objects.entries[number])->flags |=
@@ -284,7 +293,8 @@ static void scan(uint32_t number, bool follows)
         return;
     const uint32_t traits = traits_of(object_at(number));
     referrer = number;
-    if (!(traits & (IS_LEAF | IS_WEAK)) && (!follows || (traits & (IS_EXTENSION | IS_TYPE)) == IS_EXTENSION))
+    if (!(traits & (IS_LEAF | IS_WEAK)) &&
+        (!follows || (traits & (IS_EXTENSION | IS_TYPE)) == IS_EXTENSION))
         placing_scan(object_at(number), number, follows, meet);
 }
 
@@ -322,6 +332,8 @@ int copy_main(void *given)
     copy_start(task);
     references_start(task);
     placing_start(task);
+    if (task->script)
+        names_learn(task->script);
     copy_try(add_modules, true);
     copy_try(add_modules, false);
     for (uint32_t i = 0, count = count_threads(); i < count; i++)
