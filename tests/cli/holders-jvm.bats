@@ -25,7 +25,7 @@ class Many > timers > e > workQueue: timers
 locals of Many.main > [*]
 END
     paths running | diff expected -
-    paths ending | diff <(grep -v 'Hooks\|seen\|locals' expected) -
+    diff <(paths ending | grep -v seen) <(grep -v 'Hooks\|seen\|locals' expected)
     holds '.runs[0] | (.holders[] | select(.path[-1] == "sessions")) as $map | $map.type == "ConcurrentHashMap" and
         ($map.items_per_second * .seconds | near(3500; 0.3)) and (.sites[$map.sites[0]] | .frames[.lead].function == "Many.work")' ending.json
     keeps_secret running

@@ -134,13 +134,11 @@ class Rounds {
             visit.request(thread, 'HeapProfiler.getSamplingProfile'),
             visit.call(thread, 'dump', mailbox.dumpPath),
         ]);
-        const { table } = this.stateOf(thread);
-        const stacks = [...(await this.stacksOf(visit, thread, sampled?.profile?.head, []))];
-        const hashes = new Map(stacks.map(stack => [stack.node, table?.hashOf(stack)]));
+        const hashes = this.stateOf(thread).table?.hashesOfNodes;
         /** @type {{nodeId: number, size: number}[]} */
         const samples = sampled?.profile?.samples ?? [];
         mailbox.writeSamples(
-            samples.map(({ nodeId, size }) => ({ hash: hashes.get(nodeId) ?? 0, bytes: size })),
+            samples.map(({ nodeId, size }) => ({ hash: hashes?.get(nodeId) ?? 0, bytes: size })),
         );
         return pauseSeconds ?? undefined;
     }

@@ -135,6 +135,8 @@ class Table {
         this.places = new Map();
         /** @type {Map<string, number>} */
         this.gauges = new Map();
+        /** @type {Map<number | undefined, number>} by the ids in V8's latest profile */
+        this.hashesOfNodes = new Map();
     }
 
     /**
@@ -230,9 +232,11 @@ class Table {
      */
     merge(stacks) {
         const merged = new Map();
+        this.hashesOfNodes.clear();
         const room = new Block(STACK.sizeof);
         for (const stack of stacks) {
-            const hash = this.hashOf(stack, room);
+            const hash = hashOf(this.encode(stack, room).u32);
+            this.hashesOfNodes.set(stack.node, hash);
             const known = merged.get(hash) || NOTHING;
             merged.set(hash, {
                 kind: stack.kind,
@@ -243,11 +247,6 @@ class Table {
             });
         }
         return merged;
-    }
-
-    /** @param {Stack} stack */
-    hashOf(stack, room = new Block(STACK.sizeof)) {
-        return hashOf(this.encode(stack, room).u32);
     }
 
     /** @param {Map<number, Stack>} live */
