@@ -14,6 +14,7 @@ static const double LEAST_QUARTER_SHARE = 0.04;
 static const double SPANNING_SHARE = 0.3;
 /* Of a site that has no such holder, or of what is retained, a container must gather this share. */
 static const double GATHERED_OF_SITE = 0.3, GATHERED_OF_RETAINED = 0.05;
+static const double OWNERLESS_SHARE = 0.95;
 
 typedef struct {
     uint32_t object, path;
@@ -170,6 +171,7 @@ static void claim_by_gathering(const Inquiry *inquiry, Births *births, size_t si
 /* The bytes of a site that were born in the time, and those of them that have a holder. */
 typedef struct {
     double all, settled, claimed;
+    double ownerless; /* in blocks that are no object, and that no object points to */
 } SiteBytes;
 
 static SiteBytes *sum_by_site(const Inquiry *inquiry, const Births *births)
@@ -180,9 +182,37 @@ static SiteBytes *sum_by_site(const Inquiry *inquiry, const Births *births)
             continue;
         sums[birth->site].all += birth->bytes;
         sums[birth->site].settled += is_settled(birth) ? birth->bytes : 0;
+        sums[birth->site].ownerless += birth->object == NO_OBJECT ? birth->bytes : 0;
         sums[birth->site].claimed += birth->holder != TOP_PATH ? birth->bytes : 0;
     }
     return sums;
+}
+
+static void blame_native_code(const Inquiry *inquiry, Births *births, size_t site)
+{
+    const Paths *paths = &inquiry->map->paths;
+    uint32_t root = (uint32_t)paths->count - 1;
+    while (root != TOP_PATH &&
+           !(paths->items[root].depth == 1 && paths->items[root].rank == RANK_NATIVE))
+        root--;
+    for (Birth *birth = births->items; birth < births->items + births->count; birth++)
+        birth->holder = birth->site == site ? root : birth->holder;
+}
+
+/* One buffer that is made larger again and again is always young. And what an extension takes from
+ * the runtime's allocator, and loses, is no object at all. */
+static void claim_what_is_left(const Inquiry *inquiry, Births *births)
+{
+    const Sites *sites = inquiry->question->sites;
+    SiteBytes *sums = sum_by_site(inquiry, births);
+    for (size_t site = 0; site < sites->count; site++) {
+        if (sites->items[site].kind == SITE_OBJECTS &&
+            sums[site].ownerless > OWNERLESS_SHARE * sums[site].all)
+            blame_native_code(inquiry, births, site);
+        else if (sums[site].all > 0 && !(sums[site].claimed > 0))
+            claim_by_gathering(inquiry, births, site, GATHERED_OF_SITE);
+    }
+    free(sums);
 }
 
 /* What a sample adds to the rate. A site's rate is known better than its samples' ages tell it, so
@@ -221,6 +251,23 @@ static void estimate_items(const Inquiry *inquiry, const Births *births, Suspect
         suspect->items_per_second = items * within / all / births->seconds;
 }
 
+static void find_item_type(const Inquiry *inquiry, const Births *births, Suspect *suspect)
+{
+    const HeapMap *map = inquiry->map;
+    double *bytes = memory_new(map->names.texts.count + 1, sizeof *bytes);
+    for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
+        if (birth->holder != suspect->path || !is_within(birth))
+            continue;
+        uint32_t item = birth->path;
+        while (item != TOP_PATH && map->paths.items[item].parent != suspect->path)
+            item = map->paths.items[item].parent;
+        const Name type = map->paths.items[item].step.type;
+        bytes[type] += birth->bytes;
+        suspect->item_type = bytes[type] > bytes[suspect->item_type] ? type : suspect->item_type;
+    }
+    free(bytes);
+}
+
 static void name_suspects(Inquiry *inquiry, const Births *births)
 {
     SiteBytes *sums = sum_by_site(inquiry, births);
@@ -237,6 +284,8 @@ static void name_suspects(Inquiry *inquiry, const Births *births)
     }
     for (size_t i = 0; i < inquiry->count && inquiry->question->per_second > 0; i++)
         estimate_items(inquiry, births, &inquiry->suspects[i]);
+    for (size_t i = 0; i < inquiry->count; i++)
+        find_item_type(inquiry, births, &inquiry->suspects[i]);
     free(sums);
 }
 
@@ -247,12 +296,7 @@ void births_find(Inquiry *inquiry)
         claim_by_gathering(inquiry, &births, NO_SITE, GATHERED_OF_RETAINED);
     } else {
         claim_by_spread(inquiry, &births);
-        /* One buffer that is made larger again and again is always young. */
-        SiteBytes *sums = sum_by_site(inquiry, &births);
-        for (size_t site = 0; site < inquiry->question->sites->count; site++)
-            if (sums[site].all > 0 && !(sums[site].claimed > 0))
-                claim_by_gathering(inquiry, &births, site, GATHERED_OF_SITE);
-        free(sums);
+        claim_what_is_left(inquiry, &births);
     }
     name_suspects(inquiry, &births);
     free(births.items);

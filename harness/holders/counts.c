@@ -87,8 +87,12 @@ void counts_find(Inquiry *inquiry)
     for (uint32_t at = 1; at < map->paths.count; at++) {
         const double per_second = rise_of(THREE(map, at, bytes)) / seconds;
         inquiry->type_weights[map->paths.items[at].step.type] += per_second;
-        if (holders[at] != TOP_PATH)
-            inquiry_suspect(inquiry, holders[at])->weight += per_second;
+        if (holders[at] == TOP_PATH)
+            continue;
+        Suspect *suspect = inquiry_suspect(inquiry, holders[at]);
+        suspect->weight += per_second;
+        suspect->item_type =
+            suspect->item_type ? suspect->item_type : map->paths.items[at].step.type;
     }
     count_items(inquiry, seconds);
     free(holders);

@@ -66,17 +66,6 @@ static HolderKind kind_of(const Inquiry *inquiry, uint32_t at)
     return sign->kind;
 }
 
-/* What only gathers roots has no type, so it goes by that of most of its items. */
-static Name type_of(const HeapMap *map, uint32_t holder)
-{
-    Name type = map->paths.items[holder].step.type;
-    double most = type ? INFINITY : 0;
-    for (uint32_t at = holder + 1; at < map->paths.count; at++)
-        if (map->paths.items[at].parent == holder && heap_map_latest(map, at).objects > most)
-            type = map->paths.items[at].step.type, most = heap_map_latest(map, at).objects;
-    return type;
-}
-
 static Strings steps_of(const HeapMap *map, uint32_t holder)
 {
     Strings backwards = {0}, steps = {0};
@@ -172,7 +161,8 @@ static void add_suspect(const Inquiry *inquiry, const Suspect *suspect, Holders 
     const HeapMap *map = inquiry->map;
     Holder holder = holder_of_weight(inquiry, suspect->weight);
     holder.path = steps_of(map, suspect->path);
-    holder.type = string_copy(text_of(map, type_of(map, suspect->path)));
+    const Name type = map->paths.items[suspect->path].step.type;
+    holder.type = string_copy(text_of(map, type ? type : suspect->item_type));
     holder.kind = kind_of(inquiry, suspect->path);
     holder.is_guess = suspect->is_guess;
     holder.items_per_second = suspect->items_per_second;

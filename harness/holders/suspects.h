@@ -15,6 +15,7 @@ typedef struct {
     double items_per_second;
     double *site_weights; /* for each site, how much of it is held here */
     bool is_guess;
+    Name item_type; /* of what it gains, or 0 */
 } Suspect;
 
 typedef struct {

@@ -8,8 +8,6 @@
 #include "reports/text/stacks.h"
 #include "reports/text/words.h"
 
-enum { MOST_SITES = 2 };
-
 static const char *const REMEDIES[HOLDER_KINDS] = {
     [HOLDER_TIMERS] = "These are pending timers. Each keeps its callback until it fires, so cancel "
                       "it when its work is done, and see that the queue drops it.",
@@ -43,10 +41,9 @@ static const char *const REMEDIES[HOLDER_KINDS] = {
     [HOLDER_MODULES] =
         "A module lists all that it has required, even those taken out of the cache. "
         "Remove the old one from `module.children` too.",
-    [HOLDER_NATIVE_CODE] =
-        "No variable leads to these objects: only an extension or the runtime "
-        "itself refers to them. Look for a missing release there, or for a fixed "
-        "version of it.",
+    [HOLDER_NATIVE_CODE] = "No variable leads to this memory: only an extension or the runtime "
+                           "itself refers to it. Look for a missing release there, or for a fixed "
+                           "version of it.",
     [HOLDER_GARBAGE] = "This is garbage in cycles, which Python has not collected yet. Break the "
                        "cycle with a weak reference, and do not switch off the collector.",
 };
@@ -115,14 +112,14 @@ void holders_write_one(Text *out, const Run *run, size_t position, const char *i
     const Holder *holder = &run->analysis.holders.items[position];
     char *deeper = string_printf("%s  ", indent);
     add_heading(out, run, holder, indent);
-    for (size_t i = 0; i < holder->site_count && i < MOST_SITES; i++) {
-        const Site *site = &run->analysis.sites.items[holder->sites[i]];
-        const Site *first = &run->analysis.sites.items[holder->sites[0]];
-        if (site->lead < site->frame_count &&
-            (i == 0 || first->lead >= first->frame_count ||
-             site->frames[site->lead].line != first->frames[first->lead].line))
-            stacks_write_frame(out, deeper, i ? " and at  " : "made at  ",
-                               &site->frames[site->lead]);
+    const Site *site = holder->site_count ? &run->analysis.sites.items[holder->sites[0]] : NULL;
+    if (site && site->lead < site->frame_count) {
+        size_t innermost = 0;
+        while (innermost < site->lead && site->frames[innermost].folded)
+            innermost++;
+        stacks_write_frame(out, deeper, "made at  ", &site->frames[innermost]);
+        if (innermost != site->lead)
+            stacks_write_frame(out, deeper, "   from  ", &site->frames[site->lead]);
     }
     if (holders_remedy(holder))
         layout_sentence(out, deeper, holders_remedy(holder));

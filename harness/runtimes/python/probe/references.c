@@ -111,12 +111,14 @@ static const char *property_of(const Object *object, const Object *value)
 static uint32_t own_traits_of(const Object *type)
 {
     const void *deallocate = FIELD(void *, type, TYPE_DEALLOCATE);
+    /* A deque keeps its items in a chain of blocks, as an extension might. */
+    const bool is_deque = strcmp(FIELD(char *, type, TYPE_NAME), "collections.deque") == 0;
     const bool is_container = FIELD(unsigned long, type, TYPE_FLAGS) & (IS_LIST | IS_TUPLE) ||
                               type == python.PySet_Type || type == python.PyFrozenSet_Type ||
-                              strcmp(FIELD(char *, type, TYPE_NAME), "collections.deque") == 0;
+                              is_deque;
     const bool is_weak = type == python._PyWeakref_RefType || type == python._PyWeakref_ProxyType ||
                          type == python._PyWeakref_CallableProxyType;
-    return (deallocate && !module_holds(&core, deallocate) ? IS_EXTENSION : 0U) |
+    return (is_deque || (deallocate && !module_holds(&core, deallocate)) ? IS_EXTENSION : 0U) |
            (is_container ? IS_CONTAINER : 0U) | (is_weak ? IS_WEAK : 0U) |
            (type == python.PyType_Type ? IS_TYPE : 0U) |
            (strcmp(FIELD(char *, type, TYPE_NAME), "_thread._local") == 0 ? IS_THREAD_LOCAL : 0U);

@@ -245,16 +245,15 @@ static void decide_holder(uint32_t number)
         entry->flags |= IS_HELD_BY_C;
 }
 
+/* It has no count of items, since most leaves are left out. */
 static void gather(RootRank rank, uint32_t wanted, uint32_t unwanted)
 {
     const uint32_t gathering = next++;
-    uint32_t items = 0;
     copy_record((SnapshotRecord){RECORD_OBJECT});
     add_root(gathering, rank, 0);
     for (uint32_t i = first_stray; i < objects.count; i++)
         if (objects.entries[i].flags & wanted && !(objects.entries[i].flags & unwanted))
-            copy_record((SnapshotRecord){RECORD_EDGE, EDGE_ITEM, gathering, 0, i}), items++;
-    copy_record((SnapshotRecord){RECORD_ITEMS, 0, gathering, 0, items});
+            copy_record((SnapshotRecord){RECORD_EDGE, EDGE_ITEM, gathering, 0, i});
 }
 
 static void walk_strays(void)
