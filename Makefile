@@ -28,12 +28,12 @@ LINK = @echo "  LD $@" && $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(filte
 
 SYSTEM = linux
 EXE =
-for_system = $(filter-out tests/unit/windows/%,$(1))
+for_system = $(filter-out tests/unit/windows/% harness/runtimes/absent/%,$(1))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call for_system,$(wildcard $(1))))
 BASE = $(call objects,base/*.c base/record/*.c os/$(SYSTEM)/*.c)
 BASE_LIBS = -pthread -ldl -lm
 ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
-HARNESS = $(filter-out $(call objects,harness/runtimes/probe/*.c),$(call objects,harness/runtimes/launcher/probe/target.c reports/*/*.c $(foreach part,analysis analysis/trend history holders import regex runtimes runtimes/* sample scenario serve sites snapshots store supervise tree upload,harness/$(part)/*.c)))
+HARNESS = $(call objects,harness/runtimes/launcher/probe/target.c reports/*/*.c $(foreach part,analysis analysis/trend attach history holders import regex runtimes runtimes/* sample scenario serve sites snapshots store supervise tree upload,harness/$(part)/*.c))
 HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libmicrohttpd) $(BASE_LIBS)
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 UPSTREAM_SCRIPTS = scenarios/upstream/install scenarios/upstream/compile

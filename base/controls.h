@@ -14,6 +14,7 @@
     X(ready_timeout, "ready-timeout", "TIME", TIME, "Fail if it is not ready by then (default: 2m)") \
     X(step_regex, "step-regex", "PATTERN", REGEX, "Read steps from the output: the pattern's first group") \
     X(pattern, "pattern", "PATTERN", GROUPS, "Make a series of each named group in the output; may be repeated") \
+    X(log, "log", "FILE", LINE, "Follow this file as the program's output, through rotation") \
     X(sites, "sites", NULL, SWITCH, "Name the lines whose memory grows; implies --heap") \
     X(heap, "heap", NULL, SWITCH, "Read the live heap of any program, and more often")
 /* clang-format on */

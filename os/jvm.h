@@ -1,4 +1,4 @@
-/* Gives a command to a HotSpot JVM of soak's own workload, as `jcmd` does. */
+/* Gives a command to a HotSpot JVM, as `jcmd` does. */
 #pragma once
 
 #include "os/process.h"
@@ -8,7 +8,7 @@ typedef struct {
     char *knock;  /* the file that asks the JVM to listen, while it is there */
     char *socket; /* that it then makes, and leaves behind if it is killed */
     double knocked_at;
-    bool has_knocked;
+    bool has_knocked, was_opened; /* the latter: by the knock */
 } OsJvmDoor;
 
 typedef enum {
@@ -18,7 +18,14 @@ typedef enum {
     OS_JVM_REFUSED,
 } OsJvmAnswer;
 
+typedef struct {
+    const char *operation, *arguments[3];
+    double seconds;  /* to wait for the answer */
+    char reply[256]; /* its start */
+} OsJvmRequest;
+
 /* The JVM must have started, and must say that it can be attached to. */
-OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *command,
-                       double seconds);
+OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, OsJvmRequest *request);
+/* Takes away the socket, if the JVM made that for soak. From JDK 14 on, it makes another when asked. */
+void os_jvm_door_remove(OsJvmDoor *door, const OsProcess *process);
 void os_jvm_door_close(OsJvmDoor *door);

@@ -5,15 +5,23 @@
 #pragma once
 
 #include "base/error.h"
-#include "os/stream.h"
+#include "os/process.h"
 
 /* Starts as {0}. */
 typedef struct {
     char *root;   /* what to remove afterwards; no secret */
     char *folder; /* inside it */
+    char *inside; /* the same folder, as a process with another /tmp knows it; else NULL */
+    OsHandle tmp; /* then, that /tmp */
 } OsScratch;
 
 bool os_scratch_open(OsScratch *scratch, Error *error);
+/* One that this running process can reach, whatever its root. */
+bool os_scratch_open_for(OsScratch *scratch, const OsProcess *process, Error *error);
+/* One of its paths, as that process knows it. The caller frees it. */
+char *os_scratch_inside(const OsScratch *scratch, const char *path);
+/* For a guard: takes over another process's folder, so that it can close it when that has died. */
+OsScratch os_scratch_adopt(const char *root);
 void os_scratch_close(OsScratch *scratch); /* removes it */
 
 /* Each gives the path of what it made, for the caller to free, or NULL. */

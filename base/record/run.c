@@ -189,3 +189,16 @@ bool runs_is_latest_of_its_kind(const Runs *runs, const Run *run)
             return false;
     return true;
 }
+
+bool sites_exceed_growth(const Recording *recording, const Analysis *analysis)
+{
+    static const double FACTOR = 1.35;
+    const GrowingSeries growing = recording_growing_series(recording, analysis->findings);
+    const SeriesId id = site_explains(SITE_OBJECTS, &growing);
+    const Sites *sites = &analysis->sites;
+    double sum = 0;
+    for (const Site *site = sites->items; site < sites->items + sites->count; site++)
+        sum += site->kind == SITE_OBJECTS ? site->per_second : 0;
+    return id != SERIES_OTHER &&
+           sum > FACTOR * recording_finding_of(recording, analysis->findings, id)->per_second;
+}

@@ -60,3 +60,7 @@ bool run_can_be_baseline(const Run *run);
 bool run_is_worse(const Run *run); /* than its history */
 /* It is not as expected, or it is worse. */
 bool run_needs_attention(const Run *run);
+
+/* The sites add up to far more than the memory grows. So some of them only replace memory that was
+ * made elsewhere, or before soak came. */
+bool sites_exceed_growth(const Recording *recording, const Analysis *analysis);

@@ -72,6 +72,8 @@ typedef enum {
       "the heap's size", "What the heap takes from the system, with its garbage and free space") \
     X(SERIES_CLASSES, "class_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_EXPLAINS, LIMIT_NONE, \
       "class metadata", "What a runtime keeps about its loaded classes, outside its heap") \
+    X(SERIES_GOROUTINES, "goroutines", UNIT_COUNT, OWNER_WORKLOAD, ROLE_DECIDES, LIMIT_NONE, \
+      "the goroutine count", "Goroutines that have not ended") \
     X(SERIES_TORCH_LIVE, "torch_allocated_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, \
       LIMIT_NONE, "the GPU memory in PyTorch's tensors", "PyTorch's live tensors on all GPUs") \
     X(SERIES_TORCH_POOL, "torch_reserved_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, \

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 const char *const LANGUAGE_NAMES[LANGUAGE_COUNT] = {"native", "python", "javascript", "java",
-                                                    "lua"};
+                                                    "lua", "go"};
 const char *const SITE_KIND_NAMES[SITE_KINDS] = {"native", "objects", "threads", "gpu",
                                                  "uncollected"};
 const char *const ORIGIN_NAMES[ORIGIN_COUNT] = {NULL, "runtime", "package", "user"};

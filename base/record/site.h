@@ -13,6 +13,7 @@ typedef enum {
     LANGUAGE_JAVASCRIPT,
     LANGUAGE_JAVA,
     LANGUAGE_LUA,
+    LANGUAGE_GO,
     LANGUAGE_COUNT
 } Language;
 

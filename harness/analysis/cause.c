@@ -97,7 +97,9 @@ static bool heap_holds_more(const Growth *growth, double bytes_each, double per_
 static bool is_threads(const Growth *growth)
 {
     const double threads = growth->rates[SERIES_THREADS];
-    return (accounts_for_memory(growth, BYTES_A_THREAD * threads) &&
+    const double goroutines = growth->rates[SERIES_GOROUTINES];
+    return (goroutines > 0 && !heap_holds_more(growth, HEAP_A_THREAD, goroutines)) ||
+           (accounts_for_memory(growth, BYTES_A_THREAD * threads) &&
             !heap_holds_more(growth, HEAP_A_THREAD, threads)) ||
            accounts_for_memory(growth, growth->sites[SITE_THREADS] * MOST_TOUCHED_STACK) ||
            maps_look_like_stacks(growth);

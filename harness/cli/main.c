@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/version.h"
+#include "harness/attach/entrant.h"
 #include "harness/cli/commands.h"
 #include "os/self.h"
 
@@ -37,6 +38,8 @@ int main(int argc, char **argv)
 {
     os_self_prepare();
     memory_on_exhaustion = end_for_lack_of_memory;
+    if (argc > 1 && string_equal(argv[1], GUARD_ARGUMENT))
+        return entrant_be_guard(argc - 2, argv + 2);
     Options options;
     Result result = {0};
     bool ok = options_parse(&options, argc, argv, &result.error) && dispatch(&options, &result);

@@ -2,6 +2,7 @@
  * old ones, and one whose items come and go holds only young ones. So a sample's holder is the
  * nearest object above it whose samples were born all through the run. */
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "harness/holders/suspects.h"
@@ -14,7 +15,7 @@ static const double LEAST_QUARTER_SHARE = 0.04;
 static const double SPANNING_SHARE = 0.3;
 /* Of a site that has no such holder, or of what is retained, a container must gather this share. */
 static const double GATHERED_OF_SITE = 0.3, GATHERED_OF_RETAINED = 0.05;
-static const double OWNERLESS_SHARE = 0.95;
+static const double OWNERLESS_SHARE = 0.95, EXCESS_SHARE = 0.75;
 
 typedef struct {
     uint32_t object, path;
@@ -289,6 +290,66 @@ static void name_suspects(Inquiry *inquiry, const Births *births)
     free(sums);
 }
 
+static double all_below(const HeapMap *map, const Snapshot *snapshot, uint32_t holder)
+{
+    double sum = 0;
+    for (uint32_t at = holder; at < map->paths.count; at++) {
+        uint32_t above = at;
+        while (above > holder)
+            above = map->paths.items[above].parent;
+        const PathTotal total = heap_map_total(snapshot, at);
+        sum += above == holder ? total.objects + total.items : 0;
+    }
+    return sum;
+}
+
+/* What a container gains from no site must fit into the growth that the sites leave unexplained. */
+static void clear_the_excessive(Inquiry *inquiry)
+{
+    const HolderQuestion *question = inquiry->question;
+    double room = (1 + EXCESS_SHARE) * question->per_second;
+    for (size_t site = 0; site < question->sites->count; site++)
+        room -= question->sites->items[site].kind <= SITE_OBJECTS ? question->sites->items[site].per_second : 0;
+    for (Suspect *each = inquiry->suspects; each < inquiry->suspects + inquiry->count; each++) {
+        double from_sites = 0;
+        for (size_t site = 0; site < question->sites->count; site++)
+            from_sites += each->site_weights[site];
+        if (question->per_second > 0 && each->weight - from_sites > room)
+            each->weight = from_sites;
+    }
+}
+
+/* With several snapshots, a container whose items only replace others can be seen not to grow. */
+static void clear_the_steady(Inquiry *inquiry)
+{
+    const HeapMap *map = inquiry->map;
+    const Snapshot *first = map->snapshots, *last = &map->snapshots[map->count - 1];
+    for (Suspect *each = inquiry->suspects; each < inquiry->suspects + inquiry->count; each++) {
+        const double expected = each->items_per_second * (last->second - first->second);
+        if (expected > QUARTERS &&
+            all_below(map, last, each->path) - all_below(map, first, each->path) < expected / QUARTERS) {
+            each->weight = 0;
+            memset(each->site_weights, 0, inquiry->question->sites->count * sizeof(double));
+        }
+    }
+}
+
+/* A site that has made far more than it has gained is replacing some of it. One snapshot cannot tell
+ * in which of its holders. */
+static void doubt_the_shared(Inquiry *inquiry, const Births *births)
+{
+    const Sites *sites = inquiry->question->sites;
+    SiteBytes *sums = sum_by_site(inquiry, births);
+    for (size_t site = 0; site < sites->count; site++) {
+        const double rate = sites->items[site].per_second;
+        for (Suspect *each = inquiry->suspects; each < inquiry->suspects + inquiry->count; each++)
+            each->is_guess |= inquiry->question->is_in_doubt || (sums[site].settled > 2 * rate * births->seconds &&
+                              each->site_weights[site] > each->weight / 2 &&
+                              each->site_weights[site] < OWNERLESS_SHARE * rate);
+    }
+    free(sums);
+}
+
 void births_find(Inquiry *inquiry)
 {
     Births births = births_of(inquiry);
@@ -299,5 +360,10 @@ void births_find(Inquiry *inquiry)
         claim_what_is_left(inquiry, &births);
     }
     name_suspects(inquiry, &births);
+    clear_the_excessive(inquiry);
+    if (inquiry->map->count > 1)
+        clear_the_steady(inquiry);
+    else
+        doubt_the_shared(inquiry, &births);
     free(births.items);
 }

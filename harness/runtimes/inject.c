@@ -77,6 +77,15 @@ static void note_installed_script(const OsScratch *scratch)
     free(installed);
 }
 
+void inject_bring_probes(const OsScratch *scratch, bool is_asked)
+{
+    for (Runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+        const Probe *probe = &RUNTIME_SUPPORT[runtime].probe;
+        if (probe->is_script || (probe->file && is_asked))
+            free(probe->is_script ? bring_scripts(probe, scratch) : bring(probe->file, scratch));
+    }
+}
+
 static Target target_in(Workload workload)
 {
     const char *program = workload.words->items[0];
@@ -102,11 +111,7 @@ static const char *preload(const Plan *plan, Workload workload, const OsScratch 
         bring(is_asked ? RUNTIME_SUPPORT[RUNTIME_NATIVE].probe.file : LAUNCHER, scratch);
     if (!library)
         return "the probes are missing, as 'soak doctor' will tell";
-    for (Runtime runtime = RUNTIME_NATIVE + 1; runtime < RUNTIME_COUNT; runtime++) {
-        const Probe *probe = &RUNTIME_SUPPORT[runtime].probe;
-        if (probe->is_script || (probe->file && is_asked))
-            free(probe->is_script ? bring_scripts(probe, scratch) : bring(probe->file, scratch));
-    }
+    inject_bring_probes(scratch, is_asked);
     note_installed_script(scratch);
     prepend(workload, "LD_PRELOAD", library, ":");
     if (is_asked)
@@ -142,9 +147,6 @@ static const char *require(const Plan *plan, Workload workload, const OsScratch 
 char *inject_probes(const Plan *plan, Workload workload, const OsScratch *scratch,
                     const char **obstacle)
 {
-    *obstacle = "it was already running, and a probe must be there from the start";
-    if (!workload.words->count)
-        return NULL;
     char *folder = os_scratch_add_folder(scratch, "tables");
     *obstacle =
         !folder ? "the temporary folder is full"

@@ -11,6 +11,7 @@ static const LanguageKind *const LANGUAGES[LANGUAGE_COUNT] = {
     [LANGUAGE_JAVASCRIPT] = &JAVASCRIPT_LANGUAGE,
     [LANGUAGE_JAVA] = &JAVA_LANGUAGE,
     [LANGUAGE_LUA] = &PLAIN_LANGUAGE,
+    [LANGUAGE_GO] = &GO_LANGUAGE,
 };
 
 const DumpKind *language_dump(Language language)

@@ -2,6 +2,9 @@
 
 const RuntimeSupport RUNTIME_SUPPORT[RUNTIME_COUNT] = {
     [RUNTIME_NATIVE] = {{"sites", "native code and Python", "soak-sites.so"}},
-    [RUNTIME_NODE] = {{"node", "Node.js", "node/preload.cjs", .is_script = true}},
-    [RUNTIME_JVM] = {{"jvm", "the JVM", "soak-jvm.so"}, &JVM_POLLER},
+    [RUNTIME_PYTHON] = {.attacher = &PYTHON_ATTACHER},
+    [RUNTIME_NODE] = {{"node", "Node.js and Bun", "node/preload.cjs", .is_script = true},
+                      .attacher = &NODE_ATTACHER},
+    [RUNTIME_JVM] = {{"jvm", "the JVM", "soak-jvm.so"}, &JVM_POLLER, &JVM_ATTACHER},
+    [RUNTIME_GO] = {.poller = &GO_POLLER, .attacher = &GO_ATTACHER},
 };

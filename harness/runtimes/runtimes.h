@@ -11,10 +11,30 @@ typedef struct {
     bool is_script;        /* it needs no native probe, and the rest of its folder goes with it */
 } Probe;
 
+/* A running process that is to be entered. Paths are as it knows them. */
+typedef struct {
+    OsProcess process;
+    const char *probes;     /* the folder that has them */
+    const char *invitation; /* see harness/runtimes/probe/invitation.h */
+    const char *outside;    /* that folder, as soak knows it */
+    bool sites;
+} Entrance;
+
+/* Its functions run in a guard of their own, which finishes them even if soak is killed. */
+typedef struct {
+    const char *notice;  /* what will be done to the process, as the rest of a sentence */
+    const char *forcing; /* a sentence on what reading its heap costs it, after a space; or "" */
+    bool dumps;
+    const char *(*enter)(const Entrance *entrance); /* NULL, or a clause that says why it could not */
+    void (*leave)(const Entrance *entrance); /* puts back what was written; NULL if there is nothing */
+} Attacher;
+
 typedef struct {
     Probe probe;
     const Poller *poller;
+    const Attacher *attacher;
 } RuntimeSupport;
 
-extern const Poller JVM_POLLER;
+extern const Poller JVM_POLLER, GO_POLLER;
+extern const Attacher PYTHON_ATTACHER, NODE_ATTACHER, JVM_ATTACHER, GO_ATTACHER;
 extern const RuntimeSupport RUNTIME_SUPPORT[RUNTIME_COUNT];

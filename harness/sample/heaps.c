@@ -35,12 +35,16 @@ static void add_tables(Reports *reports, const char *folder, const Tree *tree)
     tables_free(&files);
 }
 
-static bool has_collected_heap(const Reports *reports, size_t member)
+/* Beside a collector's heap, malloc's is the runtime's own business. */
+static bool counts(const Heaps *heaps, const Reports *reports, const Report *report)
 {
-    for (size_t i = 0; i < reports->count; i++)
-        if (reports->items[i].member == member && reports->items[i].header.is_collected)
-            return true;
-    return false;
+    bool has_collector = false;
+    for (const Report *other = reports->items; other < reports->items + reports->count; other++)
+        has_collector |= other->member == report->member && other->header.is_collected;
+    for (const Owner *owner = heaps->owners.items;
+         owner < heaps->owners.items + heaps->owners.count; owner++)
+        has_collector |= owner->member == report->member && RUNTIMES[owner->runtime].has_collector;
+    return report->header.is_collected || !has_collector;
 }
 
 static void add_other(Gauges *gauges, const TableGauge *gauge)
@@ -107,7 +111,9 @@ static void add_polled(Tree *tree, const Owner *owner, bool has_agent, News news
     const PolledHeap *heap = &owner->polled;
     if (!isnan(heap->class_bytes))
         add_part(tree, owner->member, SERIES_CLASSES, heap->class_bytes, told);
-    if (!has_agent && news.rest)
+    if (!isnan(heap->goroutines))
+        add_part(tree, owner->member, SERIES_GOROUTINES, heap->goroutines, told);
+    if (!has_agent && news.rest && !isnan(heap->size_bytes))
         add_part(tree, owner->member, SERIES_HEAP_SIZE, heap->size_bytes, told);
     if (!has_agent && news.collected && !isnan(heap->live_bytes))
         add_part(tree, owner->member, SERIES_LIVE_HEAP, heap->live_bytes, told);
@@ -172,16 +178,16 @@ static void note_reports(Owner *owner, const Reports *reports, double now)
 
 static void poll(Heaps *heaps, Owner *owner, const Reports *reports, double now, Forcing forcing)
 {
-    const bool has_agent = has_collected_heap(reports, owner->member);
+    const bool has_agent = is_probed(reports, owner->member);
     PolledHeap *heap = &owner->polled;
     owner->is_polled = owner->poller && RUNTIME_SUPPORT[owner->runtime].poller->read(
                                             owner->poller, &owner->process, now - owner->born,
                                             has_agent ? FORCE_NEVER : forcing, heap);
-    if (!owner->is_polled || is_probed(reports, owner->member))
+    if (owner->poller && !has_agent && !(owner->has_probe && owner->trouble))
+        string_replace(&owner->trouble, heap->trouble);
+    if (!owner->is_polled || has_agent)
         return;
     owner->read_at = heap->has_collected ? now : owner->read_at;
-    if (!owner->has_probe)
-        string_replace(&owner->trouble, heap->trouble);
     heaps->forced_count += heap->forced_seconds > 0;
     heaps->forced_seconds += heap->forced_seconds;
 }
@@ -216,15 +222,14 @@ static double least_spare_bytes(const Heaps *heaps, const Reports *reports, cons
 
 void heaps_open(Heaps *heaps, const Plan *plan, const char *folder)
 {
-    const bool is_attached = plan->workload == WORKLOAD_ATTACHED;
+    const bool has_flag = plan->heap || plan->sites;
     *heaps = (Heaps){.folder = folder,
-                     .may_force = !is_attached && (plan->heap || plan->light_heap),
+                     .may_force = plan->heap || plan->light_heap,
                      .closing_second = plan->light_heap && plan->duration > 0
                                            ? CLOSING_SHARE * plan->duration
                                            : (double)NAN,
-                     .owners = {.is_attached = is_attached,
-                                .has_flag = plan->heap || plan->sites,
-                                .has_light_heap = plan->light_heap},
+                     .owners = {.has_flag = has_flag, .has_light_heap = plan->light_heap,
+ .polling = {has_flag ? folder : NULL, plan->sites, plan->workload == WORKLOAD_ATTACHED}},
                      .spare_bytes = NAN};
 }
 
@@ -254,8 +259,7 @@ void heaps_read(Heaps *heaps, Tree *tree, double now, Gauges *gauges)
     const News news = take_news(heaps, &reports);
     bool told[SERIES_COUNT] = {0};
     for (const Report *report = reports.items; report < reports.items + reports.count; report++)
-        /* Beside a collector's heap, malloc's is the runtime's own business. */
-        if (report->header.is_collected || !has_collected_heap(&reports, report->member))
+        if (counts(heaps, &reports, report))
             add_report(tree, report, news, told, gauges);
     for (const Owner *owner = owners->items; owner < owners->items + owners->count; owner++)
         if (owner->is_polled)

@@ -5,6 +5,7 @@
 #include "harness/runtimes/inject.h"
 #include "harness/runtimes/runtimes.h"
 #include "harness/sample/footprint.h"
+#include "os/missing.h"
 
 /* A process has weight if it holds this share of the tree's memory, or half of the average. One
  * with this many threads may be a collector's, whose heap is part of the sum however small it is.
@@ -23,15 +24,20 @@ static const double LATE_SHARE = 0.5, LASTING_SHARE = 0.25;
 
 static const char *why_no_probe(const Owners *owners, const Owner *owner)
 {
+    const RuntimeSupport *support = &RUNTIME_SUPPORT[owner->runtime];
     if (!RUNTIMES[owner->runtime].has_heap_probe)
         return "soak has no probe for its runtime";
-    if (owners->is_attached)
-        return "soak did not start it";
+    if (owners->polling.is_attached && !support->attacher)
+        return "soak cannot enter such a program while it runs";
+    if (owners->polling.is_attached && !owners->has_flag)
+        return "soak enters a running program only when it is asked to";
     if (!owners->has_flag && !owners->has_light_heap)
         return "--no-heap was given";
-    if (RUNTIME_SUPPORT[owner->runtime].poller && !owners->has_flag)
+    if (support->poller && !owners->has_flag)
         return owner->poller ? "it has not collected its whole heap lately"
                              : "it publishes no counters";
+    if (RUNTIMES[owner->runtime].probe_needs)
+        return RUNTIMES[owner->runtime].probe_needs;
     return owners->has_flag ? "no probe could enter it, as in a chroot or a container, under "
                               "another user, or in a static or setuid program"
                             : "with no flag, soak follows only shells and Node.js to it";
@@ -61,12 +67,15 @@ static const char *why_unseen(const Owners *owners, const Owner *owner)
 /* A probe that is there and stands aside gives its own remedy, if it has one. */
 static const char *remedy_for(const Owners *owners, const Owner *owner)
 {
-    const Probe *probe = &RUNTIME_SUPPORT[owner->runtime].probe;
-    if ((owner->has_probe && owner->trouble) || probe_is_left_out(probe))
+    const RuntimeSupport *support = &RUNTIME_SUPPORT[owner->runtime];
+    const bool has_own_remedy =
+        owner->trouble && (owner->has_probe || (support->poller && !support->probe.file));
+    if (has_own_remedy || !RUNTIMES[owner->runtime].has_heap_probe ||
+        (os_lacks(OS_FEATURE_NATIVE_PROBE) && probe_is_left_out(&support->probe)))
         return "";
-    return owners->is_attached ? ". Start it under 'soak watch --heap'"
-           : owners->has_flag  ? ""
-                               : ". Add --heap";
+    if (owners->polling.is_attached && !support->attacher)
+        return ". Start it under 'soak watch --heap'";
+    return owners->has_flag ? "" : ". Add --heap";
 }
 
 static void join(Coverage *coverage, Covered covered)
@@ -157,13 +166,13 @@ static Owner *find_owner(const Owners *owners, size_t member)
     return NULL;
 }
 
-static void look(Owner *owner, double now)
+static void look(const Owners *owners, Owner *owner, double now)
 {
     OsRuntime runtime = os_process_runtime(&owner->process);
     owner->runtime = runtime.kind ? runtime.kind : owner->runtime;
     os_runtime_close(&runtime);
     const Poller *poller = RUNTIME_SUPPORT[owner->runtime].poller;
-    owner->poller = poller ? poller->open(&owner->process) : NULL;
+    owner->poller = poller ? poller->open(&owner->process, &owners->polling) : NULL;
     if (!owner->title)
         owner->title = os_process_title(owner->process.pid);
     const bool is_known = RUNTIMES[owner->runtime].has_collector && (!poller || owner->poller);
@@ -200,14 +209,14 @@ void owners_update(Owners *owners, const Tree *tree, double now)
         const bool has_threads = member->process.threads >= COLLECTORS_THREADS;
         const bool has_weight =
             bytes_of(member) >= fmin(WEIGHTY_SHARE, 0.5 / (double)tree->count) * total;
-        if (!member->measured || !(has_threads || owners->has_flag))
+        if (!member->measured)
             continue;
         Owner *owner = find_owner(owners, i);
         if (!owner && (has_threads || has_weight) && owners->count < MOST_OWNERS) {
             const Owner fresh = {member->process,
                                  i,
                                  .born = now,
-                                 .next_look = now + SHORTEST_WAIT_SECONDS,
+                                 .next_look = now + (owners->has_flag ? 0 : SHORTEST_WAIT_SECONDS),
                                  .busy_at = now,
                                  .heavy_at = NAN,
                                  .first_bytes = bytes_of(member),
@@ -228,7 +237,7 @@ void owners_update(Owners *owners, const Tree *tree, double now)
             owner->has_child =
                 owner->has_child || tree->members[child].process.parent == member->process.pid;
         if (now >= owner->next_look)
-            look(owner, now);
+            look(owners, owner, now);
     }
 }
 

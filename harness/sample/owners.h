@@ -38,7 +38,8 @@ typedef struct {
     size_t count;
     Coverage ended; /* of those that are gone */
     /* What was asked, which tells why a process has no probe. */
-    bool is_attached, has_flag, has_light_heap;
+    bool has_flag, has_light_heap;
+    PollerOptions polling;
 } Owners;
 
 void owners_update(Owners *owners, const Tree *tree, double now);

@@ -19,7 +19,7 @@ typedef struct {
     double duration, extend, interval, ready_timeout; /* seconds, or 0 */
     double max_memory;                                /* bytes, or 0 */
     Switch fail_fast, sites, heap;
-    char *load, *step_regex;
+    char *load, *step_regex, *log;
     ReadySign ready;
     Strings pattern;
     Pairs written; /* each field and value as it was given, in order: a key may come twice */

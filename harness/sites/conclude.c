@@ -6,13 +6,23 @@
 #include "harness/sites/sites.h"
 #include "os/missing.h"
 
+static bool any_grows(const GrowingSeries *growing)
+{
+    for (SeriesId id = 0; id < SERIES_COUNT; id++)
+        if (growing->grows[id])
+            return true;
+    return false;
+}
+
+/* After a late start, a cache that only replaces its entries looks like a site that grows. */
 Sites sites_find(SiteTracker *tracker, const GrowingSeries *growing)
 {
     Candidates all = {0}, wanted = {0};
     for (size_t i = 0; i < tracker->count; i++)
         growth_find(tracker->histories[i], &(GrowthQuestion){tracker->limits, *growing}, &all);
     for (size_t i = 0; i < all.count; i++)
-        if (tracker->lists_all || all.items[i].site.kind == SITE_UNCOLLECTED)
+        if ((tracker->lists_all && (!tracker->came_late || any_grows(growing))) ||
+            all.items[i].site.kind == SITE_UNCOLLECTED)
             APPEND(wanted.items, wanted.count, all.items[i]);
     tracker->libraries = (Libraries){0};
     for (size_t i = 0; i < wanted.count; i++)

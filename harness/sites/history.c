@@ -313,14 +313,21 @@ void site_history_add_stacks(const SiteHistory *history, const StackSeries *seri
     }
 }
 
+Index site_history_series_by_stack(const SiteHistory *history)
+{
+    Index index = {0};
+    for (const Slot *slot = history->slots; slot < history->slots + history->slot_count; slot++)
+        if (slot->series != NO_ACCOUNT)
+            index_set(&index, index_key_of_pair(history->file_id, slot->hash), (uint32_t)slot->series + 1);
+    return index;
+}
+
 bool site_history_has_any(const SiteHistory *history, const Site *site)
 {
-    Index stacks = {0};
+    Index stacks = site_history_series_by_stack(history);
     bool has_any = false;
-    for (size_t i = 0; i < site->stack_count; i++)
-        index_set(&stacks, site->stacks[i], 1);
-    for (size_t i = 0; i < history->slot_count && !has_any; i++)
-        has_any = index_get(&stacks, index_key_of_pair(history->file_id, history->slots[i].hash));
+    for (size_t i = 0; i < site->stack_count && !has_any; i++)
+        has_any = index_get(&stacks, site->stacks[i]);
     index_free(&stacks);
     return has_any;
 }

@@ -1,6 +1,7 @@
 /* The live bytes over time of each site in one table. Its size is bounded. */
 #pragma once
 
+#include "base/index.h"
 #include "base/record/readings.h"
 #include "harness/sample/tables.h"
 #include "harness/sites/folding.h"
@@ -66,6 +67,8 @@ Readings site_history_readings(const SiteHistory *history, const StackSeries *se
 
 /* Gives the site the keys of the stacks that the series sums. */
 void site_history_add_stacks(const SiteHistory *history, const StackSeries *series, Site *site);
+/* From the key of each stack to its finest series, plus one. The caller frees it. */
+Index site_history_series_by_stack(const SiteHistory *history);
 bool site_history_has_any(const SiteHistory *history, const Site *site); /* of its stacks */
 
 typedef struct {

@@ -118,11 +118,12 @@ static bool comes_and_goes(const Parts *parts, size_t first, double now)
     return staying_bytes < OUTGROWN_FACTOR * gone_bytes;
 }
 
-/* Only a little of a thread's stack is ever touched. */
+/* Only a little of a large stack is ever touched. */
 static double weight_of(const Site *site)
 {
-    static const double TOUCHED_SHARE = 1.0 / 128;
-    return site_weight(site) * (site->kind == SITE_THREADS ? TOUCHED_SHARE : 1);
+    static const double TOUCHED_BYTES = KIB(64);
+    return site_weight(site) *
+           (site->kind == SITE_THREADS ? fmin(TOUCHED_BYTES * site->count / site->live_bytes, 1) : 1);
 }
 
 static int fastest_first(const void *a, const void *b)

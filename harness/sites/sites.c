@@ -47,13 +47,13 @@ static bool remove_table(const SiteTracker *tracker, const char *path)
     return is_hidden || is_removed;
 }
 
-void sites_sweep(SiteTracker *tracker)
+void sites_sweep(SiteTracker *tracker, bool is_over)
 {
     TableFiles files = tables_list(tracker->folder);
     for (const TableFile *file = files.items; file < files.items + files.count; file++) {
         OsProcess process;
         TableHeader header;
-        if (os_process_find(file->pid, &process) && !process.zombie)
+        if (!is_over && os_process_find(file->pid, &process) && !process.zombie)
             continue;
         const bool readable = table_read_header_at(file->path, &header);
         if (remove_table(tracker, file->path) && readable)

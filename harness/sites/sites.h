@@ -19,6 +19,7 @@ typedef struct {
     char *folder;    /* of the tables */
     bool lists_all;  /* --sites; without it, only memory that piles up between forced collections */
     bool is_unasked; /* no flag was given, so a program with no probe is no news */
+    bool came_late;  /* the program was running, and what it frees of its older memory is unseen */
     Strings own;     /* --own */
     TrendLimits limits;      /* those of private memory */
     SiteHistory **histories; /* of the living processes, and of dead ones in which something grew */
@@ -34,8 +35,8 @@ void sites_read(SiteTracker *tracker, const Roster *roster, double second, doubl
 void sites_read_now(SiteTracker *tracker, const Roster *roster, double second); /* however lately */
 /* Whether a site of this table would grow if the process's memory proved to. */
 bool sites_may_grow(const SiteTracker *tracker, const SiteHistory *history);
-/* Removes the tables of processes that have ended. */
-void sites_sweep(SiteTracker *tracker);
+/* Removes the tables of processes that have ended, or at the end of the run all of them. */
+void sites_sweep(SiteTracker *tracker, bool is_over);
 
 /* conclude.c */
 

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "harness/holders/holders.h"
 #include "harness/runtimes/languages.h"
+#include "harness/snapshots/turnover.h"
 #include "os/clock.h"
 
 enum { MOST_ALBUMS = 3 };
@@ -17,6 +18,7 @@ static const double GAP_BYTES = KIB(192), SHORTEST_GAP_SECONDS = 1, LONGEST_GAP_
 static const double LONGEST_REPEATED_PAUSE_SECONDS = 25, NAP_SECONDS = 0.05;
 /* What any snapshot takes, however small the heap. */
 static const double LEAST_BYTES = MIB(8);
+static const double LONGEST_ATTACHED_PAUSE_SECONDS = 5;
 
 static Language language_of(const SiteHistory *history)
 {
@@ -27,7 +29,7 @@ static Language language_of(const SiteHistory *history)
 /* NULL unless its probe is there to dump a heap. */
 static const DumpKind *dump_of(const SiteHistory *history)
 {
-    return history->pid && history->rows ? language_dump(language_of(history)) : NULL;
+    return history->pid && (history->rows || (history->header.is_collected && history->header.readings)) ? language_dump(language_of(history)) : NULL;
 }
 
 static bool is_wanted(const Snapshots *snapshots, const char *table)
@@ -114,10 +116,17 @@ static char *lack_of_room(const SiteHistory *history, const Occasion *occasion, 
                  on_disk = (double)count * kind->disk_factor * bytes + LEAST_BYTES,
                  in_memory = kind->memory_factor * bytes + (disk.is_memory ? on_disk : 0) +
                              (kind->memory_factor > 0 ? LEAST_BYTES : 0);
+    const double pause = kind->pause_seconds_a_gibibyte * bytes / GIB(1);
+    if (occasion->is_attached && pause > LONGEST_ATTACHED_PAUSE_SECONDS)
+        return string_printf("a snapshot of its %s would pause it for about %s. Attach sooner after "
+                             "its next start, or start it under 'soak watch --sites'",
+                             units_size(bytes).text, units_time(pause).text);
     if (in_memory > occasion->room_bytes)
-        return string_printf("a snapshot would take about %s of memory, and it had room for %s. "
-                             "Give it a higher --max-memory or a shorter --duration",
-                             units_size(in_memory).text, units_size(occasion->room_bytes).text);
+        return string_printf("a snapshot would take about %s of memory, and it had room for %s. %s",
+                             units_size(in_memory).text, units_size(occasion->room_bytes).text,
+                             occasion->is_attached
+                                 ? "Raise its limit, or attach sooner after its next start"
+                                 : "Give it a higher --max-memory or a shorter --duration");
     if (on_disk > disk.free_bytes)
         return string_printf("a snapshot would take about %s of disk, and %s is free. Set TMPDIR "
                              "to a folder with more room",
@@ -134,10 +143,10 @@ static void wait_until(const Occasion *occasion, double moment)
 static char *fill_album(Album *album, const SiteHistory *history, const Occasion *occasion)
 {
     const DumpKind *kind = dump_of(history);
-    const Request request = {history->path, history->pid, kind->needs_waking,
+    const Request request = {history->path, history->pid, kind->needs_waking && !occasion->is_attached,
                              occasion->is_called_off, occasion->context};
     const size_t count =
-        occasion->goes_on && !exchange_is_ending(history->path) ? kind->snapshots : 1;
+        occasion->goes_on && !exchange_is_ending(history->path) ? (occasion->is_in_doubt ? MOST_SNAPSHOTS : kind->snapshots) : 1;
     const double gap =
         fmin(fmax(GAP_BYTES / occasion->per_second, SHORTEST_GAP_SECONDS), LONGEST_GAP_SECONDS);
     char *trouble = lack_of_room(history, occasion, count);
@@ -145,7 +154,7 @@ static char *fill_album(Album *album, const SiteHistory *history, const Occasion
         Taken *taken = &album->taken[album->count];
         if ((trouble = exchange_take(&request, occasion->began, taken)))
             break;
-        if (++album->count == count || taken->pause_seconds > LONGEST_REPEATED_PAUSE_SECONDS)
+        if (++album->count == count || taken->pause_seconds > (occasion->is_attached ? LONGEST_ATTACHED_PAUSE_SECONDS : LONGEST_REPEATED_PAUSE_SECONDS))
             break;
         wait_until(occasion, os_seconds() + gap);
     }
@@ -160,7 +169,10 @@ static void add_album(Snapshots *snapshots, const SiteHistory *history, const Oc
     if (snapshots->count == MOST_ALBUMS)
         return;
     Album album = {history->file_id, language_of(history)};
-    char *trouble = fill_album(&album, history, occasion);
+    Occasion rest = *occasion;
+    rest.room_bytes -= snapshots->used_bytes;
+    char *trouble = fill_album(&album, history, &rest);
+    snapshots->used_bytes += album.count ? dump_of(history)->memory_factor * object_bytes_of(history) : 0;
     double pause_seconds = 0;
     for (size_t i = 0; i < album.count; i++)
         pause_seconds += album.taken[i].pause_seconds;
@@ -244,14 +256,27 @@ void snapshots_read(Snapshots *snapshots)
         read_album(snapshots, &snapshots->albums[i]);
 }
 
-Holders snapshots_find_holders(const Snapshots *snapshots, const HolderQuestion *question)
+Holders snapshots_find_holders(Snapshots *snapshots, const SiteTracker *sites,
+                               const HolderQuestion *question)
 {
     Holders holders = {0};
-    for (const Album *album = snapshots->albums; album < snapshots->albums + snapshots->count;
-         album++)
-        if (album->map && album->count)
-            holders_find(album->map, question, &holders);
+    for (Album *album = snapshots->albums; album < snapshots->albums + snapshots->count; album++) {
+        if (!album->map || !album->count)
+            continue;
+        for (size_t i = 0; i < sites->count && question->per_second > 0; i++)
+            if (sites->histories[i]->file_id == album->table && sites->histories[i]->rows)
+                turnover_discount(album->map, sites->histories[i], question->sites);
+        holders_find(album->map, question, &holders);
+    }
     return holders;
+}
+
+void snapshots_explain_absence(const Snapshots *snapshots, Events *events)
+{
+    if (snapshots->wanted.count && !snapshots->count)
+        events_add(events, (Event){EVENT_NO_SNAPSHOT, .pid = NAN,
+                                   .text = "the process that grew had gone without notice, as by "
+                                           "_exit or a signal. End the run sooner, with --duration"});
 }
 
 void snapshots_close(Snapshots *snapshots)

@@ -19,6 +19,7 @@ typedef struct {
     size_t count;
     Strings wanted; /* the tables whose processes will wait before they exit */
     Events events;
+    double used_bytes; /* of the room, by the snapshots so far */
 } Snapshots;
 
 /* The state of the run in which snapshots are taken. */
@@ -27,6 +28,8 @@ typedef struct {
     double room_bytes; /* how much more memory the workload may take */
     double per_second; /* of the growth */
     bool goes_on;      /* it is still at work, so later snapshots would differ */
+    bool is_in_doubt;  /* its sites add up to far more than its growth */
+    bool is_attached;  /* it will go on after the run, and must hardly notice */
     bool (*is_called_off)(void *context);
     void *context;
 } Occasion;
@@ -44,5 +47,7 @@ void snapshots_take(Snapshots *snapshots, const SiteTracker *sites, const Analys
 
 /* Once the workload has ended: reads the dumps, and lets go of them. */
 void snapshots_read(Snapshots *snapshots);
-Holders snapshots_find_holders(const Snapshots *snapshots, const HolderQuestion *question);
+Holders snapshots_find_holders(Snapshots *snapshots, const SiteTracker *sites, const HolderQuestion *question);
+/* For a run that needed some, and has no event that tells of any. */
+void snapshots_explain_absence(const Snapshots *snapshots, Events *events);
 void snapshots_close(Snapshots *snapshots);

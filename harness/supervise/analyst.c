@@ -20,9 +20,10 @@ static Sites find_sites(void *analyst, const GrowingSeries *growing)
     return sites_find(&((Analyst *)analyst)->sites, growing);
 }
 
-static Holders find_holders(void *analyst, const HolderQuestion *question)
+static Holders find_holders(void *context, const HolderQuestion *question)
 {
-    return snapshots_find_holders(&((Analyst *)analyst)->snapshots, question);
+    Analyst *analyst = context;
+    return snapshots_find_holders(&analyst->snapshots, &analyst->sites, question);
 }
 
 Analysis analyst_analyse(Analyst *analyst, const Run *run)
@@ -86,9 +87,12 @@ static double consider_extending(Analyst *analyst)
     return INFINITY;
 }
 
-static bool is_being_stopped(void *board)
+/* It is asked all the time while a snapshot is awaited. */
+static bool is_being_stopped(void *context)
 {
-    return board_status(board).stage >= STAGE_TERMINATING;
+    Analyst *analyst = context;
+    entrant_renew_lease(analyst->entrant);
+    return board_status(analyst->board).stage >= STAGE_TERMINATING;
 }
 
 /* With `ending`, only of that process, which is about to exit. */
@@ -110,8 +114,7 @@ static void take_snapshots(Analyst *analyst, const Roster *roster, const SiteHis
                                    !ending && analysis.verdict == VERDICT_GROWTH &&
                                        status.reason != ENDED_MEMORY_LIMIT &&
                                        status.reason != ENDED_COMPLETED,
-                                   is_being_stopped,
-                                   board};
+                                   sites_exceed_growth(&copy.recording, &analysis), analyst->entrant != NULL, is_being_stopped, analyst};
         board_post(board, (Trigger){TRIGGER_SNAPSHOT_BEGUN});
         snapshots_take(&analyst->snapshots, &analyst->sites, &analysis, &occasion, ending);
     }
@@ -181,6 +184,16 @@ static void wind_up(Analyst *analyst, const Roster *roster)
     board_post(board, (Trigger){TRIGGER_SNAPSHOTS_OVER});
 }
 
+static void say(void *console, const char *sentence)
+{
+    console_say(console, "%s", sentence);
+}
+
+void analyst_enter(Analyst *analyst, const Roster *roster, double now)
+{
+    entrant_enter(analyst->entrant, roster, now, say, analyst->console);
+}
+
 void analyst_run(void *context)
 {
     Analyst *analyst = context;
@@ -201,12 +214,13 @@ void analyst_run(void *context)
             next_decision = consider_extending(analyst);
         board_update_roster(board, &roster, &roster_version);
         sites_read(&analyst->sites, &roster, now, status.steps);
-        if (analyst->sites.lists_all) {
+        analyst_enter(analyst, &roster, board_age(board));
+        if (analyst->sites.lists_all && !analyst->entrant) { /* that one's exit is never held up */
             next_wanting = want_snapshots(analyst, next_wanting);
             see_off_ending_processes(analyst, &roster);
         }
         if (board_age(board) >= next_sweep) {
-            sites_sweep(&analyst->sites);
+            sites_sweep(&analyst->sites, false);
             next_sweep = board_age(board) + SWEEP_SECONDS;
         }
         if (analyst->task->controls.sites == SWITCH_ON && now >= next_naming) {

@@ -123,7 +123,7 @@ static void analyse_whole(Session *session, Run *run)
     SiteTracker *tracker = &session->analyst.sites;
     Recording *recording = &run->recording;
     recorder_load_samples(session->recorder, &recording->samples);
-    sites_sweep(tracker);
+    sites_sweep(tracker, true);
     tracker->news.forced_count += session->meter.sampler.heaps.forced_count;
     tracker->news.forced_seconds += session->meter.sampler.heaps.forced_seconds;
     Snapshots *snapshots = &session->analyst.snapshots;
@@ -132,6 +132,8 @@ static void analyse_whole(Session *session, Run *run)
         events_add(&recording->events, snapshots->events.items[i]);
     analysis_free(&run->analysis);
     run->analysis = analyst_analyse(&session->analyst, run);
+    if (snapshots_would_explain(&run->analysis) && ended_by_itself(recording->ended))
+        snapshots_explain_absence(snapshots, &recording->events);
     snapshots_close(snapshots);
     if (run->analysis.closing_second > 0) /* so that `check` and the plots know of it */
         recording_add_phase(recording, PHASE_FINISHING, run->analysis.closing_second);
@@ -141,6 +143,7 @@ static void analyse_whole(Session *session, Run *run)
 static void conclude(void *context)
 {
     Session *session = context;
+    logfile_close(&session->log);
     output_finish(&session->output);
     os_bell_ring(session->scribe.bell);
     for (SessionThread thread = 0; thread < THREAD_COUNT; thread++)
@@ -155,6 +158,7 @@ static void conclude(void *context)
                       &session->task->secrets, &run->recording);
     record_last_events(session, &run->plan, &run->recording);
     runtime_versions_add(&session->meter.sampler.runtime_files, &run->recording.environment);
+    entrant_withdraw(session->analyst.entrant);
     analyse_whole(session, run);
 
     Error retried;

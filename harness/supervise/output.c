@@ -29,13 +29,29 @@ void output_close(Output *output)
     tail_free(&output->tail);
 }
 
+void output_look_for(Output *output, const Controls *controls, OsHandle *on_phase)
+{
+    output->on_phase = on_phase;
+    output->is_read = controls_read_output(controls);
+    if (output->is_read)
+        printed_open(&output->tail.printed, controls);
+}
+
+void output_hear(Output *output, size_t source, const char *bytes, size_t length)
+{
+    os_lock(output->lock);
+    tail_add(&output->tail, source, bytes, length);
+    output->tail_changed = true;
+    const bool has_phase = output->tail.printed.phases.count > 0;
+    os_unlock(output->lock);
+    if (has_phase && output->on_phase)
+        os_bell_ring(*output->on_phase);
+}
+
 bool output_open(Output *output, const OutputRoute *route, OsHandle ends[TAIL_STREAMS],
                  Error *error)
 {
-    const bool is_read = route->controls && controls_read_output(route->controls);
-    output->on_phase = route->on_phase;
-    if (is_read)
-        printed_open(&output->tail.printed, route->controls);
+    const bool is_read = output->is_read;
     for (size_t i = 0; i < TAIL_STREAMS; i++) {
         Stream *stream = &output->streams[i];
         stream->target = ends[i] = route->targets[i];
@@ -73,13 +89,7 @@ static bool take_in(Output *output, Stream *stream, bool finishing)
     }
     if (length <= 0)
         return false;
-    os_lock(output->lock);
-    tail_add(&output->tail, (size_t)(stream - output->streams), fresh, (size_t)length);
-    output->tail_changed = true;
-    const bool has_phase = output->tail.printed.phases.count > 0;
-    os_unlock(output->lock);
-    if (has_phase && output->on_phase)
-        os_bell_ring(*output->on_phase);
+    output_hear(output, (size_t)(stream - output->streams), fresh, (size_t)length);
     stream->written = stream->drops_colours ? 0 : LONGEST_COLOUR;
     stream->length = stream->drops_colours
                          ? colours_drop(&stream->colours, fresh, (size_t)length, stream->pending)

@@ -12,8 +12,6 @@ enum { READ_BYTES = 16384 };
 typedef struct {
     OsHandle targets[TAIL_STREAMS]; /* where its standard output and error should end up */
     bool share_terminal;            /* hand a target that is a terminal over, untouched */
-    const Controls *controls;       /* for their patterns; or NULL */
-    OsHandle *on_phase;             /* a bell, to ring when a pattern finds one; or NULL */
 } OutputRoute;
 
 typedef struct {
@@ -30,6 +28,7 @@ typedef struct {
     Stream streams[TAIL_STREAMS];
     OsThread *thread;
     OsHandle bell, *on_phase;
+    bool is_read; /* for patterns */
     atomic_bool finishing, hurried;
     /* To be read once it has finished. */
     bool gave_up;      /* on its reader */
@@ -43,6 +42,11 @@ typedef struct {
 
 void output_init(Output *output, Console *console);
 void output_close(Output *output);
+
+/* Has it read all text for the controls' patterns. `on_phase` is a bell, which is rung when one of
+ * them finds a phase. */
+void output_look_for(Output *output, const Controls *controls, OsHandle *on_phase);
+void output_hear(Output *output, size_t source, const char *bytes, size_t length);
 
 /* `ends` are for the workload. Once it has them, call output_start. */
 bool output_open(Output *output, const OutputRoute *route, OsHandle ends[TAIL_STREAMS],

@@ -29,25 +29,39 @@ static void begin_run(Task *task)
                    string_printf("%g", task->controls.duration));
 }
 
+static void tell_obstacle(Run *run, const char *clause)
+{
+    char *sentence = string_printf("%s cannot track this program: %s.",
+                                   run->plan.sites ? "--sites" : "--heap", clause);
+    events_add(&run->recording.events, (Event){EVENT_NO_SITES, .text = sentence});
+    free(sentence);
+}
+
 /* With no flag, a program that gets no probe is mostly one that needs none. */
 static void install_probes(Session *session)
 {
     Task *task = session->task;
-    const Plan *plan = &task->run.plan;
-    SiteTracker *sites = &session->analyst.sites;
     const char *obstacle;
-    sites->lists_all = plan->sites;
-    sites->is_unasked = plan->light_heap;
-    strings_add_all(&sites->own, &plan->own);
-    sites->folder =
-        inject_probes(plan, (Workload){&task->words, task->directory, &task->environment},
+    session->analyst.sites.folder =
+        inject_probes(&task->run.plan, (Workload){&task->words, task->directory, &task->environment},
                       &session->scratch, &obstacle);
-    if (sites->folder || plan->light_heap)
-        return;
-    char *sentence = string_printf("%s cannot track this program: %s.",
-                                   plan->sites ? "--sites" : "--heap", obstacle);
-    events_add(&task->run.recording.events, (Event){EVENT_NO_SITES, .text = sentence});
-    free(sentence);
+    if (obstacle && !task->run.plan.light_heap)
+        tell_obstacle(&task->run, obstacle);
+}
+
+/* The run begins after that, so what the probes take is not in its samples as growth. */
+static void enter_running(Session *session)
+{
+    Analyst *analyst = &session->analyst;
+    Roster roster = tree_roster(&session->meter.sampler.tree);
+    Error obstacle;
+    analyst->entrant = entrant_open(&session->task->run.plan, &session->meter.follower.slots[0].process,
+                                    &analyst->sites.folder, &obstacle);
+    if (!analyst->entrant)
+        tell_obstacle(&session->task->run, obstacle.message);
+    analyst_enter(analyst, &roster, 0);
+    session->board.began = os_seconds();
+    roster_free(&roster);
 }
 
 static bool prepare_environment(Session *session, Error *error)
@@ -58,7 +72,11 @@ static bool prepare_environment(Session *session, Error *error)
           progress_open(&session->meter.progress, &session->scratch, &task->environment, error)))
         return false;
     pairs_set_all(&session->starter.environment, &task->environment); /* without the probes */
-    if (task->run.plan.sites || task->run.plan.heap || task->run.plan.light_heap)
+    const Plan *plan = &task->run.plan;
+    SiteTracker *sites = &session->analyst.sites;
+    *sites = (SiteTracker){.lists_all = plan->sites, .is_unasked = plan->light_heap, .came_late = task_attaches(task)};
+    strings_add_all(&sites->own, &plan->own);
+    if (!task_attaches(task) && (plan->sites || plan->heap || plan->light_heap))
         install_probes(session);
     return true;
 }
@@ -68,9 +86,7 @@ static bool start_workload(Session *session, Error *error)
     const Task *task = session->task;
     const OutputRoute route = {
         {os_standard(task->output_to_stderr ? OS_ERRORS : OS_OUTPUT), os_standard(OS_ERRORS)},
-        task->in_foreground,
-        &task->controls,
-        &session->board.bells[BELL_METER]};
+        task->in_foreground};
     OsLaunch launch = {.words = (const char *const *)task->words.items,
                        .directory = task->directory,
                        .environment = &task->environment,
@@ -134,6 +150,8 @@ static bool attach(Session *session, Error *error)
     sampler_attach(&session->meter.sampler, &found);
     session->meter.sampler.container_is_named = named != NULL;
     board_set_found(&session->board, found);
+    if (session->task->run.plan.sites || session->task->run.plan.heap)
+        enter_running(session);
     return true;
 }
 
@@ -201,6 +219,10 @@ static bool start(Session *session, Error *error)
     if (!board_open(&session->board, error) || !os_bell_open(&session->scribe.bell, error) ||
         !prepare_environment(session, error))
         return false;
+    output_look_for(&session->output, &task->controls, &session->board.bells[BELL_METER]);
+    if (task->controls.log && !logfile_open(&session->log, task->controls.log, !task_attaches(task),
+                                            &session->output, error))
+        return false;
     Error no_gpu; /* NVML is slow to start, so that comes before the workload */
     Nvml *nvml = task->without_gpu ? NULL : nvml_open(&no_gpu);
     OsGpuCounters *gpu_counters = task->without_gpu ? NULL : os_gpu_counters_open();
@@ -230,7 +252,7 @@ Session *session_open(Task *task, Recorder *recorder, BatchContext *shared, Erro
     session->meter =
         (Meter){board, &session->bounds, recorder, &session->output, .latest = sample_empty()};
     session->scribe = (Scribe){recorder, &session->output, &task->secrets, OS_NO_HANDLE};
-    session->analyst = (Analyst){board, task, recorder, &session->bounds};
+    session->analyst = (Analyst){board, task, recorder, &session->bounds, &shared->console};
     session->starter = (Starter){board, task, recorder, &session->output};
     output_init(&session->output, &shared->console);
     progress_init(&session->meter.progress, &task->secrets);
@@ -255,8 +277,10 @@ void session_close(Session *session)
     os_job_close(session->watch.workload);
     os_close(&session->scribe.bell);
     snapshots_close(&session->analyst.snapshots);
-    sites_close(&session->analyst.sites);
     meter_close(&session->meter);
+    sites_close(&session->analyst.sites);
+    entrant_close(session->analyst.entrant);
+    logfile_close(&session->log);
     output_close(&session->output);
     board_close(&session->board);
     os_scratch_close(&session->scratch);

@@ -1,9 +1,10 @@
-/* One workload, from its start to its stored verdict. A session is up to six threads, each of which
+/* One workload, from its start to its stored verdict. A session is up to seven threads, each of which
  * may wait for one kind of thing and holds up no other:
  *
  *   watch    limits and signals      waits for nothing
  *   meter    samples, restarts       any process, the GPU's driver
  *   output   copies it through       the reader
+ *   log      follows --log           the disk
  *   starter  --ready, then the load  the network
  *   scribe   saves                   the database
  *   analyst  sites, --fail-fast      its own thinking
@@ -12,6 +13,7 @@
 #pragma once
 
 #include "harness/supervise/analyst.h"
+#include "harness/supervise/logfile.h"
 #include "harness/supervise/meter.h"
 #include "harness/supervise/scribe.h"
 #include "harness/supervise/starter.h"
@@ -47,6 +49,7 @@ typedef struct {
     Watch watch;
     Meter meter;
     Output output;
+    Logfile log;
     Scribe scribe;
     Analyst analyst;
     Starter starter;

@@ -43,7 +43,7 @@ void tail_add(Tail *tail, size_t stream, const char *bytes, size_t length)
 
 void tail_end(Tail *tail)
 {
-    for (size_t i = 0; i < TAIL_STREAMS; i++)
+    for (size_t i = 0; i < TAIL_SOURCES; i++)
         read_line(tail, &tail->open[i], true);
 }
 
@@ -53,7 +53,7 @@ char *tail_text(const Tail *tail)
     for (size_t i = tail->line_count - MIN_OF(tail->line_count, TAIL_LINES); i < tail->line_count;
          i++)
         text_printf(&text, "%s\n", tail->lines[i % TAIL_LINES]);
-    for (size_t i = 0; i < TAIL_STREAMS; i++) {
+    for (size_t i = 0; i < TAIL_SOURCES; i++) {
         char *clean = kept_part(&tail->open[i]);
         if (*clean)
             text_printf(&text, "%s\n", clean);
@@ -64,7 +64,7 @@ char *tail_text(const Tail *tail)
 
 void tail_free(Tail *tail)
 {
-    for (size_t i = 0; i < TAIL_STREAMS; i++)
+    for (size_t i = 0; i < TAIL_SOURCES; i++)
         text_free(&tail->open[i].text);
     for (size_t i = 0; i < TAIL_LINES; i++)
         free(tail->lines[i]);

@@ -4,7 +4,8 @@
 
 #include "harness/supervise/printed.h"
 
-enum { TAIL_STREAMS = 2, TAIL_LINES = 40 };
+/* Text comes from standard output and error, and from a log. */
+enum { TAIL_STREAMS = 2, TAIL_LOG = TAIL_STREAMS, TAIL_SOURCES, TAIL_LINES = 40 };
 
 typedef struct {
     Text text;
@@ -14,7 +15,7 @@ typedef struct {
 /* Starts as {.printed.step = NAN}. */
 typedef struct {
     Printed printed;             /* the tail closes it */
-    OpenLine open[TAIL_STREAMS]; /* those that are still being printed */
+    OpenLine open[TAIL_SOURCES]; /* those that are still being printed */
     char *lines[TAIL_LINES];
     size_t line_count;
 } Tail;

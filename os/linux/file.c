@@ -90,7 +90,8 @@ bool os_folder_list(const char *path, Strings *names)
 bool os_file_replace(const char *path, const Text *content)
 {
     char *draft = string_printf("%s.%d.part", path, getpid());
-    FILE *file = fopen(draft, "we");
+    unlink(draft); /* in a folder that others may write to, it could be a link */
+    FILE *file = fopen(draft, "wxe");
     bool ok = file && fwrite(text_string(content), 1, content->length, file) == content->length;
     ok = file && fclose(file) == 0 && ok && rename(draft, path) == 0;
     const int cause = errno;

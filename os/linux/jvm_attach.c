@@ -52,10 +52,15 @@ static OsHandle dial(const char *path)
     return line;
 }
 
+static char *socket_of(const OsProcess *process, Identity identity)
+{
+    return string_printf("/proc/%d/root/tmp/.java_pid%ld", process->reader, identity.own_pid);
+}
+
 /* Anyone may make a socket in /tmp, so it counts only if the JVM itself is at its other end. */
 static OsHandle connect_to(const OsProcess *process, Identity identity)
 {
-    char *path = string_printf("/proc/%d/root/tmp/.java_pid%ld", process->reader, identity.own_pid);
+    char *path = socket_of(process, identity);
     OsHandle line = dial(path);
     free(path);
     struct ucred peer;
@@ -69,8 +74,9 @@ static OsHandle connect_to(const OsProcess *process, Identity identity)
 static bool quit_goes_to_hotspot(const OsProcess *process, Identity identity)
 {
     char *name = os_process_name(process->pid), *words = os_process_command_line(process->pid);
-    const bool is_plain =
-        string_equal(name, "java") && !strstr(words, "-Xrs") && !strstr(words, "ReduceSignalUsage");
+    const bool is_plain = string_equal(name, "java") && !strstr(words, "-Xrs") &&
+                          !strstr(words, "ReduceSignalUsage") &&
+                          !strstr(words, "+DisableAttachMechanism");
     free(name);
     free(words);
     return is_plain && identity.handles_quit;
@@ -101,18 +107,23 @@ static bool knock(OsJvmDoor *door, const OsProcess *process, Identity identity)
     return is_the_jvms && kill(process->pid, SIGQUIT) == 0;
 }
 
-static OsJvmAnswer converse(OsHandle line, const char *command, double seconds)
+static OsJvmAnswer converse(OsHandle line, OsJvmRequest *request)
 {
-    Text request = {0}; /* the protocol's version, and an operation with three arguments */
-    text_printf(&request, "1%cjcmd%c%s%c%c%c", 0, 0, command, 0, 0, 0);
-    const bool is_sent =
-        send((int)line, request.data, request.length, MSG_NOSIGNAL) == (ssize_t)request.length;
-    text_free(&request);
-    if (is_sent && !os_wait(&(OsWait){line}, 1, seconds))
-        return OS_JVM_SLOW;
-    char status = 0;
-    return is_sent && read((int)line, &status, 1) == 1 && status == '0' ? OS_JVM_DONE
-                                                                        : OS_JVM_REFUSED;
+    Text words = {0}; /* the protocol's version, and an operation with three arguments */
+    text_printf(&words, "1%c%s%c", 0, request->operation, 0);
+    for (size_t i = 0; i < COUNT_OF(request->arguments); i++)
+        text_printf(&words, "%s%c", request->arguments[i] ? request->arguments[i] : "", 0);
+    const bool is_sent = send((int)line, words.data, words.length, MSG_NOSIGNAL) == (ssize_t)words.length;
+    text_free(&words);
+    size_t length = 0;
+    for (ssize_t more = is_sent; more > 0 && length + 1 < sizeof request->reply;) {
+        if (!os_wait(&(OsWait){line}, 1, request->seconds))
+            return OS_JVM_SLOW;
+        more = read((int)line, request->reply + length, sizeof request->reply - 1 - length);
+        length += more > 0 ? (size_t)more : 0;
+    }
+    request->reply[length] = '\0';
+    return *request->reply == '0' ? OS_JVM_DONE : OS_JVM_REFUSED;
 }
 
 static void stop_knocking(OsJvmDoor *door)
@@ -125,8 +136,7 @@ static void stop_knocking(OsJvmDoor *door)
 
 /* It knocks once only: a JVM that is listening already would take the signal as a wish for its
  * threads. */
-OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *command,
-                       double seconds)
+OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, OsJvmRequest *request)
 {
     const Identity identity = identity_of(process);
     OsHandle line = connect_to(process, identity);
@@ -138,10 +148,19 @@ OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *co
                      : door->knock && os_seconds() < door->knocked_at + LONGEST_OPENING_SECONDS;
         return is_opening ? OS_JVM_NOT_YET : OS_JVM_REFUSED;
     }
+    door->was_opened = door->was_opened || door->knock;
     stop_knocking(door);
-    const OsJvmAnswer answer = converse(line, command, seconds);
+    const OsJvmAnswer answer = converse(line, request);
     os_close(&line);
     return answer;
+}
+
+void os_jvm_door_remove(OsJvmDoor *door, const OsProcess *process)
+{
+    char *path = socket_of(process, identity_of(process));
+    if (door->was_opened)
+        unlink(path);
+    free(path);
 }
 
 static bool is_abandoned(const char *path)

@@ -24,3 +24,5 @@ void signal_children(OsPid parent, int signal);
 bool descendants_have_detached(OsPid root);
 /* Removes a folder with all that is in it, and follows no link. */
 void remove_tree(const char *path);
+
+bool program_is_go(OsHandle file);

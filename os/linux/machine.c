@@ -88,13 +88,31 @@ char *os_machine_pid_space(void)
     return space;
 }
 
-/* In a container, the path may name the host's tree while only the container's part is mounted. */
-static bool try_mount(OsContainer *cgroup, const char *mount, const char *path)
+static bool try_folder(OsContainer *cgroup, const char *mount, const char *path)
 {
     snprintf(cgroup->path, sizeof cgroup->path, "%s%.*s", mount, (int)strcspn(path, "\n"), path);
-    if (access(cgroup->path, F_OK) != 0)
-        snprintf(cgroup->path, sizeof cgroup->path, "%s", mount);
-    return access(cgroup->path, F_OK) == 0;
+    return !string_starts(path, "/..") && access(cgroup->path, F_OK) == 0;
+}
+
+/* A container may have only its own part of the tree mounted, whatever its path says. That part is
+ * soak's own, so a process elsewhere is looked for in the mounts that it has itself. */
+static bool try_hierarchy(OsContainer *cgroup, OsPid pid, const char *mount, const char *label)
+{
+    char *theirs = proc_read("/proc/%d/cgroup", pid), *ours = proc_read("/proc/self/cgroup"),
+         *their_mount = string_printf("/proc/%d/root%s", pid, mount);
+    const char *path = strstr(theirs, label), *own_path = strstr(ours, label);
+    struct stat a, b;
+    const bool is_beside_soak =
+                   path && own_path && strncmp(path, own_path, strcspn(own_path, "\n") + 1) == 0,
+               has_own_mount = stat(mount, &a) == 0 && stat(their_mount, &b) == 0 &&
+                               (a.st_dev != b.st_dev || a.st_ino != b.st_ino);
+    const bool is_found = path && (try_folder(cgroup, mount, path + strlen(label)) ||
+                                   (is_beside_soak && try_folder(cgroup, mount, "")) ||
+                                   (has_own_mount && try_folder(cgroup, their_mount, "")));
+    free(their_mount);
+    free(ours);
+    free(theirs);
+    return is_found;
 }
 
 static double own_oom_kills(const OsContainer *container)
@@ -112,15 +130,12 @@ OsContainer *os_container_none(void)
 OsContainer *os_container_of(OsPid pid)
 {
     OsContainer *cgroup = os_container_none();
-    char *text = proc_read("/proc/%d/cgroup", pid);
     const char *given = getenv("SOAK_CGROUP");
-    const char *v1 = strstr(text, ":memory:"), *v2 = strstr(text, "0::");
-    if (!(given && try_mount(cgroup, given, "")) &&
-        !(v1 && try_mount(cgroup, "/sys/fs/cgroup/memory", v1 + strlen(":memory:"))) &&
-        !(v2 && try_mount(cgroup, "/sys/fs/cgroup", v2 + strlen("0::"))))
+    if (!(given && try_folder(cgroup, given, "")) &&
+        !try_hierarchy(cgroup, pid, "/sys/fs/cgroup/memory", ":memory:") &&
+        !try_hierarchy(cgroup, pid, "/sys/fs/cgroup", "0::"))
         cgroup->path[0] = '\0';
     cgroup->counts_kills = !isnan(own_oom_kills(cgroup));
-    free(text);
     return cgroup;
 }
 
@@ -132,7 +147,7 @@ static const char *without_hierarchy(const char *line)
     return colon ? colon + 1 : line;
 }
 
-static bool try_folder(OsContainer *cgroup, const char *mount, const char *path)
+static bool try_named(OsContainer *cgroup, const char *mount, const char *path)
 {
     char *folder = string_printf("%s%s", mount, path),
          *list = string_printf("%s/cgroup.procs", folder);
@@ -148,7 +163,7 @@ OsContainer *os_container_at(const char *path)
                                          "/sys/fs/cgroup/unified/", "/sys/fs/cgroup/systemd/"};
     OsContainer *cgroup = os_container_none();
     for (size_t i = 0; *path && i < COUNT_OF(MOUNTS); i++) {
-        if (try_folder(cgroup, MOUNTS[i], without_hierarchy(path))) {
+        if (try_named(cgroup, MOUNTS[i], without_hierarchy(path))) {
             cgroup->counts_kills = !isnan(own_oom_kills(cgroup));
             return cgroup;
         }

@@ -297,7 +297,29 @@ Exit os_process_exit(OsPid pid, OsHandle watch)
     return shown ? exit_of_status(shown) : UNKNOWN_EXIT;
 }
 
+/* Any signal with a handler would end such a wait. */
+static bool waits_for_signal(OsPid pid, const char *thread)
+{
+    char *text = proc_read("/proc/%d/task/%s/syscall", pid, thread);
+    const long call = strtol(text, NULL, 10);
+    free(text);
+#ifdef SYS_pause
+    if (call == SYS_pause)
+        return true;
+#endif
+    return call == SYS_rt_sigsuspend || call == SYS_rt_sigtimedwait;
+}
+
 void os_process_wake(OsPid pid)
 {
-    kill(pid, SIGURG);
+    char *folder = string_printf("/proc/%d/task", pid);
+    Strings threads = {0};
+    os_folder_list(folder, &threads);
+    size_t at = 0;
+    while (at < threads.count && waits_for_signal(pid, threads.items[at]))
+        at++;
+    if (at < threads.count)
+        syscall(SYS_tgkill, pid, strtol(threads.items[at], NULL, 10), SIGURG);
+    strings_free(&threads);
+    free(folder);
 }

@@ -27,15 +27,11 @@ static Runtime runtime_by_signs(const char *program, const char *maps)
 }
 
 /* Its linker puts a note in the file's first page. */
-static bool is_go(const char *path)
+bool program_is_go(OsHandle file)
 {
     static const char NOTE[] = {4, 0, 0, 0, 'G', 'o', 0, 0};
     char page[4096];
-    OsHandle file = open(path, O_RDONLY | O_CLOEXEC);
-    const bool found =
-        os_file_read_at(file, 0, page, sizeof page) && memmem(page, sizeof page, NOTE, sizeof NOTE);
-    os_close(&file);
-    return found;
+    return os_file_read_at(file, 0, page, sizeof page) && memmem(page, sizeof page, NOTE, sizeof NOTE);
 }
 
 /* Opens a mapped file with `part` in its path. One that has been replaced is listed as "PATH
@@ -82,8 +78,11 @@ OsRuntime os_process_runtime(const OsProcess *process)
         runtime.file = has_library(&RUNTIMES[runtime.kind], maps)
                            ? open_mapped(process, maps, RUNTIMES[runtime.kind].library)
                            : open(link, O_RDONLY | O_CLOEXEC);
-    if (!runtime.kind && *maps)
-        runtime.kind = is_go(link) ? RUNTIME_GO : RUNTIME_NATIVE;
+    if (!runtime.kind && *maps) {
+        OsHandle file = open(link, O_RDONLY | O_CLOEXEC);
+        runtime.kind = program_is_go(file) ? RUNTIME_GO : RUNTIME_NATIVE;
+        os_close(&file);
+    }
     runtime.libc = open_mapped(process, maps, strstr(maps, "/libc.so.") ? "/libc.so." : "/libc-2.");
     free(link);
     free(maps);

@@ -51,9 +51,8 @@ static const char *temporary_folder(void)
 }
 
 /* Its name is hidden, so that it outlasts a workload that empties the folder with a wildcard. */
-bool os_scratch_open(OsScratch *scratch, Error *error)
+static bool open_in(OsScratch *scratch, const char *temporary)
 {
-    const char *temporary = temporary_folder();
     uint64_t secret[2];
     os_random(secret, sizeof secret);
     char *root = string_printf("%s/.soak-XXXXXX", temporary);
@@ -61,13 +60,62 @@ bool os_scratch_open(OsScratch *scratch, Error *error)
         scratch->root = string_copy(root);
         scratch->folder = string_printf("%s/%016" PRIx64 "%016" PRIx64, root, secret[0], secret[1]);
     }
-    const bool ok =
-        (scratch->root && chmod(root, ENTER_ONLY) == 0 &&
-         make_folder(scratch->folder, ENTER_ONLY)) ||
-        error_system(error, "cannot make a folder in %s: %s. Set TMPDIR to a writable folder.",
-                     temporary, strerror(errno));
     free(root);
-    return ok;
+    return scratch->root && chmod(scratch->root, ENTER_ONLY) == 0 &&
+           make_folder(scratch->folder, ENTER_ONLY);
+}
+
+bool os_scratch_open(OsScratch *scratch, Error *error)
+{
+    const char *temporary = temporary_folder();
+    return open_in(scratch, temporary) ||
+           error_system(error, "cannot make a folder in %s: %s. Set TMPDIR to a writable folder.",
+                        temporary, strerror(errno));
+}
+
+static bool sees_as_soak_does(const OsProcess *process, const char *path)
+{
+    char *theirs = string_printf("/proc/%d/root%s", process->reader, path);
+    struct stat a, b;
+    const bool is_same = stat(path, &a) == 0 && stat(theirs, &b) == 0 && a.st_dev == b.st_dev &&
+                         a.st_ino == b.st_ino;
+    free(theirs);
+    return is_same;
+}
+
+/* Another /tmp is reached through a descriptor, which outlasts the process. A link there would be
+ * followed in soak's own root. */
+bool os_scratch_open_for(OsScratch *scratch, const OsProcess *process, Error *error)
+{
+    char *own = os_self_program();
+    const bool is_alike =
+        sees_as_soak_does(process, temporary_folder()) && sees_as_soak_does(process, own);
+    free(own);
+    if (is_alike)
+        return os_scratch_open(scratch, error);
+    char *theirs = string_printf("/proc/%d/root/tmp", process->reader);
+    scratch->tmp = open(theirs, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    char *tmp = string_printf("/proc/%d/fd/%d", getpid(), (int)scratch->tmp);
+    const bool ok = scratch->tmp >= 0 && open_in(scratch, tmp);
+    const int cause = errno;
+    scratch->inside = string_printf("/tmp%s", ok ? scratch->folder + strlen(tmp) : "");
+    free(tmp);
+    free(theirs);
+    return ok || error_system(error, "soak cannot make a folder in its /tmp: %s", strerror(cause));
+}
+
+char *os_scratch_inside(const OsScratch *scratch, const char *path)
+{
+    return scratch->inside ? string_printf("%s%s", scratch->inside, path + strlen(scratch->folder))
+                           : string_copy(path);
+}
+
+OsScratch os_scratch_adopt(const char *root)
+{
+    char *above = os_path_folder(root);
+    const int tmp = open(above, O_PATH | O_CLOEXEC);
+    free(above);
+    return (OsScratch){string_printf("/proc/self/fd/%d/%s", tmp, os_path_name(root))};
 }
 
 static void remove_entry(int parent, const char *name, int depth) // NOLINT(misc-no-recursion)
@@ -96,6 +144,9 @@ void os_scratch_close(OsScratch *scratch)
         remove_tree(scratch->root);
     free(scratch->root);
     free(scratch->folder);
+    if (scratch->inside)
+        os_close(&scratch->tmp);
+    free(scratch->inside);
     *scratch = (OsScratch){0};
 }
 
@@ -147,10 +198,11 @@ char *os_scratch_add_file(const OsScratch *scratch, const char *original)
 {
     char *path = string_printf("%s/%s", scratch->folder, os_path_name(original));
     struct statvfs disk;
-    const bool copy = !is_open_to_all(original) && statvfs(scratch->folder, &disk) == 0 &&
+    const bool copy = (scratch->inside || !is_open_to_all(original)) && statvfs(scratch->folder, &disk) == 0 &&
                       !(disk.f_flag & ST_NOEXEC);
     return path_if(os_can_read(original) &&
-                       ((copy && copy_file(original, path)) || symlink(original, path) == 0),
+                       ((copy && copy_file(original, path)) ||
+ (!scratch->inside && symlink(original, path) == 0)),
                    path);
 }
 

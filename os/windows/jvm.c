@@ -1,10 +1,9 @@
 /* Windows' way of attaching runs code inside the JVM, so it is left out. */
 #include "os/jvm.h"
 
-OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, const char *command,
-                       double seconds)
+OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, OsJvmRequest *request)
 {
-    (void)door, (void)process, (void)command, (void)seconds;
+    (void)door, (void)process, (void)request;
     return OS_JVM_REFUSED;
 }
 

@@ -13,8 +13,10 @@ NODE_SCENARIOS = $(shell grep -l 'requires = { "node"' scenarios/upstream/*.lua)
 SCENARIOS += $(addprefix $(BUILD)/,$(NODE_SCENARIOS) $(wildcard scenarios/upstream/*/*.cjs))
 
 include tests/windows/unit.mk
+LEFT_OUT = harness/serve/% harness/runtimes/probe/% %/attach.c %/node/inspector.c \
+	$(filter-out %/frames.c,$(wildcard harness/runtimes/go/*.c))
 # absent/NAME.c stands in for a NAME.c that is left out.
-for_system = $(foreach file,$(filter-out harness/serve/% $(UNIT_LEFT_OUT),$(1)), \
+for_system = $(foreach file,$(filter-out $(LEFT_OUT) $(UNIT_LEFT_OUT),$(1)), \
 	$(or $(wildcard $(dir $(file))absent/$(notdir $(file))),$(file)))
 
 libs = -L$(WINDOWS_KIT)/lib $(patsubst %,-l%,$(1))

@@ -40,7 +40,7 @@ static const char *where_to_look(const Run *run)
         return " The sites show where it is allocated.";
     if (!sites_would_help(run))
         return "";
-    return words_was_started(run) ? " --sites names the line."
+    return words_flags_reach(run) ? " --sites names the line."
                                   : " Start it under 'soak watch --sites' to name the line.";
 }
 
@@ -64,6 +64,9 @@ static void native(Text *out, const Run *run)
         text_add(out, "The live heap is flat, so what grows is native memory outside it. Look for "
                       "a native object "
                       "that is never closed, or a leak in an add-on.");
+    else if (RUNTIMES[run->recording.runtime].has_collector)
+        text_add(out, "Memory keeps adding up, and the collector's heap may be where. Look first for "
+                      "what holds on to an object.");
     else if (run->recording.runtime == RUNTIME_PYTHON)
         text_add(out, "Memory from malloc or mmap keeps adding up. Python keeps large strings and "
                       "buffers there too, so look first for what holds on to an object, and then "
@@ -116,12 +119,17 @@ static void add_memory_beside(Text *out, const Run *run)
     if (is_guess)
         text_printf(out,
                     " They may account for the memory that grows, or it may be a second leak.%s",
-                    sites_would_help(run) && words_was_started(run) ? " --sites would tell." : "");
+                    sites_would_help(run) && words_flags_reach(run) ? " --sites would tell." : "");
 }
 
 static void threads(Text *out, const Run *run)
 {
-    if (grows(run, SERIES_THREADS))
+    if (grows(run, SERIES_GOROUTINES))
+        text_printf(out,
+                    "Goroutines pile up, %s, and each keeps its stack and what that refers to. Give "
+                    "each a way to end: close its channel, or cancel its context.%s",
+                    rate_of(run, SERIES_GOROUTINES).text, run->plan.sites ? "" : where_to_look(run));
+    else if (grows(run, SERIES_THREADS))
         text_printf(
             out,
             "Threads pile up, %s, and each holds a stack. Reuse one pool, or shut each one down.",
@@ -190,7 +198,7 @@ static void unknown(Text *out, const Run *run)
     text_add(out, "Nothing that was measured tells the cause");
     for (size_t i = 0; i < count; i++)
         text_printf(out, "%s%s", i == 0 ? ": it is not " : i + 1 < count ? ", " : " or ", flat[i]);
-    if (sites_would_help(run) && !words_was_started(run))
+    if (sites_would_help(run) && !words_flags_reach(run))
         text_add(out, ". Starting it under 'soak watch --sites' would see inside the program.");
     else if (sites_would_help(run) && memory_grows(run))
         text_add(out, ". --sites would see inside the program.");

@@ -11,9 +11,16 @@ static const double LONGEST_WAIT_SECONDS = 7 * 86400;
 /* A program that ends sooner would be too short to judge. */
 static const double SHORTEST_WORK_SECONDS = 3;
 
-bool words_was_started(const Run *run)
+static bool was_started(const Run *run)
 {
     return run->plan.workload != WORKLOAD_ATTACHED && run->recording.ended != ENDED_IMPORTED;
+}
+
+bool words_flags_reach(const Run *run)
+{
+    return was_started(run) ||
+           (run->plan.workload == WORKLOAD_ATTACHED && RUNTIMES[run->recording.runtime].can_be_entered &&
+            !recording_is_from_windows(&run->recording));
 }
 
 bool words_probes_can_load(const Run *run)
@@ -21,7 +28,7 @@ bool words_probes_can_load(const Run *run)
     const Recording *recording = &run->recording;
     const bool has_probe = !recording->runtime || RUNTIMES[recording->runtime].has_heap_probe;
     const bool was_refused =
-        words_was_started(run) &&
+        was_started(run) &&
         (recording_event(recording, EVENT_NO_SITES) || recording_event(recording, EVENT_NO_PROBE));
     return has_probe && !was_refused;
 }
@@ -38,10 +45,10 @@ const char *words_way_to_see_heap(const Run *run)
         return "More readings of the live heap";
     if (recording->ended == ENDED_IMPORTED)
         return "Logging the heap after each full collection";
-    if (!words_probes_can_load(run) || (run->plan.heap && words_was_started(run)) ||
+    if (!words_probes_can_load(run) || (run->plan.heap && words_flags_reach(run)) ||
         (recording->runtime == RUNTIME_JVM && recording_is_from_windows(recording)))
         return "Reporting live_heap_bytes";
-    return words_was_started(run) ? "--heap" : "Starting it under 'soak watch --heap'";
+    return words_flags_reach(run) ? "--heap" : "Starting it under 'soak watch --heap'";
 }
 
 static void add_warm_up(Text *out, const Run *run)
@@ -65,7 +72,7 @@ static void add_more_time(Text *out, const Run *run, double seconds)
                  ". No run of a practical length would decide it. Allow more with --tolerance");
         return;
     }
-    const bool ended_itself = recording->ended == ENDED_COMPLETED && words_was_started(run);
+    const bool ended_itself = recording->ended == ENDED_COMPLETED && was_started(run);
     const char *how = recording->untimed                   ? "Log"
                       : recording->ended == ENDED_IMPORTED ? "Log for"
                       : !ended_itself                      ? "Run for"

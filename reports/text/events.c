@@ -39,6 +39,11 @@ void words_unexplained(Text *out, const Run *run)
     const Cause cause = run->analysis.cause;
     const bool sites_should_show = cause == CAUSE_LIVE_HEAP || cause == CAUSE_NATIVE ||
                                    cause == CAUSE_UNTOUCHED || cause == CAUSE_UNKNOWN;
+    if (sites_exceed_growth(recording, &run->analysis)) {
+        text_add(out, "The sites add up to more than the growth, so some may only replace older "
+                      "memory, as a full cache does. In a longer run those level off.");
+        return;
+    }
     if (!run->plan.sites || !sites_should_show || !lacks_sites(run) ||
         recording->ended == ENDED_RUNNING || recording_event(recording, EVENT_NO_SITES) ||
         recording_event(recording, EVENT_NO_PROBE) ||
@@ -101,7 +106,9 @@ static void add_probe_event(Text *out, const Run *run, const Event *event, const
                         text);
         break;
     case EVENT_NO_PROBE:
-        text_add(out, "No probe reported. The program may be static or setuid, or may have cleared "
+        text_add(out, run->plan.workload == WORKLOAD_ATTACHED
+                          ? "No probe reported. soak enters a running program only if it is Python, Node.js, Java or Go."
+                          : "No probe reported. The program may be static or setuid, or may have cleared "
                       "its environment.");
         break;
     case EVENT_TABLE_FULL:

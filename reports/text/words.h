@@ -19,7 +19,7 @@ const char *words_step(const Run *run);    /* "epoch" or "step" */
 const char *words_refusal(const Run *run); /* why its allocator ran out, or NULL */
 /* What advice may count on: whether soak started the program, and whether a probe could be in it.
  */
-bool words_was_started(const Run *run);
+bool words_flags_reach(const Run *run); /* --heap and --sites, as it was watched */
 bool words_probes_can_load(const Run *run);
 const char *words_way_to_see_heap(const Run *run);          /* as the subject of a sentence */
 void words_title(Text *out, const Run *run);                /* handle-wrap/leaky */

@@ -54,6 +54,7 @@ report() {
     for megabytes in 50 500; do
         read -r seconds bytes objects pause holders < <(measure "$@" $megabytes leaky)
         seconds=$(calc "$seconds - $base_seconds")
+        seconds=$(awk "BEGIN { print ($seconds < 0.1 ? 0.1 : $seconds) }") # less is lost in the noise
         must "$name, $megabytes MB in $objects objects: holders" "$holders" "==" 1
         if [ $megabytes = 50 ] || [ -z "$longest" ]; then
             figure "  pause for a snapshot, seconds" "$(calc "$pause")"

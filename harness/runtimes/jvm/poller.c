@@ -32,8 +32,9 @@ typedef struct {
     const char *trouble;
 } Jvm;
 
-static void *open_jvm(const OsProcess *process)
+static void *open_jvm(const OsProcess *process, const PollerOptions *options)
 {
+    (void)options;
     const OsHandle file = os_process_open_jvm_counters(process);
     if (file == OS_NO_HANDLE)
         return NULL;
@@ -92,7 +93,7 @@ static const char *obstacle_to_forcing(const Jvm *jvm, const JvmCounters *counte
 static double force(Jvm *jvm, const OsProcess *process, double age, JvmCounters *counters)
 {
     const double before = counters->full_collections, young_before = counters->young_ended;
-    const OsJvmAnswer answer = os_jvm_ask(&jvm->door, process, "GC.run", ANSWER_SECONDS);
+    const OsJvmAnswer answer = os_jvm_ask(&jvm->door, process, &(OsJvmRequest){"jcmd", {"GC.run"}, ANSWER_SECONDS});
     if (answer == OS_JVM_NOT_YET)
         return 0;
     const bool has_collected =
@@ -139,7 +140,7 @@ static bool read_jvm(void *poller, const OsProcess *process, double age, Forcing
     }
     *heap = (PolledHeap){counters.size_bytes, counters.class_bytes, counters.limit_bytes,
                          jvm->live_bytes,     has_collected,        pause,
-                         jvm->trouble};
+                         jvm->trouble, NAN};
     return true;
 }
 

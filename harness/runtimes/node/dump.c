@@ -7,7 +7,7 @@
 #include "harness/runtimes/node/source_words.h"
 
 /* An object with more edges is a map, and all of its properties are keys. */
-enum { MOST_PROPERTIES = 128, FEW_ITEMS = 8 };
+enum { MOST_PROPERTIES = 128, FEW_ITEMS = 8, CODE_DEPTH = 3 };
 static const double SAMPLING_BYTES = 28804; /* as in probe/sampler.cjs */
 enum { UNRESOLVED = 1 << 29 };              /* in an edge's name */
 
@@ -33,7 +33,7 @@ typedef struct {
     Index types, variables, internals, properties;
     Index paired; /* the arrays whose first two items lie side by side, as a key and its value do */
     bool *has_faint_edge;
-    Name constants, elements, global, script, shared, shape;
+    Name constants, elements, global, scope, script, shared, shape;
     uint32_t prototype; /* the string "__proto__" */
 } Reader;
 
@@ -49,7 +49,7 @@ static Name remembered(Reader *reader, Index *known, uint32_t string, Namer *nam
 static Name name_type(Reader *reader, char *text)
 {
     if (string_starts(text, "system / Context") && !string_starts(text, "system / ContextCell"))
-        return names_add(reader->graph->names, "scope");
+        return reader->scope;
     if (string_starts(text, "global ("))
         return reader->global;
     return names_add(reader->graph->names, *text ? text : "(storage)");
@@ -103,11 +103,20 @@ static void give_types(Reader *reader)
     }
 }
 
+static bool is_pool(Reader *reader, uint32_t object)
+{
+    const V8Node *node = &reader->snapshot.nodes[object];
+    return node->kind == V8_CODE &&
+           remembered(reader, &reader->types, node->name, name_type) == reader->constants;
+}
+
 /* Nearly every object has an edge to its shape and its prototype, and one of them is enough. Those
- * by which the roots are found must all stay. */
+ * by which the roots and the source's words are found must all stay. */
 static void add_faint_edge(Reader *reader, uint32_t from, Name name, uint32_t to)
 {
-    if (!reader->has_faint_edge[to] || name == reader->shared || name == reader->script)
+    const V8Node *nodes = reader->snapshot.nodes;
+    if (!reader->has_faint_edge[to] || name == reader->shared || name == reader->script ||
+        (nodes[from].kind == V8_CODE && nodes[to].kind == V8_CODE) || is_pool(reader, from))
         graph_add_edge(reader->graph, from, EDGE_FAINT, name, to);
     reader->has_faint_edge[to] = true;
 }
@@ -138,6 +147,11 @@ static void add_edge(Reader *reader, uint32_t from, V8Edge edge)
     } else if (edge.kind == V8_PROPERTY || edge.kind == V8_ELEMENT || is_list) {
         graph_add_edge(reader->graph, from, EDGE_ITEM, 0, edge.to);
         object->items++;
+    } else if (object->type == reader->scope && !internal &&
+               reader->snapshot.nodes[edge.to].kind == V8_OBJECT &&
+               reader->graph->objects[edge.to].type != reader->scope) { /* V8 names none of a block's */
+        graph_add_edge(reader->graph, from, EDGE_FIELD,
+                       names_add(reader->graph->names, "a block's variable"), edge.to);
     } else {
         graph_add_edge(reader->graph, from, EDGE_HIDDEN, internal, edge.to);
     }
@@ -153,9 +167,6 @@ static uint32_t index_of(const Reader *reader, V8Edge edge)
 static void read_edges_of(Reader *reader, uint32_t from)
 {
     const V8Node *node = &reader->snapshot.nodes[from];
-    const bool has_constants =
-        node->kind == V8_CODE &&
-        remembered(reader, &reader->types, node->name, name_type) == reader->constants;
     uint32_t first_index = 0;
     for (uint32_t i = 0; i < node->edge_count && !reader->snapshot.dump->is_short; i++) {
         const V8Edge edge = v8_next_edge(&reader->snapshot);
@@ -169,10 +180,43 @@ static void read_edges_of(Reader *reader, uint32_t from)
             first_index = index;
         }
         add_edge(reader, from, edge);
-        if (has_constants && reader->snapshot.nodes[edge.to].kind == V8_STRING)
-            source_words_add(&reader->words,
-                             v8_text(&reader->snapshot, reader->snapshot.nodes[edge.to].name).text);
     }
+}
+
+/* From a function to its bytecode, perhaps by way of machine code, and to that one's constants. */
+// NOLINTNEXTLINE(misc-no-recursion): to a bounded depth
+static void mark_code(const Reader *reader, uint32_t from, int depth, Index *marked)
+{
+    const Graph *graph = reader->graph;
+    index_set(marked, from, 1);
+    for (uint32_t at = graph->objects[from].edge; at && depth; at = graph->edges[at].next) {
+        const uint32_t to = graph->edges[at].to;
+        if (reader->snapshot.nodes[to].kind == V8_CODE && graph->edges[at].name != reader->script &&
+            graph_follow(graph, to, reader->script) == NO_OBJECT)
+            mark_code(reader, to, depth - 1, marked);
+    }
+}
+
+/* The constants of code are in its source. But a script with no name was made by `eval` or
+ * `new Function`, perhaps from data. */
+static void learn_constants(Reader *reader)
+{
+    const Graph *graph = reader->graph;
+    const V8Snapshot *snapshot = &reader->snapshot;
+    Index generated = {0};
+    for (uint32_t i = 0; i < snapshot->node_count; i++) {
+        const uint32_t script =
+            snapshot->nodes[i].kind == V8_CODE ? graph_follow(graph, i, reader->script) : NO_OBJECT;
+        if (script != NO_OBJECT && !strpbrk(v8_text(snapshot, snapshot->nodes[script].name).text, ".:"))
+            mark_code(reader, i, CODE_DEPTH, &generated);
+    }
+    for (uint32_t i = 0; i < snapshot->node_count; i++)
+        for (uint32_t at = is_pool(reader, i) && !index_get(&generated, i) ? graph->objects[i].edge : 0;
+             at; at = graph->edges[at].next)
+            if (snapshot->nodes[graph->edges[at].to].kind == V8_STRING)
+                source_words_add(&reader->words,
+                                 v8_text(snapshot, snapshot->nodes[graph->edges[at].to].name).text);
+    index_free(&generated);
 }
 
 static void resolve_properties(Reader *reader)
@@ -222,6 +266,7 @@ static void read_objects(Reader *reader)
     for (uint32_t i = 0; i < reader->snapshot.node_count; i++)
         read_edges_of(reader, i);
     v8_add_roots(&reader->snapshot, reader->graph, &reader->words);
+    learn_constants(reader);
     resolve_properties(reader);
     mend_tables(reader);
 }
@@ -247,7 +292,8 @@ static bool read_dump(Dump *dump, Graph *graph)
                      .constants = names_add(names, "(constant pool)"),
                      .elements = names_add(names, "(object elements)"),
                      .global = names_add(names, "global"),
-                     .script = names_add(names, "script"),
+                     .scope = names_add(names, "scope"),
+ .script = names_add(names, "script"),
                      .shared = names_add(names, "shared"),
                      .shape = names_add(names, "map")};
     const bool is_whole =
@@ -263,6 +309,6 @@ static bool read_dump(Dump *dump, Graph *graph)
     return is_whole && !dump->is_short;
 }
 
-const DumpKind JAVASCRIPT_DUMP = {MOST_SNAPSHOTS,    .memory_factor = 9,
+const DumpKind JAVASCRIPT_DUMP = {MOST_SNAPSHOTS,    .memory_factor = 21,
                                   .disk_factor = 3,  .pause_seconds_a_gibibyte = 100,
                                   .read = read_dump, .signs = SIGNS};

@@ -1,8 +1,11 @@
 # The Node.js probe. It is only copied, so building it needs no Node.js. The top Makefile includes this.
-NODE_PROBE = $(patsubst harness/runtimes/node/probe/%,$(BUILD)/node/%,$(wildcard harness/runtimes/node/probe/*.cjs))
+# Bun's probe shares its files, and is installed among them.
+NODE_PROBE = $(addprefix $(BUILD)/node/,$(notdir $(wildcard harness/runtimes/*/probe/*.cjs)))
 
 all: $(NODE_PROBE)
 $(BUILD)/node/%: harness/runtimes/node/probe/%
+	@install -Dm644 $< $@
+$(BUILD)/node/%: harness/runtimes/bun/probe/%
 	@install -Dm644 $< $@
 
 install: install-node

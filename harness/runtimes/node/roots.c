@@ -102,7 +102,8 @@ static void add_modules(Finder *finder, Index *words)
     for (int is_own = true; is_own >= false; is_own--) {
         for (const Script *script = finder->scripts; script < finder->scripts + finder->count;
              script++) {
-            const V8Text name = v8_text(finder->snapshot, script->name);
+            V8Text name = v8_text(finder->snapshot, script->name);
+            name.text[strcspn(name.text, "?")] = '\0'; /* an import's query is data */
             if (is_own == (string_starts(name.text, "node:") || strstr(name.text, "node_modules")))
                 continue;
             source_words_add_script(words, name.text);

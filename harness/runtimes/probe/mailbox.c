@@ -86,10 +86,12 @@ void mailbox_wait_at_exit(const Mailbox *mailbox, void (*serve)(void))
     long limit = SNAPSHOT_ENDING_SECONDS;
     for (long polls = 0; polls < limit * POLLS_A_SECOND && mailbox_has(mailbox, SNAPSHOT_WANTED);
          polls++) {
-        if (mailbox_has(mailbox, SNAPSHOT_REQUEST))
+        if (mailbox_has(mailbox, SNAPSHOT_TAKEN))
             limit = SNAPSHOT_LONGEST_SECONDS;
-        if (serve && mailbox_take_request(mailbox))
+        if (serve && mailbox_take_request(mailbox)) {
+            limit = SNAPSHOT_LONGEST_SECONDS;
             serve();
+        }
         syscall(SYS_nanosleep, &(struct timespec){0, 1000000000 / POLLS_A_SECOND}, NULL);
     }
 }

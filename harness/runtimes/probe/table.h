@@ -37,7 +37,8 @@ typedef enum {
     TABLE_PYTHON,
     TABLE_JAVASCRIPT,
     TABLE_JAVA,
-    TABLE_LUA
+    TABLE_LUA,
+    TABLE_GO,
 } TableLanguage;
 
 /* Whose code a frame is, if the probe knows better than its path tells. */

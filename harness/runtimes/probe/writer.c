@@ -58,10 +58,10 @@ static const char *map_table(Writer *writer, int fd)
 }
 
 /* As PID.KIND. snprintf would take more of the stack than a coroutine may have. */
-static bool make_path(char path[PATH_MAX], const char *folder, const char *kind)
+static bool make_path(char path[PATH_MAX], const char *folder, int pid, const char *kind)
 {
     char digits[16] = "", *first = digits + sizeof digits - 1;
-    for (pid_t rest = getpid(); rest; rest /= 10)
+    for (int rest = pid; rest; rest /= 10)
         *--first = (char)('0' + rest % 10);
     if (strlen(folder) + sizeof digits + strlen(kind) + 2 > PATH_MAX)
         return false;
@@ -69,10 +69,10 @@ static bool make_path(char path[PATH_MAX], const char *folder, const char *kind)
     return true;
 }
 
-bool writer_open(Writer *writer, const char *folder, const char *kind, TableLanguage language)
+bool writer_open(Writer *writer, const char *folder, int pid, const char *kind, TableLanguage language)
 {
-    static char path[PATH_MAX];
-    if (!make_path(path, folder, kind))
+    char *path = writer->path;
+    if (!make_path(path, folder, pid, kind))
         return false;
     unlink(path); /* that of the program that this process ran before */
     const int fd =
@@ -93,6 +93,22 @@ bool writer_open(Writer *writer, const char *folder, const char *kind, TableLang
     }
     syscall(SYS_close, fd);
     return !trouble;
+}
+
+void writer_abandon(Writer *writer)
+{
+    if (writer->table)
+        syscall(SYS_mmap, writer->table, sizeof(Table), PROT_READ | PROT_WRITE,
+                MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    writer->mailbox = (Mailbox){""};
+}
+
+void writer_close(Writer *writer)
+{
+    if (!writer->table)
+        return;
+    syscall(SYS_munmap, writer->table, sizeof(Table));
+    memset(writer, 0, offsetof(Writer, next_stack));
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word)

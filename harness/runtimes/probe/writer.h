@@ -2,6 +2,7 @@
  * cancellation point, and survives a full disk. It takes no lock: that is for its caller. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "harness/runtimes/probe/mailbox.h"
@@ -22,6 +23,7 @@ typedef struct {
         uint32_t offset;
         uint16_t next;
     } names[WRITER_MOST_NAMES];
+    char path[PATH_MAX]; /* here, since a stack may be small */
 } Writer;
 
 bool writer_is_asked_for(const char *variable); /* the harness has set it to 1 */
@@ -29,7 +31,10 @@ bool writer_is_asked_for(const char *variable); /* the harness has set it to 1 *
 /* It needs a descriptor for a moment, so call it where no other thread can close one unawares. If
  * it fails, it leaves the reason for the harness where it can. A fork does not inherit the table.
  */
-bool writer_open(Writer *writer, const char *folder, const char *kind, TableLanguage language);
+bool writer_open(Writer *writer, const char *folder, int pid, const char *kind, TableLanguage language);
+/* For a probe that leaves. The file is let go of, and whatever is still written goes nowhere. */
+void writer_abandon(Writer *writer);
+void writer_close(Writer *writer); /* so that it can be opened again */
 
 /* The rest need an open writer. */
 

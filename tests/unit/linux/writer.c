@@ -1,13 +1,10 @@
-/* The probes' writer is not linked into the harness. */
-#include "harness/runtimes/probe/writer.c"  // NOLINT(bugprone-suspicious-include)
-#include "harness/runtimes/probe/mailbox.c" // NOLINT(bugprone-suspicious-include)
-
+#include "harness/runtimes/probe/writer.h"
 #include "tests/unit/test.h"
 
 TEST(a_table_is_not_full_while_one_of_its_places_holds_nothing)
 {
     static Writer writer;
-    assert_true(writer_open(&writer, test_path("."), NATIVE_TABLE_KIND, TABLE_NATIVE));
+    assert_true(writer_open(&writer, test_path("."), 1, NATIVE_TABLE_KIND, TABLE_NATIVE));
     for (uint32_t i = 0; i < TABLE_MOST_STACKS; i++)
         writer_account(&writer, writer_stack(&writer, &(TableStack){{{0, i}}, 1}), 1, 0, 1);
     writer_account(&writer, 77, -1, 0, -1);
@@ -15,5 +12,5 @@ TEST(a_table_is_not_full_while_one_of_its_places_holds_nothing)
     writer_account(&writer, 77, 1, 0, 1);
     assert_int_equal(writer_stack(&writer, &(TableStack){.depth = 3}), NO_STACK);
     assert_int_equal(writer.table->header.dropped, 1);
-    munmap(writer.table, sizeof *writer.table);
+    writer_close(&writer);
 }

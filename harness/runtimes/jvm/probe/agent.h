@@ -11,6 +11,7 @@
 #include <stdbool.h>
 
 #include "harness/runtimes/probe/guest.h"
+#include "harness/runtimes/probe/invitation.h"
 #include "harness/runtimes/probe/writer.h"
 
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     const Tracker *tracker; /* or NULL */
     bool sites, heap;
     atomic_bool has_ended;
+    Invitation invitation; /* its pid is 0 unless the agent has entered a running JVM */
+    atomic_bool is_visiting;
     atomic_uint pauses; /* for collections of any kind */
 } Agent;
 

@@ -43,6 +43,7 @@ void forcing_start(void)
 {
     is_on = true;
     began = agent_seconds();
+    due = spent_seconds = failures = 0;
 }
 
 void forcing_stop(void)

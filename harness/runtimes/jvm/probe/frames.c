@@ -130,3 +130,8 @@ ProbeFrame frames_read(TableFrame frame)
     return (ProbeFrame){TABLE_JAVA, (TableOrigin)record[1],  function,
                         file,       file + strlen(file) + 1, frame.place};
 }
+
+void frames_forget(void)
+{
+    memset(cache, 0, sizeof cache);
+}

@@ -11,6 +11,9 @@ enum { MOST_BEANS = 8, LONGEST_NAME = 64, PAUSES_OF_A_MARKING = 2 };
 /* Counting the objects one by one pauses the program, for about 0.2 s at this size. */
 static const double MOST_COUNTED_BYTES = 128 << 20;
 
+/* So many small objects would pause it for some 5 s. */
+static const double MOST_UNTRIED_BYTES = 1600 << 20;
+
 typedef struct {
     jobject items[MOST_BEANS];
     size_t count;
@@ -75,6 +78,8 @@ bool heap_start(JNIEnv *jni)
 {
     if (!java_class(jni, "java/lang/management/ManagementFactory")) /* it loads their library */
         return false;
+    if (pools.count) /* from an earlier visit */
+        return true;
     each_bean(jni, "getMemoryPools", "()[Ljava/lang/management/MemoryPoolMXBean;", add_pool);
     each_bean(jni, "getMemoryManagers", "()[Ljava/lang/management/MemoryManagerMXBean;",
               add_manager);
@@ -159,4 +164,12 @@ jlong heap_whole_collections(JNIEnv *jni)
         return count;
     const jlong others = pauses - count - java_call_long(jni, g1_young, "getCollectionCount");
     return count + (others > 0 ? others / PAUSES_OF_A_MARKING : 0);
+}
+
+bool heap_would_pause_long(JNIEnv *jni)
+{
+    jobject runtime = java_call_static(jni, "java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;");
+    const jlong used =
+        java_call_long(jni, runtime, "totalMemory") - java_call_long(jni, runtime, "freeMemory");
+    return !is_concurrent && (double)used > MOST_UNTRIED_BYTES;
 }

@@ -1,8 +1,11 @@
 /* Loading the agent. Whatever goes wrong, the JVM is told that all is well, or it would not start.
  */
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "harness/runtimes/jvm/probe/frames.h"
 #include "harness/runtimes/jvm/probe/java.h"
 #include "harness/runtimes/jvm/probe/native_frames.h"
 #include "harness/runtimes/jvm/probe/origins.h"
@@ -10,7 +13,7 @@
 #include "harness/runtimes/jvm/probe/samples.h"
 #include "harness/runtimes/jvm/probe/snapshots.h"
 
-enum { OLDEST_JDK = 17 };
+enum { OLDEST_JDK = 17, LEAVING_SECONDS = 10 };
 
 /* It is in the system's group, and is left out of the program's lists of threads. */
 static bool start_thread(JNIEnv *jni)
@@ -37,11 +40,15 @@ static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
         return;
     }
     origins_start(jni);
-    native_frames_start(jni, thread);
-    if (!start_thread(jni))
-        agent_trouble("the JVM would not start the probe's thread");
-    else if (agent.sites)
+    if (thread)
+        native_frames_start(jni, thread);
+    if (agent.sites)
         samples_start();
+    if (!start_thread(jni)) {
+        agent_trouble("the JVM would not start the probe's thread");
+        samples_stop();
+        agent.is_visiting = false;
+    }
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
@@ -65,7 +72,7 @@ static bool subscribe(void)
                                       .can_get_line_numbers = 1,
                                       .can_get_source_file_name = 1,
                                       .can_generate_garbage_collection_events = 1,
-                                      .can_generate_native_method_bind_events = 1};
+                                      .can_generate_native_method_bind_events = agent.tracker != NULL};
     const jvmtiEventCallbacks callbacks = {.VMInit = on_start,
                                            .VMDeath = on_end,
                                            .ThreadStart = samples_on_thread,
@@ -76,13 +83,13 @@ static bool subscribe(void)
            JVMTI(SetEventCallbacks, &callbacks, sizeof callbacks) &&
            agent_listen(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH) &&
            (!agent.sites || !agent.tracker || native_frames_listen()) &&
-           agent_listen(JVMTI_EVENT_VM_DEATH) && agent_listen(JVMTI_EVENT_VM_INIT);
+           agent_listen(JVMTI_EVENT_VM_DEATH) && (agent.invitation.pid || agent_listen(JVMTI_EVENT_VM_INIT));
 }
 
 static bool is_recent(void)
 {
     jint version = 0;
-    return (*agent.vm)->GetEnv(agent.vm, (void **)&agent.jvmti, JVMTI_VERSION_1_2) == JNI_OK &&
+    return (agent.jvmti || (*agent.vm)->GetEnv(agent.vm, (void **)&agent.jvmti, JVMTI_VERSION_1_2) == JNI_OK) &&
            JVMTI(GetVersionNumber, &version) &&
            (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR >= OLDEST_JDK;
 }
@@ -94,6 +101,15 @@ static void *library_of(JavaVM *vm)
     return dladdr((*vm)->GetEnv, &found) ? dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 }
 
+/* These tell the harness to leave the JVM's own counters alone. */
+static void announce_gauges(Writer *writer, double bytes)
+{
+    if (!agent.heap)
+        return;
+    writer_gauge(writer, "live_heap_bytes", bytes);
+    writer_gauge(writer, "heap_size_bytes", bytes);
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): jvmti.h declares it
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
@@ -102,7 +118,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     Writer *writer = agent_lock();
     agent_unlock(); /* the JVM has no other thread yet */
     /* A build tool may pass the options on to a child that also inherits them. */
-    if (agent.vm || !folder || !writer_open(writer, folder, "jvm", TABLE_JAVA))
+    if (agent.vm || !folder || !writer_open(writer, folder, getpid(), "jvm", TABLE_JAVA))
         return JNI_OK;
     agent.vm = vm;
     agent.library = library_of(vm);
@@ -116,9 +132,56 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         agent_trouble("its JVM is older than 17");
     } else if (!subscribe()) {
         agent_trouble("its JVM lacks a part of JVMTI that the probe needs");
-    } else if (agent.heap) { /* these tell the harness to leave the JVM's own counters alone */
-        writer_gauge(writer, "live_heap_bytes", 0);
-        writer_gauge(writer, "heap_size_bytes", 0);
+    } else {
+        announce_gauges(writer, 0);
     }
+    return JNI_OK;
+}
+
+/* The last visit may take a moment to notice that it is over. */
+static bool await_end_of_visit(void)
+{
+    for (const double end = agent_seconds() + LEAVING_SECONDS; agent.is_visiting; agent_sleep(0.02))
+        if (agent_seconds() > end)
+            return false;
+    return true;
+}
+
+static bool open_table_for(const Invitation *invitation)
+{
+    Writer *writer = agent_lock();
+    static Writer fresh;
+    const bool is_open = writer_open(&fresh, invitation->folder, invitation->pid, "jvm", TABLE_JAVA);
+    if (is_open) { /* a sample of the last visit may still be on its way, so there is always a table */
+        writer_close(writer);
+        writer->table = fresh.table, writer->mailbox = fresh.mailbox;
+        writer->name_bytes = fresh.name_bytes;
+        writer->table->header.is_collected = true;
+        frames_forget();
+        announce_gauges(writer, NAN);
+    }
+    agent_unlock();
+    return is_open;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): jvmti.h declares it
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    Invitation invitation;
+    JNIEnv *jni = NULL;
+    if ((agent.vm && !agent.invitation.pid) || !await_end_of_visit())
+        return JNI_EEXIST;
+    if (!invitation_read(options, &invitation) ||
+        (*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_8) != JNI_OK)
+        return JNI_ERR;
+    agent.invitation = invitation;
+    agent.vm = vm;
+    agent.library = agent.library ? agent.library : library_of(vm);
+    agent.sites = invitation.sites, agent.heap = invitation.heap;
+    if (!is_recent() || !open_table_for(&invitation) || !subscribe())
+        return JNI_ERR;
+    agent.is_visiting = true;
+    on_start(agent.jvmti, jni, NULL);
     return JNI_OK;
 }

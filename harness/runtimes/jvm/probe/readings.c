@@ -43,6 +43,10 @@ static void begin(JNIEnv *jni)
                       "objects from garbage");
         forcing_stop();
         samples_stop();
+    } else if (agent.invitation.pid && agent.heap && heap_would_pause_long(jni)) {
+        agent_trouble("its heap is so large that a forced collection could pause it for seconds, so "
+                      "soak waits for its own");
+        forcing_stop();
     } else if (!has_beans && !agent.heap) {
         agent_trouble("its JVM lacks the module java.management, without which --no-heap cannot "
                       "tell when the whole heap has been collected");
@@ -75,6 +79,23 @@ static void with_own_references(JNIEnv *jni, void (*work)(JNIEnv *jni))
     }
 }
 
+static bool is_wanted(void)
+{
+    if (agent.invitation.pid)
+        return !invitation_has_lapsed(&agent.invitation);
+    return !heap_is_never_collected() && (forcing_is_on() || agent.sites);
+}
+
+static void leave(JNIEnv *jni)
+{
+    forcing_stop();
+    if (agent.sites)
+        samples_leave(jni);
+    (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, NULL);
+    writer_abandon(agent_lock());
+    agent_unlock();
+}
+
 void JNICALL readings_run(jvmtiEnv *jvmti, JNIEnv *jni, void *unused)
 {
     (void)jvmti, (void)unused;
@@ -83,9 +104,12 @@ void JNICALL readings_run(jvmtiEnv *jvmti, JNIEnv *jni, void *unused)
         forcing_start();
     agent_sleep(FIRST_SECONDS); /* so that a short program pays nothing */
     with_own_references(jni, begin);
-    while (!agent.has_ended && !heap_is_never_collected() && (forcing_is_on() || agent.sites)) {
+    while (!agent.has_ended && is_wanted()) {
         with_own_references(jni, step);
         agent_sleep(snapshots_are_ending() ? ENDING_TICK_SECONDS
                                            : fmin(forcing_seconds_until_due(), TICK_SECONDS));
     }
+    if (agent.invitation.pid)
+        with_own_references(jni, leave);
+    agent.is_visiting = false;
 }

@@ -17,6 +17,9 @@ static const double DEFAULT_PERIOD = 512 << 10; /* the JVM's own */
 /* The least period doubles with each this many samples that are kept, which bounds their number. */
 static const double SAMPLES_A_DOUBLING = 8192;
 
+static const double STRAGGLING_SECONDS = 0.05; /* for samples that are being taken */
+static const jvmtiCapabilities SAMPLER = {.can_generate_sampled_object_alloc_events = 1};
+
 typedef struct Sample {
     struct Sample *next;
     jweak object;
@@ -46,11 +49,10 @@ static __thread bool is_ignored,
 void samples_start(void)
 {
     /* Only one agent can have this. Asking late lets the user's own agents come first. */
-    const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
     predates_sampling = true;
     period = FIRST_PERIOD;
     window_began = agent_seconds();
-    if (!JVMTI(AddCapabilities, &sampler) || !JVMTI(SetHeapSamplingInterval, (jint)period) ||
+    if (!JVMTI(AddCapabilities, &SAMPLER) || !JVMTI(SetHeapSamplingInterval, (jint)period) ||
         !agent_listen(JVMTI_EVENT_THREAD_START) || !agent_listen(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC))
         agent_trouble("its JVM's heap sampler is not available: another agent may be using it");
 }
@@ -225,4 +227,18 @@ void samples_list(JNIEnv *jni, jobjectArray objects, SnapshotSample *samples)
         (*jni)->SetObjectArrayElement(jni, objects, count, object);
         (*jni)->DeleteLocalRef(jni, object);
     }
+}
+
+void samples_leave(JNIEnv *jni)
+{
+    samples_stop();
+    (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_THREAD_START, NULL);
+    (void)JVMTI(SetHeapSamplingInterval, (jint)DEFAULT_PERIOD);
+    (void)JVMTI(RelinquishCapabilities, &SAMPLER);
+    agent_sleep(STRAGGLING_SECONDS);
+    for (follow_new_samples(); followed; free_first(&followed))
+        (*jni)->DeleteWeakGlobalRef(jni, followed->object);
+    while (dead)
+        free_first(&dead);
+    kept = 0;
 }

@@ -17,3 +17,5 @@ void samples_publish(JNIEnv *jni, uint64_t examined);
 size_t samples_count_followed(JNIEnv *jni);
 /* Straight after that: fills in so many samples, and puts their objects in the array from 1 on. */
 void samples_list(JNIEnv *jni, jobjectArray objects, SnapshotSample *samples);
+/* Lets go of them all, and of the JVM's sampler. */
+void samples_leave(JNIEnv *jni);

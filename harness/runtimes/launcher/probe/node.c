@@ -124,11 +124,32 @@ static bool find_probe(char path[PATH_MAX])
     return is_usable || launcher_find("preload.cjs", path);
 }
 
+/* Bun has Node.js's interface for add-ons, under a version of its own. */
+static bool is_bun(void)
+{
+    return dlvsym(RTLD_DEFAULT, "node_module_register", "BUN_1.2") != NULL;
+}
+
+static void add_to_bun(const char *probe)
+{
+    const char *given = getenv("BUN_OPTIONS");
+    char *joined;
+    if (!(given && strstr(given, probe)) &&
+        asprintf(&joined, "--preload=%s%s%s", probe, given ? " " : "", given ? given : "") > 0) {
+        setenv("BUN_OPTIONS", joined, 1);
+        free(joined);
+    }
+}
+
 void node_add_probe(char *const *arguments)
 {
     char probe[PATH_MAX], *options, *joined;
     if (!find_probe(probe))
         return;
+    if (is_bun()) {
+        add_to_bun(probe);
+        return;
+    }
     const char *obstacle = find_options(arguments, &options);
     snprintf(node_option, sizeof node_option, "--require=%s", probe);
     if (obstacle) {

@@ -16,7 +16,7 @@ static const char *name_of(const char *path)
 
 static bool is_launcher(const char *path)
 {
-    static const char *const NAMES[] = {"node",    "nodejs", "sh",     "dash",    "bash",
+    static const char *const NAMES[] = {"node", "nodejs", "bun", "bun.exe", "bunx", "sh",     "dash",    "bash",
                                         "ksh",     "zsh",    "env",    "nice",    "nohup",
                                         "setpriv", "setsid", "stdbuf", "taskset", "time",
                                         "timeout", "xargs",  "make",   "tini",    "dumb-init"};

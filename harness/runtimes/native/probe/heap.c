@@ -66,10 +66,17 @@ static bool is_stub(const void *function)
            symbol->st_shndx == SHN_UNDEF;
 }
 
-void heap_start(const void *real_malloc)
+/* Else the program has an allocator built in, or preloaded. */
+static bool is_in_use(void *real_malloc, bool is_late)
 {
     const void *first = dlsym(RTLD_DEFAULT, "malloc");
-    if (is_ours(first) || is_stub(first)) { /* else the program has an allocator built in */
+    return is_late ? bindings_change(&(Binding){real_malloc, real_malloc}, 1) > 0 || read_narrow
+                   : is_ours(first) || is_stub(first);
+}
+
+void heap_start(void *real_malloc, bool is_late)
+{
+    if (is_in_use(real_malloc, is_late)) {
         read_wide = find_beside(real_malloc, "mallinfo2");
         read_narrow = find_beside(real_malloc, "mallinfo");
     }

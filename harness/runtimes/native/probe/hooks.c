@@ -80,12 +80,47 @@ __attribute__((constructor(102))) static void start(void)
         if (node)
             sampling_ignore_mappings(node);
         else if (!java_is_running())
-            heap_start(real.malloc);
+            heap_start(real.malloc, false);
         threads_start();
         python_start();
     }
     dlerror();
     tracker_leave(saved_errno);
+}
+
+#define ONE(name) +1 // NOLINT(bugprone-macro-parentheses)
+enum { HOOKS = EACH_HOOKED(ONE) };
+static Binding to_hooks[HOOKS], from_hooks[HOOKS];
+
+/* The tracker's own references to these names lead to the C library, which was there first. */
+static void find_hooks(void)
+{
+    Dl_info place;
+    void *tracker = dladdr(&real, &place) ? dlopen(place.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    size_t count = 0;
+#define BIND(name) to_hooks[count++] = (Binding){real.name, dlsym(tracker, #name)};
+    EACH_HOOKED(BIND)
+    for (size_t i = 0; i < HOOKS; i++)
+        from_hooks[i] = (Binding){to_hooks[i].to, to_hooks[i].from};
+}
+
+void hooks_start_late(void)
+{
+    if (!to_hooks[0].to) {
+        find_hooks();
+        modules_start();
+        unwind_start();
+        sampling_start(real.malloc);
+    }
+    process_lock();
+    unwind_forget(); /* libraries have come and gone unseen */
+    process_unlock();
+    heap_start(real.malloc, true);
+}
+
+void hooks_bind(bool is_on)
+{
+    bindings_change(is_on ? to_hooks : from_hooks, HOOKS);
 }
 
 static inline void *counted(void *block, size_t size, void *caller)

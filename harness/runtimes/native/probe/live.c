@@ -49,6 +49,16 @@ void live_start(void)
         memset(own.buckets, 0, sizeof own.buckets);
 }
 
+void live_clear(void)
+{
+    own.removals++;
+    memset(&live_marks, 0, sizeof live_marks);
+    memset(own.buckets, 0, sizeof own.buckets);
+    memset(own.blocks, 0, (own.blocks_used + 1) * sizeof *own.blocks);
+    memset(own.counts, 0, sizeof own.counts);
+    own.range_count = own.blocks_used = own.spare = 0;
+}
+
 size_t live_count(size_t class)
 {
     return own.counts[class];

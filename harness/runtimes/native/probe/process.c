@@ -98,7 +98,7 @@ Writer *process_lock(void)
     process_hold_signals();
     pthread_mutex_lock(&own.lock);
     if (!own.has_tried && *folder)
-        writer_open(&own.writer, folder, NATIVE_TABLE_KIND, own_language);
+        writer_open(&own.writer, folder, getpid(), NATIVE_TABLE_KIND, own_language);
     own.has_tried = true;
     return own.writer.table ? &own.writer : NULL;
 }
@@ -179,12 +179,9 @@ static bool is_sanitized(void)
     return dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes") != NULL;
 }
 
-bool process_start(void)
+/* Whether the process has a table, and can bear the tracker. */
+static bool is_fit(void)
 {
-    const char *given = getenv(PROBES_FOLDER_VARIABLE);
-    if (!given || strlen(given) >= sizeof folder)
-        return false;
-    memcpy(folder, given, strlen(given) + 1);
     if (!wiped[0].by_kernel)
         pthread_atfork(NULL, NULL, wipe_what_the_kernel_did_not);
     Writer *writer = process_lock();
@@ -192,8 +189,43 @@ bool process_start(void)
     if (writer && is_sanitized())
         writer_trouble(writer,
                        "it is built with a sanitizer. Use that one's leak check, or a plain build");
-    else if (writer)
+    return writer && !is_sanitized();
+}
+
+bool process_start(void)
+{
+    const char *given = getenv(PROBES_FOLDER_VARIABLE);
+    if (!given || strlen(given) >= sizeof folder)
+        return false;
+    memcpy(folder, given, strlen(given) + 1);
+    if (is_fit())
         probe_options = (ProbeOptions){writer_is_asked_for(PROBES_SITES_VARIABLE),
                                        writer_is_asked_for(PROBES_HEAP_VARIABLE)};
     return probe_options.sites || probe_options.heap;
+}
+
+bool process_enter(const char *tables, int pid)
+{
+    process_lock();
+    live_clear();
+    writer_close(&own.writer);
+    writer_open(&own.writer, tables, pid, NATIVE_TABLE_KIND, own_language);
+    process_unlock();
+    return is_fit();
+}
+
+void process_leave(void)
+{
+    const int saved_errno = tracker_enter();
+    process_lock();
+    probe_options = (ProbeOptions){0};
+    live_clear();
+    writer_abandon(&own.writer);
+    process_unlock();
+    tracker_leave(saved_errno);
+}
+
+void process_forget_visit(void)
+{
+    probe_options = (ProbeOptions){0};
 }

@@ -1,7 +1,7 @@
 /* soak-sites.so, the tracker: preloaded into a workload, it samples allocations by bytes.
  *
- * It must do no harm. So it allocates nothing from the workload's heap, starts no thread, keeps no
- * descriptor, leaves errno alone and is no cancellation point. Its fast paths take no lock, and its
+ * It must do no harm. So it allocates nothing from the workload's heap, starts no thread (but on a
+ * visit to a running Python), keeps no descriptor, leaves errno alone and is no cancellation point. Its fast paths take no lock, and its
  * one lock is free in every forked child. */
 #pragma once
 
@@ -52,6 +52,11 @@ static inline void tracker_leave(int saved_errno)
 
 /* False if this process is not to be tracked. Otherwise it has its table, and its options. */
 bool process_start(void);
+/* A visit to a running program, which soak knows by `pid`. The tracker is off until the caller sets
+ * its options, and again once it has left. */
+bool process_enter(const char *tables, int pid);
+void process_leave(void);
+void process_forget_visit(void); /* in a forked child */
 /* Switches the tracker off for good, here and in what this process forks. It then makes no system
  * call. With no lock held. */
 void process_stand_aside(const char *clause);
@@ -75,6 +80,20 @@ void process_release_signals(void);
 uint32_t process_forcing(void);
 void process_mark_forcing(void);
 bool process_wants_stacks(void);
+
+/* hooks.c */
+
+void hooks_start_late(void); /* on a visit, in place of the constructor */
+void hooks_bind(bool is_on);
+
+/* bindings.c */
+
+typedef struct {
+    void *from, *to;
+} Binding;
+
+/* In every module but the tracker. Returns how many slots it found. */
+size_t bindings_change(const Binding *bindings, size_t count);
 
 /* sampling.c: which allocations are sampled. */
 
@@ -138,7 +157,8 @@ typedef struct {
     double live_bytes, size_bytes;
 } Heap;
 
-void heap_start(const void *real_malloc);
+/* `is_late`: the tracker was not preloaded. */
+void heap_start(void *real_malloc, bool is_late);
 /* What a runtime keeps outside malloc, which is added to each reading. For use while starting. */
 void heap_set_source(Heap (*source)(void));
 /* Takes a reading if one is due. With no lock held. It leaves out the block that has just been
@@ -195,6 +215,7 @@ static inline bool live_is_marked(const void *address) /* with no lock */
 }
 
 void live_start(void);
+void live_clear(void);
 uint32_t live_now(void); /* with no lock */
 size_t live_count_all(void);
 /* `samples` has room for live_count_all of them. Returns how many there are. */

@@ -7,9 +7,11 @@ const v8 = require('v8');
 const vm = require('vm');
 const { isMainThread } = require('worker_threads');
 const { PauseForecast } = require('./forecast.cjs');
+const { undoAll } = require('./intercept.cjs');
 
 const KEY = 'soak.agent';
 const LONGEST_LIGHT_PAUSE_SECONDS = 0.2;
+const LONGEST_VISITING_PAUSE_SECONDS = 2; // as forecast, which is twice what is likely
 // Windows counts CPU time in ticks, so a short pause may seem to take none.
 const CPU_TICK_SECONDS = process.platform === 'win32' ? 1 / 64 : 0;
 
@@ -59,7 +61,9 @@ class Agent {
     constructor(settings) {
         this.settings = settings;
         this.sampler = settings.sites ? new (require('./sampler.cjs').Sampler)() : null;
-        this.workers = settings.sites ? require('./workers.cjs').followWorkers() : null;
+        // These two change how the program runs, in ways that a visit could not take back.
+        const isThere = settings.sites && !settings.visit;
+        this.workers = isThere ? require('./workers.cjs').followWorkers() : null;
         this.forecast = new PauseForecast();
         /** @type {ReturnType<typeof findCollector> | null} */
         this.collector = null;
@@ -67,7 +71,7 @@ class Agent {
         this.log = null;
         this.began = clocks();
         // Last, since Node.js's own modules load slowly under other flags.
-        if (settings.sites) require('./inlining.cjs').stopInlining();
+        if (isThere) require('./inlining.cjs').stopInlining();
     }
 
     /**
@@ -82,7 +86,8 @@ class Agent {
     }
 
     mayForce() {
-        const { light, patience } = this.settings;
+        const { light, patience, visit } = this.settings;
+        if (visit) return this.forecast.seconds() <= LONGEST_VISITING_PAUSE_SECONDS;
         return !light || this.forecast.seconds() <= LONGEST_LIGHT_PAUSE_SECONDS * patience;
     }
 
@@ -179,13 +184,19 @@ class Agent {
         this.workers?.stop();
         this.sampler = this.workers = null;
         this.turnLog();
+        if (!this.settings.visit) return;
+        undoAll();
+        Reflect.deleteProperty(process, Symbol.for(KEY));
     }
 }
 
 /** @param {import('./types').ProbeOptions} settings */
 function install(settings) {
     if (!(Symbol.for(KEY) in process))
-        Object.defineProperty(process, Symbol.for(KEY), { value: new Agent(settings) });
+        Object.defineProperty(process, Symbol.for(KEY), {
+            value: new Agent(settings),
+            configurable: true,
+        });
 }
 
 module.exports = { KEY, install };

@@ -2,7 +2,7 @@
 // connected then, it prints "Waiting for the debugger to disconnect...".
 'use strict';
 
-const { before } = require('./intercept.cjs');
+const { before, listen } = require('./intercept.cjs');
 
 const IS_INSIDE = 0;
 const IS_SHUT = 1;
@@ -43,8 +43,8 @@ class Gate {
             Atomics.store(this.cells, IS_SHUT, 1);
             clear();
         };
-        process.on('exit', shut);
-        process.on('uncaughtExceptionMonitor', clear);
+        listen('exit', shut);
+        listen('uncaughtExceptionMonitor', clear);
         before(process, 'reallyExit', shut);
         before(process, 'execve', clear);
         before(process, '_kill', (pid, signal) => {

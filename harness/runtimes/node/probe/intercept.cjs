@@ -3,6 +3,9 @@
 
 const { apply, construct, get, set } = Reflect;
 
+/** @type {(() => unknown)[]} */
+const undoings = [];
+
 /** @typedef {(proceed: () => any, values: any[]) => any} Action */
 
 /**
@@ -23,7 +26,24 @@ function intercepted(original, action) {
  */
 function around(owner, name, action) {
     const method = get(owner, name);
-    if (typeof method === 'function') set(owner, name, intercepted(method, action));
+    if (typeof method !== 'function') return;
+    const proxy = intercepted(method, action);
+    set(owner, name, proxy);
+    undoings.push(() => get(owner, name) === proxy && set(owner, name, method));
+}
+
+/**
+ * @param {string} event of the process
+ * @param {() => void} listener
+ */
+function listen(event, listener) {
+    process.on(event, listener);
+    undoings.push(() => process.off(event, listener));
+}
+
+/** Takes back all of the above, but for what the program has wrapped since. */
+function undoAll() {
+    for (const undo of undoings.splice(0).reverse()) undo();
 }
 
 /**
@@ -38,4 +58,4 @@ function before(owner, name, action) {
     });
 }
 
-module.exports = { around, before, intercepted };
+module.exports = { around, before, intercepted, listen, undoAll };

@@ -26,9 +26,12 @@ function readLimits() {
     }
 }
 
-/** @returns {string} why this process must have no watcher, or '' */
-function obstacle() {
-    if (inspector.url()) return 'it is open to a debugger. Leave out --inspect';
+/**
+ * @param {import('./types').ProbeOptions} settings
+ * @returns {string} why this process must have no watcher, or ''
+ */
+function obstacle(settings) {
+    if (!settings.visit && inspector.url()) return 'it is open to a debugger. Leave out --inspect';
     const limits = readLimits();
     const tight = LEAST_LIMITS.find(({ name, least }) => parseInt(limits.split(name)[1]) < least);
     return tight ? `its 'ulimit ${tight.option}' leaves no room for the probe. Raise it` : '';
@@ -58,7 +61,7 @@ function startWatcher(workerData) {
  * @param {InstanceType<typeof import('./table.cjs').Table>} table
  */
 function launch(settings, table) {
-    const reason = obstacle();
+    const reason = obstacle(settings);
     if (reason) {
         table.setTrouble(reason);
         fs.closeSync(table.fd);
@@ -76,7 +79,7 @@ function launch(settings, table) {
             // Throwing here would end the program.
         }
     });
-    if (settings.sites) {
+    if (settings.sites && !settings.visit) {
         const mailbox = new (require('./snapshots.cjs').Mailbox)(settings.folder, 'node');
         process.on('exit', () => {
             try {

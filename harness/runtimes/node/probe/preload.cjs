@@ -6,8 +6,8 @@ const OLDEST_VERSION = 20;
 
 /** @returns {string} why the probe must stay out of this process, or '' */
 function obstacle() {
-    const { node, bun, deno, electron } = process.versions;
-    if (bun || deno || electron) return 'it is Bun, Deno or Electron, and not Node.js itself';
+    const { node, deno, electron } = process.versions;
+    if (deno || electron) return 'it is Deno or Electron, and not Node.js itself';
     if (parseInt(node, 10) < OLDEST_VERSION)
         return `it is Node.js ${node}, and the probe needs ${OLDEST_VERSION} or later`;
     if (Reflect.has(process, 'permission')) return "it runs under Node.js's permission model";
@@ -85,8 +85,10 @@ function start() {
         light: SOAK_PROBE_HEAP === 'light' && !sites,
         patience: patience > 0 && patience <= 1000 ? patience : 1,
     };
-    if (isMainThread()) startInMainThread(settings);
+    if (process.versions.bun) require('./bun.cjs').start(settings);
+    else if (isMainThread()) startInMainThread(settings);
     else if (!obstacle() && !require('inspector').url()) require('./agent.cjs').install(settings);
 }
 
 quietly(start);
+module.exports = { leaveModuleCache, obstacle };

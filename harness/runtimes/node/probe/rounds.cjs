@@ -1,13 +1,13 @@
 // Reads each of the program's threads in turn, again and again, within a share of the time.
 'use strict';
 
-const { existsSync } = require('fs');
+const { closeSync, existsSync, statSync } = require('fs');
 const { Session } = require('inspector');
 const { setTimeout: sleep } = require('timers/promises');
 const v8 = require('v8');
 const { parentPort } = require('worker_threads');
 const { Gate } = require('./gate.cjs');
-const { Table, raiseForcing, removeTable } = require('./table.cjs');
+const { Table, goBy, raiseForcing, removeTable } = require('./table.cjs');
 const { MAIN, Visit } = require('./visit.cjs');
 
 // Readings are a share of the process's age apart, and their pauses take a share of the time.
@@ -31,7 +31,7 @@ const MOST_DEBUGGER_SECONDS = 0.1;
 const LONGEST_PAUSE_SECONDS = 1;
 // A heap that is too large to force is reported after this many gaps with no reading.
 const MOST_MISSED_READINGS = 4;
-const TOO_LARGE = 'its heap is too large to collect unasked, and it seldom collects. Add --heap';
+const TOO_LARGE = 'its heap is too large to collect in a short pause, and it seldom collects';
 // A worker that takes longer to answer is in a native call, and misses the round.
 const ANSWER_SECONDS = 0.5;
 // An addon's finalizers run a turn of the event loop after the collection.
@@ -40,6 +40,7 @@ const FINALIZER_SECONDS = 0.1;
 const STARTING_SECONDS = 3;
 // table.h has the requests that soak may make. A pace says how often they are looked for.
 const REQUEST_FOR_READING = '.read-now';
+const LEASE_SECONDS = 30; // see invitation.h
 const TIMER_SLACK_SECONDS = 0.05;
 const MOST_OWN_GARBAGE_BYTES = 2 ** 20;
 
@@ -60,6 +61,7 @@ const kindOf = thread => (thread === MAIN ? 'node' : `node-${thread}`);
 class Rounds {
     /** @param {import('./types').WatcherData} data */
     constructor({ settings, tableFd, nativeFd, gateCells }) {
+        if (settings.visit) goBy(settings.visit.pid);
         this.settings = settings;
         this.pace = settings.light ? LIGHT_PACE : FULL_PACE;
         this.nativeFd = nativeFd;
@@ -86,6 +88,14 @@ class Rounds {
             this.mainTable.setTrouble(`the Node.js probe failed (${error})`);
         }
         await this.visiting(visit => this.retire(visit));
+        if (!this.settings.visit) return;
+        for (const { table } of this.threads.values()) if (table) closeSync(table.fd);
+        process.exit(); // of this thread alone
+    }
+
+    hasLeaseLapsed() {
+        const lease = statSync(`${this.settings.folder}/.lease`, { throwIfNoEntry: false });
+        return !lease || Date.now() - lease.mtimeMs > 1000 * LEASE_SECONDS;
     }
 
     async round() {
@@ -144,13 +154,15 @@ class Rounds {
     }
 
     hearRequests() {
+        if (this.settings.visit && this.hasLeaseLapsed()) this.hasStopped = true;
         if (this.wasAsked || !existsSync(`${this.settings.folder}/${REQUEST_FOR_READING}`)) return;
         this.wasAsked = true;
         this.dueAt = this.affordableAt;
     }
 
     usualGap() {
-        return Math.max(this.pace.shortestGapSeconds, process.uptime() * this.pace.ageShare);
+        const age = process.uptime() - (this.settings.visit?.began ?? 0);
+        return Math.max(this.pace.shortestGapSeconds, age * this.pace.ageShare);
     }
 
     /**
@@ -183,7 +195,7 @@ class Rounds {
         this.updateThreads(threads);
         const statuses = await Promise.all(threads.map(thread => this.statusOf(visit, thread)));
         this.isPartial = statuses.includes(null);
-        if (this.settings.light) this.readOwnCollections(threads, statuses);
+        if (this.settings.light || this.settings.visit) this.readOwnCollections(threads, statuses);
         const isEarly = this.settings.light && process.uptime() < this.dueAt - TIMER_SLACK_SECONDS;
         if (isEarly || !statuses.some(status => status?.isDue)) return false;
         raiseForcing(this.nativeFd);
@@ -211,8 +223,10 @@ class Rounds {
         if ([...this.threads.values()].some(({ waitsSince = Infinity }) => waitsSince < oldest))
             this.overdueAt = process.uptime();
         // One late reading does not make up for the gap, which stands while it is in the last half.
-        if (process.uptime() < 2 * this.overdueAt) this.mainTable.setTrouble(TOO_LARGE);
-        else this.mainTable.clearTrouble(TOO_LARGE);
+        const began = this.settings.visit?.began ?? 0;
+        const trouble = TOO_LARGE + (this.settings.visit ? '' : '. Add --heap');
+        if (process.uptime() - began < 2 * (this.overdueAt - began)) this.mainTable.setTrouble(trouble);
+        else this.mainTable.clearTrouble(trouble);
     }
 
     /** @param {string[]} running */
@@ -236,6 +250,7 @@ class Rounds {
         const status = await (thread === MAIN
             ? answer
             : Promise.race([answer, sleep(1000 * ANSWER_SECONDS)]));
+        if (status === null && this.settings.visit) visit.install(thread, this.settings);
         if (status?.trouble) this.mainTable.setTrouble(status.trouble);
         if (status === null && process.uptime() - this.stateOf(thread).since > STARTING_SECONDS)
             this.mainTable.setTrouble(

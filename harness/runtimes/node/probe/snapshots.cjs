@@ -2,7 +2,7 @@
 'use strict';
 
 const fs = require('fs');
-const path = require('path');
+const { pathOf } = require('./table.cjs');
 
 const ENDING_SECONDS = 10;
 const LONGEST_SECONDS = 120;
@@ -18,7 +18,7 @@ class Mailbox {
      * @param {string} kind of the table
      */
     constructor(folder, kind) {
-        this.stem = path.join(folder, `.${process.pid}.${kind}`);
+        this.stem = pathOf(folder, kind, '.');
         this.dumpPath = `${this.stem}.hprof`;
     }
 
@@ -60,7 +60,7 @@ class Mailbox {
 
     /** @param {number | undefined} pauseSeconds undefined if there is no dump */
     answer(pauseSeconds) {
-        const failure = 'Node.js could not write its heap snapshot';
+        const failure = 'its runtime could not write a heap snapshot';
         this.create(
             '.answer',
             `${pauseSeconds === undefined ? failure : Math.round(1e6 * pauseSeconds)}\n`,

@@ -67,12 +67,19 @@ function put(fd, offset, data) {
         throw new Error('the temporary folder is full');
 }
 
+let knownPid = process.pid;
+
+/** @param {number} pid by which soak knows this process, from outside its container */
+function goBy(pid) {
+    knownPid = pid;
+}
+
 /**
  * @param {string} folder
  * @param {string} kind
  */
-function pathOf(folder, kind) {
-    return path.join(folder, `${process.pid}.${kind}`);
+function pathOf(folder, kind, prefix = '') {
+    return path.join(folder, `${prefix}${knownPid}.${kind}`);
 }
 
 /**
@@ -364,4 +371,4 @@ function removeTable(table, folder, kind) {
     }
 }
 
-module.exports = { LAYOUT, Table, fileOf, openNative, raiseForcing, removeTable };
+module.exports = { LAYOUT, Table, fileOf, goBy, openNative, pathOf, raiseForcing, removeTable };

@@ -6,6 +6,7 @@ export interface ProbeOptions {
     heap: boolean;
     light: boolean; // reads the heap seldom, and never with a long pause
     patience: number; // scales the longest pause, and the share of the time in pauses
+    visit?: { pid: number; began: number }; // if it entered a running program, whose uptime that was
 }
 
 export interface WatcherData {

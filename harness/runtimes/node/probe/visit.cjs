@@ -78,6 +78,18 @@ class Visit {
     }
 
     /**
+     * For a worker of a program that was already running.
+     * @param {string} thread
+     * @param {import('./types').ProbeOptions} settings
+     */
+    install(thread, settings) {
+        const file = JSON.stringify(require.resolve('./agent.cjs'));
+        const expression = `require(${file}).install(${JSON.stringify(settings)})`;
+        const params = { expression, includeCommandLineAPI: true, silent: true };
+        return this.request(thread, 'Runtime.evaluate', params);
+    }
+
+    /**
      * @param {number} id
      * @param {unknown} [result]
      */

@@ -10,4 +10,6 @@ const FIRST_READING_MS = workerData.settings.light ? 500 : 250;
 
 // The listener also keeps this thread's loop alive while it waits for the inspector.
 parentPort?.on('message', () => {});
+// A visit's files go with soak, and it must still be able to leave.
+if (workerData.settings.visit) require('./rounds.cjs');
 sleep(FIRST_READING_MS).then(() => new (require('./rounds.cjs').Rounds)(workerData).run());

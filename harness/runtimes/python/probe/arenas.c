@@ -1,7 +1,10 @@
 /* An arena is divided into pools, and each pool begins with a count of its blocks that are in use.
  * Those counts are only read, so a forked child copies no page. Another thread may be changing one,
  * which puts a reading out by a pool at most. */
+#include <dlfcn.h>
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "harness/runtimes/python/probe/python.h"
@@ -20,6 +23,7 @@ static void (*on_first_memory)(bool has_arenas);
 /* Under the lock. A child inherits them, so they are whole after every store. */
 static const char *_Atomic *arenas;
 static _Atomic size_t arena_count;
+static Heap answered;
 
 static struct {
     OWN_PAGES atomic_bool is_reading;
@@ -52,9 +56,35 @@ static size_t live_bytes_in(const char *arena)
     return bytes;
 }
 
+/* The number, with commas in it, that follows the next equals sign. */
+static double figure_after(const char *report, const char *label)
+{
+    const char *line = strstr(report, label), *sign = line ? strchr(line, '=') : NULL;
+    double figure = 0;
+    for (const char *at = sign; at && *at && *at != '\n'; at++)
+        figure = *at >= '0' && *at <= '9' ? 10 * figure + (*at - '0') : figure;
+    return sign ? figure : (double)NAN;
+}
+
+bool arenas_ask_python(void)
+{
+    static char report[8192];
+    static int (*write_report)(FILE *file);
+    write_report = write_report ? write_report : dlsym(RTLD_DEFAULT, "_PyObject_DebugMallocStats");
+    FILE *file = write_report ? fmemopen(report, sizeof report - 1, "w") : NULL;
+    const bool has_arenas = file && write_report(file);
+    if (file)
+        fclose(file);
+    answered = !file        ? (Heap){NAN, NAN}
+               : has_arenas ? (Heap){figure_after(report, "# bytes in allocated blocks"),
+                                     figure_after(report, "bytes/arena")}
+                            : (Heap){0};
+    return has_arenas || !file;
+}
+
 Heap arenas_read(void)
 {
-    Heap heap = {0};
+    Heap heap = answered;
     process_lock();
     own.is_reading = true;
     const bool is_listed = __atomic_load_n(&probe_options.heap, __ATOMIC_SEQ_CST);

@@ -7,6 +7,7 @@ enum { BUFFER_DOMAIN = 1, OBJECT_DOMAIN = 2, LARGEST_SMALL_BYTES = 512 };
 /* The two domains differ only in their context, which is passed through. */
 static ObjectAllocator real;
 static size_t largest_small_bytes;
+static bool is_wrapped;
 
 static inline bool is_small_and_due(size_t size)
 {
@@ -132,9 +133,32 @@ static void wrap(int domain, void (*free_block)(void *context, void *block))
 
 void objects_start(bool has_arenas)
 {
+    if (is_wrapped)
+        return;
+    is_wrapped = true;
     largest_small_bytes = has_arenas ? LARGEST_SMALL_BYTES : 0;
     python.PyMem_GetAllocator(OBJECT_DOMAIN, &real);
     wrap(OBJECT_DOMAIN, give_back_object);
     if (probe_options.sites)
         wrap(BUFFER_DOMAIN, give_back);
+}
+
+static bool unwrap(int domain)
+{
+    ObjectAllocator allocator;
+    python.PyMem_GetAllocator(domain, &allocator);
+    if (allocator.malloc != take)
+        return false;
+    allocator = (ObjectAllocator){allocator.context, real.malloc, real.calloc, real.realloc, real.free};
+    python.PyMem_SetAllocator(domain, &allocator);
+    return true;
+}
+
+/* If another wrapper has been put around this one, both stay. */
+void objects_stop(void)
+{
+    if (is_wrapped && unwrap(OBJECT_DOMAIN)) {
+        unwrap(BUFFER_DOMAIN);
+        is_wrapped = false;
+    }
 }

@@ -59,6 +59,10 @@ typedef struct {
     X(void *, PyInterpreterState_Main, void)                                                       \
     X(void *, PyInterpreterState_ThreadHead, void *state)                                          \
     X(void *, PyThreadState_Next, void *thread)                                                    \
+    X(int, PyGILState_Ensure, void) \
+    X(void, PyGILState_Release, int state) \
+    X(void *, PyEval_SaveThread, void) \
+    X(void, PyEval_RestoreThread, void *thread) \
     X(Object *, PyErr_Occurred, void)                                                              \
     X(void, PyErr_Clear, void)
 
@@ -109,6 +113,10 @@ bool python_may_start(void); /* false while python_start_in would do nothing */
 /* For a library that the program has opened, and that is about to start its Python. It takes over
  * the handle. */
 void python_start_in(void *library);
+/* For one that was already running. The first tells whether it is understood. The second then
+ * starts the probe's parts, under the GIL. */
+bool python_enter(void);
+void python_settle_in(void);
 
 /* frames.c: the calling thread's Python frames. */
 
@@ -142,16 +150,24 @@ void imports_on_free(void); /* of an object, if imports_are_followed */
 
 void arenas_start(size_t arena_bytes, void (*on_first_memory)(bool has_arenas));
 Heap arenas_read(void); /* with no lock held */
+/* Where the arenas were there before the probe, Python is asked about them, under the GIL. From then
+ * on arenas_read gives the latest answer. False if it has none. */
+bool arenas_ask_python(void);
 
 /* objects.c: samples the small objects, which never pass through malloc, and marks the rest. */
 
 void objects_start(bool has_arenas);
+void objects_stop(void);
 
 /* snapshots.c: hears the harness's requests, and has a copy of the process dump the heap. */
 
 extern atomic_bool snapshot_is_requested;
 
 void snapshots_start(void *library);
+/* For a visit, whose thread asks in place of the tick. The first needs the GIL. */
+void snapshots_begin(void);
+bool snapshots_are_asked_for(void);
+void snapshots_end(void);
 void snapshots_tick(void);  /* as the tracker's tick */
 void snapshots_serve(void); /* best under the GIL, where no object is half changed */
 

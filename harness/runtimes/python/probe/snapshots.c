@@ -106,6 +106,13 @@ static void let_signal_wake(void)
                   NULL);
 }
 
+void snapshots_end(void)
+{
+    if (own.copy)
+        kill(own.copy, SIGKILL);
+    reap(0);
+}
+
 static void serve_at_exit(void)
 {
     make_copy(NULL);
@@ -119,9 +126,7 @@ static void wait_at_exit(Object *unused)
     const int saved_errno = tracker_enter();
     const Mailbox mailbox = own_mailbox();
     mailbox_wait_at_exit(&mailbox, serve_at_exit);
-    if (own.copy)
-        kill(own.copy, SIGKILL);
-    reap(0);
+    snapshots_end();
     tracker_leave(saved_errno);
 }
 
@@ -209,6 +214,21 @@ void snapshots_tick(void)
         python.Py_AddPendingCall(find_modules, NULL);
     }
     room_run(look_for_mail, NULL);
+}
+
+void snapshots_begin(void)
+{
+    find_modules(NULL);
+}
+
+bool snapshots_are_asked_for(void)
+{
+    const int saved_errno = tracker_enter();
+    const Mailbox mailbox = own_mailbox();
+    reap(WNOHANG);
+    const bool is_asked = probe_options.sites && mailbox_has(&mailbox, SNAPSHOT_REQUEST);
+    tracker_leave(saved_errno);
+    return is_asked;
 }
 
 void snapshots_start(void *library)

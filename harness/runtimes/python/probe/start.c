@@ -17,15 +17,22 @@ static void on_python_exit(void)
         dlclose(interpreter.opened_library);
 }
 
+/* If so, the probe stands aside. */
+static bool uses_mimalloc(void)
+{
+    const char *allocator = python._PyMem_GetCurrentAllocatorName();
+    const bool uses = allocator && strstr(allocator, "mimalloc");
+    if (uses)
+        python_stand_aside("its Python takes objects from mimalloc. Unset PYTHONMALLOC");
+    return uses;
+}
+
 /* Called once, under the GIL, when Python has settled on its allocators. */
 static void on_first_memory(bool has_arenas)
 {
-    const char *allocator = python._PyMem_GetCurrentAllocatorName();
     python.Py_AtExit(on_python_exit);
-    if (!has_arenas && allocator && strstr(allocator, "mimalloc")) {
-        python_stand_aside("its Python takes objects from mimalloc. Unset PYTHONMALLOC");
+    if (!has_arenas && uses_mimalloc())
         return;
-    }
     objects_start(has_arenas);
     imports_start();
 }
@@ -63,7 +70,7 @@ static bool has_usual_objects(void)
 }
 
 /* The end of a clause about this Python, or NULL. */
-static const char *obstacle_in(void *library, const char *version)
+static const char *obstacle_in(void *library, const char *version, bool is_late)
 {
     const long minor = strncmp(version, "3.", 2) == 0 ? strtol(version + 2, NULL, 10) : 0;
     if (minor < OLDEST_MINOR || minor > NEWEST_MINOR)
@@ -73,7 +80,7 @@ static const char *obstacle_in(void *library, const char *version)
     interpreter.minor = (int)minor;
     if (!find_symbols(library))
         return "does not export all of its functions";
-    if (python.Py_IsInitialized())
+    if (python.Py_IsInitialized() && !is_late)
         return "was running before the probe found it";
     return has_usual_objects() ? NULL : "is a free-threaded, 32-bit or other special build";
 }
@@ -84,26 +91,52 @@ static void tick(void)
     snapshots_tick();
 }
 
-static void start(void *library, const char *(*get_version)(void))
+static bool understand(void *library, const char *(*get_version)(void), bool is_late)
 {
     if (process_lock()) /* a forked child has no table until then */
         process_set_language(TABLE_PYTHON);
     process_unlock();
     heap_set_source(read_heap);
-    const char *version = get_version(), *obstacle = obstacle_in(library, version);
+    const char *version = get_version(), *obstacle = obstacle_in(library, version, is_late);
     if (obstacle) {
         char trouble[160];
-        snprintf(trouble, sizeof trouble, "its Python, %.*s, %s, so only native frames are seen",
-                 (int)strcspn(version, " "), version, obstacle);
-        python_stand_aside(trouble);
-        return;
+        snprintf(trouble, sizeof trouble, "its Python, %.*s, %s%s", (int)strcspn(version, " "),
+                 version, obstacle, is_late ? "" : ", so only native frames are seen");
+        process_trouble(trouble);
     }
-    interpreter.is_understood = true;
+    interpreter.is_understood = !obstacle;
+    return !obstacle;
+}
+
+static void start(void *library, const char *(*get_version)(void))
+{
+    if (!understand(library, get_version, false))
+        return;
     torch_start();
     arenas_start(layout->arena_bytes, on_first_memory);
     snapshots_start(library);
     sampling_set_tick(tick);
     stack_set_frame_source(frames_report, get_version);
+}
+
+bool python_enter(void)
+{
+    const char *(*get_version)(void) = dlsym(RTLD_DEFAULT, "Py_GetVersion");
+    if (!get_version)
+        process_trouble("its Python is a library that it keeps to itself");
+    return get_version && understand(RTLD_DEFAULT, get_version, true);
+}
+
+void python_settle_in(void)
+{
+    const bool has_arenas = arenas_ask_python();
+    if (uses_mimalloc() || !probe_options.sites)
+        return;
+    if (!atomic_exchange(&is_found, true))
+        snapshots_start(RTLD_DEFAULT);
+    snapshots_begin();
+    stack_set_frame_source(frames_report, python.Py_IsInitialized);
+    objects_start(has_arenas);
 }
 
 bool python_may_start(void)

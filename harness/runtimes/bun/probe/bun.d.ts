@@ -1,0 +1,11 @@
+// The little of Bun that the probe uses.
+
+declare const Bun: {
+    isMainThread: boolean;
+    gc(isFull: boolean): number;
+    generateHeapSnapshot(format: 'v8'): unknown;
+};
+
+declare module 'bun:jsc' {
+    export function heapSize(): number;
+}
