@@ -13,7 +13,8 @@ char *os_process_variable(const OsProcess *process, const char *name); /* as it 
 
 bool os_process_peek(OsPid pid, uint64_t address, void *bytes, size_t size);
 /* `size` bytes from each address. What cannot be read is zero. */
-void os_process_peek_each(OsPid pid, const uint64_t *addresses, size_t count, void *bytes, size_t size);
+void os_process_peek_each(OsPid pid, const uint64_t *addresses, size_t count, void *bytes,
+                          size_t size);
 bool os_process_poke(OsPid pid, uint64_t address, const void *bytes, size_t size);
 
 /* Its files. */
@@ -25,7 +26,9 @@ typedef struct {
 
 /* The first with `part` in its path, or with NULL the program itself. The caller frees the path. */
 OsModule os_process_module(const OsProcess *process, const char *part);
-/* What is added to an address in its file, and the address of one of its symbols; 0 if it has none. */
+OsHandle os_module_open(const OsModule *module);
+/* What is added to an address in its file, and the address of one of its symbols; 0 if it has none.
+ */
 uint64_t os_module_bias(const OsModule *module);
 uint64_t os_module_symbol(const OsModule *module, const char *name);
 /* A library of this name that it has loaded, and that has been deleted since: the path by which it
@@ -52,8 +55,8 @@ OsHandle os_process_dial(const OsProcess *process, uint16_t port);
 
 typedef struct OsCaller OsCaller;
 
-/* Stops its main thread at a moment when that is in `safe` code or waits in the kernel, and so holds
- * no lock of the C library. Returns NULL with a clause in `obstacle` if it cannot. */
+/* Stops its main thread at a moment when that is in `safe` code or waits in the kernel, and so
+ * holds no lock of the C library. Returns NULL with a clause in `obstacle` if it cannot. */
 OsCaller *os_caller_stop(const OsProcess *process, const OsModule *safe, const char **obstacle);
 uint64_t os_caller_text(OsCaller *caller, const char *text); /* its address there, until release */
 uint64_t os_caller_call(OsCaller *caller, uint64_t function, uint64_t first, uint64_t second);

@@ -26,6 +26,7 @@ typedef struct {
 
 /* The JVM must have started, and must say that it can be attached to. */
 OsJvmAnswer os_jvm_ask(OsJvmDoor *door, const OsProcess *process, OsJvmRequest *request);
-/* Takes away the socket, if the JVM made that for soak. From JDK 14 on, it makes another when asked. */
+/* Takes away the socket, if the JVM made that for soak. From JDK 14 on, it makes another when
+ * asked. */
 void os_jvm_door_remove(OsJvmDoor *door, const OsProcess *process);
 void os_jvm_door_close(OsJvmDoor *door);

@@ -64,6 +64,7 @@ LINT_NODES ?= 75000
 lint: lint-upstream $(patsubst %,$(BUILD)/lint/%.ok,$(filter-out $(WINDOWS_C),$(filter %.c,$(C_FILES))))
 	@clang-format --dry-run --Werror $(C_FILES)
 	luacheck -q harness scenarios
+	test -z "$$(gofmt -l tests/programs)" && go vet tests/programs/leaks.go
 	shellcheck -x $(SHELL_FILES)
 $(BUILD)/lint/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D) && echo "  LINT $<"

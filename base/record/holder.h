@@ -56,7 +56,7 @@ typedef struct {
     const Sites *sites;
     double from_second, to_second;
     double per_second, retained_bytes; /* as measured. One of the two is 0 */
-    bool is_in_doubt; /* see sites_exceed_growth */
+    bool is_in_doubt;                  /* see sites_exceed_growth */
 } HolderQuestion;
 
 extern const char *const HOLDER_KIND_NAMES[HOLDER_KINDS];

@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-const char *const LANGUAGE_NAMES[LANGUAGE_COUNT] = {"native", "python", "javascript", "java",
-                                                    "lua", "go"};
+const char *const LANGUAGE_NAMES[LANGUAGE_COUNT] = {"native", "python", "javascript",
+                                                    "java",   "lua",    "go"};
 const char *const SITE_KIND_NAMES[SITE_KINDS] = {"native", "objects", "threads", "gpu",
                                                  "uncollected"};
 const char *const ORIGIN_NAMES[ORIGIN_COUNT] = {NULL, "runtime", "package", "user"};

@@ -99,8 +99,12 @@ static HolderQuestion question_of(const Plan *plan, const Recording *recording,
         if (finding_vote(&analysis->findings[i]) == VERDICT_GROWTH)
             onset = fmin(onset, analysis->findings[i].onset_second);
     const double from = fmax(evidence_warm_second(plan, recording), isfinite(onset) ? onset : 0);
-    return (HolderQuestion){&analysis->sites, from < end ? from : 0, end,
-                            shares_growth(analysis, recording), 0, sites_exceed_growth(recording, analysis)};
+    return (HolderQuestion){&analysis->sites,
+                            from < end ? from : 0,
+                            end,
+                            shares_growth(analysis, recording),
+                            0,
+                            sites_exceed_growth(recording, analysis)};
 }
 
 /* Memory that only waits for Python's collector is no leak. */

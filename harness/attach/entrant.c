@@ -13,7 +13,8 @@
 #include "os/file.h"
 
 enum { MOST_ENTERED = 64 };
-/* A process that comes later is entered once it has stayed this long, and so is no passing helper. */
+/* A process that comes later is entered once it has stayed this long, and so is no passing helper.
+ */
 static const double SETTLING_SECONDS = 3;
 static const double ENTERING_SECONDS = 20, LEAVING_SECONDS = 2, RENEWING_SECONDS = 2;
 
@@ -116,7 +117,9 @@ static Visitee *visitee_of(Entrant *entrant, const OsProcess *process, double no
         if (each->pid == process->pid && each->started == process->started)
             return each;
     APPEND(entrant->visitees, entrant->count,
-           (Visitee){process->pid, process->started, entrant->has_begun ? now + SETTLING_SECONDS : now,
+           (Visitee){process->pid,
+                     process->started,
+                     entrant->has_begun ? now + SETTLING_SECONDS : now,
                      {0, OS_NO_HANDLE, OS_NO_HANDLE}});
     return &entrant->visitees[entrant->count - 1];
 }
@@ -151,10 +154,11 @@ static const char *obstacle_to(const Entrant *entrant, const OsProcess *process,
          *seen = string_printf("/proc/%d/root%s", process->reader, probes);
     const bool is_reached = os_file_facts(seen).id == os_file_facts(entrant->scratch.folder).id;
     const char *obstacle = os_entry_obstacle(process);
-    obstacle = obstacle      ? obstacle
-               : others      ? "another soak started it"
-               : !is_reached ? "it is in another container than the first. Watch it by its own --pid"
-                             : NULL;
+    obstacle = obstacle ? obstacle
+               : others ? "another soak started it"
+               : !is_reached
+                   ? "it is in another container than the first. Watch it by its own --pid"
+                   : NULL;
     free(seen);
     free(others);
     return obstacle;
@@ -171,7 +175,8 @@ static void enter(Entrant *entrant, const OsProcess *process, Runtime runtime, O
 {
     char *probes = os_scratch_inside(&entrant->scratch, entrant->scratch.folder),
          *tables = os_scratch_inside(&entrant->scratch, entrant->tables),
-         *invitation = string_printf("%d %d %d %s", process->pid, entrant->heap, entrant->sites, tables);
+         *invitation =
+             string_printf("%d %d %d %s", process->pid, entrant->heap, entrant->sites, tables);
     Strings words = guard_words();
     strings_add(&words, RUNTIMES[runtime].name);
     Error error;
@@ -181,8 +186,8 @@ static void enter(Entrant *entrant, const OsProcess *process, Runtime runtime, O
     if (obstacle) {
         write_refusal(entrant->tables, process->pid, obstacle);
     } else { /* not as arguments, since the folder's name is a secret */
-        char *orders = string_printf("%s\n%s\n%s\n%s\n", probes, invitation, entrant->scratch.folder,
-                                     entrant->tables);
+        char *orders = string_printf("%s\n%s\n%s\n%s\n", probes, invitation,
+                                     entrant->scratch.folder, entrant->tables);
         os_write(guard->lifeline, orders, strlen(orders));
         free(orders);
         await_entry(entrant, guard);
@@ -198,7 +203,8 @@ static char *notice_for(const Entrant *entrant, const OsProcess *process, Runtim
     char *name = os_process_name(process->pid);
     const bool dumps = entrant->sites && RUNTIME_SUPPORT[runtime].attacher->dumps;
     char *notice = string_printf(
-        "entering %s (pid %d): %s%s%s", name, process->pid, RUNTIME_SUPPORT[runtime].attacher->notice,
+        "entering %s (pid %d): %s%s%s", name, process->pid,
+        RUNTIME_SUPPORT[runtime].attacher->notice,
         entrant->heap ? RUNTIME_SUPPORT[runtime].attacher->forcing : "",
         dumps ? " If it leaks, a snapshot at the end may pause it for up to 5 s." : "");
     free(name);
@@ -206,7 +212,7 @@ static char *notice_for(const Entrant *entrant, const OsProcess *process, Runtim
 }
 
 void entrant_enter(Entrant *entrant, const Roster *roster, double now,
-                     void (*say)(void *context, const char *sentence), void *context)
+                   void (*say)(void *context, const char *sentence), void *context)
 {
     if (!entrant)
         return;

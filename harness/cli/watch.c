@@ -19,7 +19,8 @@ static bool check_usage(const Options *options, Error *error)
         return error_input(error, "give only one of --pid, --match and --cgroup.");
     if (attaching && controls_read_output(&options->controls) && !options->controls.log)
         return error_input(error, "--step-regex, --pattern and a --ready line read a command's "
-                                  "output, which --pid, --match and --cgroup cannot see. Name its log with --log, or have "
+                                  "output, which --pid, --match and --cgroup cannot see. Name its "
+                                  "log with --log, or have "
                                   "--load write progress lines.");
     if (attaching && options->save)
         return error_input(error,

@@ -309,7 +309,9 @@ static void clear_the_excessive(Inquiry *inquiry)
     const HolderQuestion *question = inquiry->question;
     double room = (1 + EXCESS_SHARE) * question->per_second;
     for (size_t site = 0; site < question->sites->count; site++)
-        room -= question->sites->items[site].kind <= SITE_OBJECTS ? question->sites->items[site].per_second : 0;
+        room -= question->sites->items[site].kind <= SITE_OBJECTS
+                    ? question->sites->items[site].per_second
+                    : 0;
     for (Suspect *each = inquiry->suspects; each < inquiry->suspects + inquiry->count; each++) {
         double from_sites = 0;
         for (size_t site = 0; site < question->sites->count; site++)
@@ -327,15 +329,16 @@ static void clear_the_steady(Inquiry *inquiry)
     for (Suspect *each = inquiry->suspects; each < inquiry->suspects + inquiry->count; each++) {
         const double expected = each->items_per_second * (last->second - first->second);
         if (expected > QUARTERS &&
-            all_below(map, last, each->path) - all_below(map, first, each->path) < expected / QUARTERS) {
+            all_below(map, last, each->path) - all_below(map, first, each->path) <
+                expected / QUARTERS) {
             each->weight = 0;
             memset(each->site_weights, 0, inquiry->question->sites->count * sizeof(double));
         }
     }
 }
 
-/* A site that has made far more than it has gained is replacing some of it. One snapshot cannot tell
- * in which of its holders. */
+/* A site that has made far more than it has gained is replacing some of it. One snapshot cannot
+ * tell in which of its holders. */
 static void doubt_the_shared(Inquiry *inquiry, const Births *births)
 {
     const Sites *sites = inquiry->question->sites;
@@ -343,9 +346,10 @@ static void doubt_the_shared(Inquiry *inquiry, const Births *births)
     for (size_t site = 0; site < sites->count; site++) {
         const double rate = sites->items[site].per_second;
         for (Suspect *each = inquiry->suspects; each < inquiry->suspects + inquiry->count; each++)
-            each->is_guess |= inquiry->question->is_in_doubt || (sums[site].settled > 2 * rate * births->seconds &&
-                              each->site_weights[site] > each->weight / 2 &&
-                              each->site_weights[site] < OWNERLESS_SHARE * rate);
+            each->is_guess |= inquiry->question->is_in_doubt ||
+                              (sums[site].settled > 2 * rate * births->seconds &&
+                               each->site_weights[site] > each->weight / 2 &&
+                               each->site_weights[site] < OWNERLESS_SHARE * rate);
     }
     free(sums);
 }

@@ -7,7 +7,8 @@
 
 enum { MOST_HOLDERS = 12, MOST_TYPES = 5, SIGN_STEPS = 2 };
 /* A suspect is a holder if it has the first share of some site, or else the second of all that
- * there is to explain. One of a kind that is known to leak needs less. A root gathers whatever is
+ * there is to explain. One of a kind that is known to leak needs less, and so does any where there
+ * are no sites: Bun leaves the storage of arrays out of its sizes. A root gathers whatever is
  * left over, and a runtime keeps adding a little for itself, so those need more. */
 static const double SITE_SHARE = 0.2, LEAST_SHARE = 0.04;
 static const double LEAST_KNOWN_SHARE = 0.002, LEAST_ROOT_SHARE = 0.1;
@@ -109,13 +110,14 @@ static bool is_worth_naming(const Inquiry *inquiry, const Suspect *suspect)
     const Sites *sites = inquiry->question->sites;
     const Path *path = &inquiry->map->paths.items[suspect->path];
     const double share = suspect->weight / inquiry_weight(inquiry);
-    if (path->rank >= RANK_RUNTIME || path->depth == 1)
+    if (path->rank >= RANK_RUNTIME || (path->depth == 1 && sites->count))
         return share >= LEAST_ROOT_SHARE;
     for (size_t site = 0; site < sites->count; site++)
         if (suspect->site_weights[site] >= SITE_SHARE * site_weight(&sites->items[site]))
             return true;
-    return share >= LEAST_SHARE || (share >= LEAST_KNOWN_SHARE && suspect->items_per_second >= 1 &&
-                                    kind_of(inquiry, suspect->path) != HOLDER_PLAIN);
+    return share >= LEAST_SHARE ||
+           (share >= LEAST_KNOWN_SHARE && suspect->items_per_second >= 1 &&
+            (!sites->count || kind_of(inquiry, suspect->path) != HOLDER_PLAIN));
 }
 
 static void drop_the_slight(Inquiry *inquiry)

@@ -7,6 +7,7 @@
 
 typedef struct {
     OsHandle file; /* borrowed */
+    char root[32]; /* what comes before a path in it, if its process may be in a container */
     uint64_t size, next_offset;
     const uint8_t *at, *end;
     bool is_short; /* a read went past its end */

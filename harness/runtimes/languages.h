@@ -21,7 +21,8 @@ typedef struct {
     const DumpKind *dump;
 } LanguageKind;
 
-extern const LanguageKind NATIVE_LANGUAGE, PYTHON_LANGUAGE, JAVASCRIPT_LANGUAGE, JAVA_LANGUAGE, GO_LANGUAGE;
+extern const LanguageKind NATIVE_LANGUAGE, PYTHON_LANGUAGE, JAVASCRIPT_LANGUAGE, JAVA_LANGUAGE,
+    GO_LANGUAGE;
 
 const DumpKind *language_dump(Language language); /* NULL if its heap cannot be dumped */
 /* Never ORIGIN_UNKNOWN: code that no rule knows is the user's. */

@@ -25,8 +25,10 @@ typedef struct {
     const char *notice;  /* what will be done to the process, as the rest of a sentence */
     const char *forcing; /* a sentence on what reading its heap costs it, after a space; or "" */
     bool dumps;
-    const char *(*enter)(const Entrance *entrance); /* NULL, or a clause that says why it could not */
-    void (*leave)(const Entrance *entrance); /* puts back what was written; NULL if there is nothing */
+    const char *(*enter)(
+        const Entrance *entrance); /* NULL, or a clause that says why it could not */
+    void (*leave)(
+        const Entrance *entrance); /* puts back what was written; NULL if there is nothing */
 } Attacher;
 
 typedef struct {

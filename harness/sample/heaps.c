@@ -228,8 +228,10 @@ void heaps_open(Heaps *heaps, const Plan *plan, const char *folder)
                      .closing_second = plan->light_heap && plan->duration > 0
                                            ? CLOSING_SHARE * plan->duration
                                            : (double)NAN,
-                     .owners = {.has_flag = has_flag, .has_light_heap = plan->light_heap,
- .polling = {has_flag ? folder : NULL, plan->sites, plan->workload == WORKLOAD_ATTACHED}},
+                     .owners = {.has_flag = has_flag,
+                                .has_light_heap = plan->light_heap,
+                                .polling = {has_flag ? folder : NULL, plan->sites,
+                                            plan->workload == WORKLOAD_ATTACHED}},
                      .spare_bytes = NAN};
 }
 

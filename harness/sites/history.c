@@ -285,9 +285,10 @@ void site_history_update(SiteHistory *history, double second, double step)
     while (history->slot_count < MIN_OF(header.stack_count, TABLE_MOST_STACKS))
         APPEND(history->slots, history->slot_count, (Slot){.series = NO_ACCOUNT});
     TableTotal *totals = memory_new(history->slot_count, sizeof *totals);
-    if (has_news && history->slot_count &&
-        os_file_read_at(history->file, offsetof(Table, totals), totals,
-                        history->slot_count * sizeof *totals))
+    if (has_news &&
+        (history->slot_count ? os_file_read_at(history->file, offsetof(Table, totals), totals,
+                                               history->slot_count * sizeof *totals)
+                             : header.is_collected))
         add_row(history, totals, second, step);
     free(totals);
 }
@@ -318,7 +319,8 @@ Index site_history_series_by_stack(const SiteHistory *history)
     Index index = {0};
     for (const Slot *slot = history->slots; slot < history->slots + history->slot_count; slot++)
         if (slot->series != NO_ACCOUNT)
-            index_set(&index, index_key_of_pair(history->file_id, slot->hash), (uint32_t)slot->series + 1);
+            index_set(&index, index_key_of_pair(history->file_id, slot->hash),
+                      (uint32_t)slot->series + 1);
     return index;
 }
 

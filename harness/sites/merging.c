@@ -122,8 +122,9 @@ static bool comes_and_goes(const Parts *parts, size_t first, double now)
 static double weight_of(const Site *site)
 {
     static const double TOUCHED_BYTES = KIB(64);
-    return site_weight(site) *
-           (site->kind == SITE_THREADS ? fmin(TOUCHED_BYTES * site->count / site->live_bytes, 1) : 1);
+    return site_weight(site) * (site->kind == SITE_THREADS
+                                    ? fmin(TOUCHED_BYTES * site->count / site->live_bytes, 1)
+                                    : 1);
 }
 
 static int fastest_first(const void *a, const void *b)

@@ -133,6 +133,8 @@ bool taken_read(const Taken *taken, const DumpKind *kind, HeapMap *map)
     os_file_read_at(taken->samples, 0, graph->samples,
                     graph->sample_count * sizeof *graph->samples);
     Dump *dump = dump_open(taken->dump);
+    if (taken->attached)
+        snprintf(dump->root, sizeof dump->root, "/proc/%d/root", taken->attached);
     const bool is_whole = kind->read(dump, graph);
     free(dump);
     if (is_whole)

@@ -9,6 +9,7 @@
 typedef struct {
     OsHandle dump, samples;
     double second, pause_seconds;
+    OsPid attached; /* its process, if soak did not start that; else 0 */
 } Taken;
 
 typedef struct {

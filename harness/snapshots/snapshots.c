@@ -29,7 +29,7 @@ static Language language_of(const SiteHistory *history)
 /* NULL unless its probe is there to dump a heap. */
 static const DumpKind *dump_of(const SiteHistory *history)
 {
-    return history->pid && (history->rows || (history->header.is_collected && history->header.readings)) ? language_dump(language_of(history)) : NULL;
+    return history->pid && history->rows ? language_dump(language_of(history)) : NULL;
 }
 
 static bool is_wanted(const Snapshots *snapshots, const char *table)
@@ -118,9 +118,10 @@ static char *lack_of_room(const SiteHistory *history, const Occasion *occasion, 
                              (kind->memory_factor > 0 ? LEAST_BYTES : 0);
     const double pause = kind->pause_seconds_a_gibibyte * bytes / GIB(1);
     if (occasion->is_attached && pause > LONGEST_ATTACHED_PAUSE_SECONDS)
-        return string_printf("a snapshot of its %s would pause it for about %s. Attach sooner after "
-                             "its next start, or start it under 'soak watch --sites'",
-                             units_size(bytes).text, units_time(pause).text);
+        return string_printf(
+            "a snapshot of its %s would pause it for about %s. Attach sooner after "
+            "its next start, or start it under 'soak watch --sites'",
+            units_size(bytes).text, units_time(pause).text);
     if (in_memory > occasion->room_bytes)
         return string_printf("a snapshot would take about %s of memory, and it had room for %s. %s",
                              units_size(in_memory).text, units_size(occasion->room_bytes).text,
@@ -143,10 +144,12 @@ static void wait_until(const Occasion *occasion, double moment)
 static char *fill_album(Album *album, const SiteHistory *history, const Occasion *occasion)
 {
     const DumpKind *kind = dump_of(history);
-    const Request request = {history->path, history->pid, kind->needs_waking && !occasion->is_attached,
-                             occasion->is_called_off, occasion->context};
-    const size_t count =
-        occasion->goes_on && !exchange_is_ending(history->path) ? (occasion->is_in_doubt ? MOST_SNAPSHOTS : kind->snapshots) : 1;
+    const Request request = {history->path, history->pid,
+                             kind->needs_waking && !occasion->is_attached, occasion->is_called_off,
+                             occasion->context};
+    const size_t count = occasion->goes_on && !exchange_is_ending(history->path)
+                             ? (occasion->is_in_doubt ? MOST_SNAPSHOTS : kind->snapshots)
+                             : 1;
     const double gap =
         fmin(fmax(GAP_BYTES / occasion->per_second, SHORTEST_GAP_SECONDS), LONGEST_GAP_SECONDS);
     char *trouble = lack_of_room(history, occasion, count);
@@ -154,7 +157,10 @@ static char *fill_album(Album *album, const SiteHistory *history, const Occasion
         Taken *taken = &album->taken[album->count];
         if ((trouble = exchange_take(&request, occasion->began, taken)))
             break;
-        if (++album->count == count || taken->pause_seconds > (occasion->is_attached ? LONGEST_ATTACHED_PAUSE_SECONDS : LONGEST_REPEATED_PAUSE_SECONDS))
+        taken->attached = occasion->is_attached ? history->pid : 0;
+        if (++album->count == count ||
+            taken->pause_seconds > (occasion->is_attached ? LONGEST_ATTACHED_PAUSE_SECONDS
+                                                          : LONGEST_REPEATED_PAUSE_SECONDS))
             break;
         wait_until(occasion, os_seconds() + gap);
     }
@@ -172,7 +178,8 @@ static void add_album(Snapshots *snapshots, const SiteHistory *history, const Oc
     Occasion rest = *occasion;
     rest.room_bytes -= snapshots->used_bytes;
     char *trouble = fill_album(&album, history, &rest);
-    snapshots->used_bytes += album.count ? dump_of(history)->memory_factor * object_bytes_of(history) : 0;
+    snapshots->used_bytes +=
+        album.count ? dump_of(history)->memory_factor * object_bytes_of(history) : 0;
     double pause_seconds = 0;
     for (size_t i = 0; i < album.count; i++)
         pause_seconds += album.taken[i].pause_seconds;
@@ -274,9 +281,10 @@ Holders snapshots_find_holders(Snapshots *snapshots, const SiteTracker *sites,
 void snapshots_explain_absence(const Snapshots *snapshots, Events *events)
 {
     if (snapshots->wanted.count && !snapshots->count)
-        events_add(events, (Event){EVENT_NO_SNAPSHOT, .pid = NAN,
-                                   .text = "the process that grew had gone without notice, as by "
-                                           "_exit or a signal. End the run sooner, with --duration"});
+        events_add(events,
+                   (Event){EVENT_NO_SNAPSHOT, .pid = NAN,
+                           .text = "the process that grew had gone without notice, as by "
+                                   "_exit or a signal. End the run sooner, with --duration"});
 }
 
 void snapshots_close(Snapshots *snapshots)

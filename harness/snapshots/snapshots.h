@@ -47,7 +47,8 @@ void snapshots_take(Snapshots *snapshots, const SiteTracker *sites, const Analys
 
 /* Once the workload has ended: reads the dumps, and lets go of them. */
 void snapshots_read(Snapshots *snapshots);
-Holders snapshots_find_holders(Snapshots *snapshots, const SiteTracker *sites, const HolderQuestion *question);
+Holders snapshots_find_holders(Snapshots *snapshots, const SiteTracker *sites,
+                               const HolderQuestion *question);
 /* For a run that needed some, and has no event that tells of any. */
 void snapshots_explain_absence(const Snapshots *snapshots, Events *events);
 void snapshots_close(Snapshots *snapshots);

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 
-/* The first share of the time is left out. In the rest, a stack that leaks gains at least the second
- * share of what it has made and kept. */
+/* The first share of the time is left out. In the rest, a stack that leaks gains at least the
+ * second share of what it has made and kept. */
 static const double START_SHARE = 0.25, LEAST_GAIN_SHARE = 0.33;
 
 static size_t last_row_until(const SiteHistory *history, double second)
@@ -32,8 +32,9 @@ void turnover_discount(HeapMap *map, const SiteHistory *history, const Sites *li
     }
     for (SnapshotSample *each = samples; each < end; each++) {
         const size_t number = index_get(&series_of, index_key_of_pair(map->table, each->stack));
-        const float *live =
-            number && number <= history->series_count ? history->series[number - 1].live_bytes : NULL;
+        const float *live = number && number <= history->series_count
+                                ? history->series[number - 1].live_bytes
+                                : NULL;
         if (live && (double)(live[last] - live[first]) < LEAST_GAIN_SHARE * kept[number])
             each->bytes = 0;
     }

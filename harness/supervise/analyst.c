@@ -114,7 +114,10 @@ static void take_snapshots(Analyst *analyst, const Roster *roster, const SiteHis
                                    !ending && analysis.verdict == VERDICT_GROWTH &&
                                        status.reason != ENDED_MEMORY_LIMIT &&
                                        status.reason != ENDED_COMPLETED,
-                                   sites_exceed_growth(&copy.recording, &analysis), analyst->entrant != NULL, is_being_stopped, analyst};
+                                   sites_exceed_growth(&copy.recording, &analysis),
+                                   analyst->entrant != NULL,
+                                   is_being_stopped,
+                                   analyst};
         board_post(board, (Trigger){TRIGGER_SNAPSHOT_BEGUN});
         snapshots_take(&analyst->snapshots, &analyst->sites, &analysis, &occasion, ending);
     }

@@ -72,7 +72,8 @@ static void start(Loop *loop, Task *task, Recorder *recorder)
     if (recording_event(&first.recording, EVENT_NO_SITES))
         console_say(&loop->shared.console, "%s Carrying on without it.",
                     recording_event(&first.recording, EVENT_NO_SITES)->text);
-    if (controls_read_output(&task->controls) && !task_attaches(task) && os_lacks(OS_FEATURE_PSEUDO_TERMINALS))
+    if (controls_read_output(&task->controls) && !task_attaches(task) &&
+        os_lacks(OS_FEATURE_PSEUDO_TERMINALS))
         console_say(&loop->shared.console, "%s", os_lacks(OS_FEATURE_PSEUDO_TERMINALS));
     if (session->found)
         console_say(&loop->shared.console, "watching %s.", session->found);

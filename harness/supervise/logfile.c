@@ -26,7 +26,8 @@ static void follow_name(Logfile *log, bool takes_empty)
 {
     char *path = os_path_real(log->path);
     const OsFileFacts facts = os_file_facts(path);
-    const bool is_new = facts.kind == OS_FILE && (log->file == OS_NO_HANDLE || facts.id != log->id) &&
+    const bool is_new = facts.kind == OS_FILE &&
+                        (log->file == OS_NO_HANDLE || facts.id != log->id) &&
                         (facts.bytes || takes_empty);
     const OsHandle file = is_new ? os_file_open(path) : OS_NO_HANDLE;
     free(path);

@@ -14,5 +14,6 @@ typedef struct {
 } Logfile;
 
 /* A file that `may_come_later` need not be there yet. */
-bool logfile_open(Logfile *log, const char *path, bool may_come_later, Output *output, Error *error);
+bool logfile_open(Logfile *log, const char *path, bool may_come_later, Output *output,
+                  Error *error);
 void logfile_close(Logfile *log); /* after a last read; it may be called twice */

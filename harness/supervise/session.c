@@ -42,9 +42,9 @@ static void install_probes(Session *session)
 {
     Task *task = session->task;
     const char *obstacle;
-    session->analyst.sites.folder =
-        inject_probes(&task->run.plan, (Workload){&task->words, task->directory, &task->environment},
-                      &session->scratch, &obstacle);
+    session->analyst.sites.folder = inject_probes(
+        &task->run.plan, (Workload){&task->words, task->directory, &task->environment},
+        &session->scratch, &obstacle);
     if (obstacle && !task->run.plan.light_heap)
         tell_obstacle(&task->run, obstacle);
 }
@@ -55,8 +55,9 @@ static void enter_running(Session *session)
     Analyst *analyst = &session->analyst;
     Roster roster = tree_roster(&session->meter.sampler.tree);
     Error obstacle;
-    analyst->entrant = entrant_open(&session->task->run.plan, &session->meter.follower.slots[0].process,
-                                    &analyst->sites.folder, &obstacle);
+    analyst->entrant =
+        entrant_open(&session->task->run.plan, &session->meter.follower.slots[0].process,
+                     &analyst->sites.folder, &obstacle);
     if (!analyst->entrant)
         tell_obstacle(&session->task->run, obstacle.message);
     analyst_enter(analyst, &roster, 0);
@@ -74,7 +75,8 @@ static bool prepare_environment(Session *session, Error *error)
     pairs_set_all(&session->starter.environment, &task->environment); /* without the probes */
     const Plan *plan = &task->run.plan;
     SiteTracker *sites = &session->analyst.sites;
-    *sites = (SiteTracker){.lists_all = plan->sites, .is_unasked = plan->light_heap, .came_late = task_attaches(task)};
+    *sites = (SiteTracker){
+        .lists_all = plan->sites, .is_unasked = plan->light_heap, .came_late = task_attaches(task)};
     strings_add_all(&sites->own, &plan->own);
     if (!task_attaches(task) && (plan->sites || plan->heap || plan->light_heap))
         install_probes(session);

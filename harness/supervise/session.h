@@ -1,5 +1,5 @@
-/* One workload, from its start to its stored verdict. A session is up to seven threads, each of which
- * may wait for one kind of thing and holds up no other:
+/* One workload, from its start to its stored verdict. A session is up to seven threads, each of
+ * which may wait for one kind of thing and holds up no other:
  *
  *   watch    limits and signals      waits for nothing
  *   meter    samples, restarts       any process, the GPU's driver

@@ -16,7 +16,8 @@ typedef struct {
 typedef enum { FORCE_NEVER, FORCE_WHEN_DUE, FORCE_SOON } Forcing;
 
 typedef struct {
-    const char *tables; /* under --heap or --sites, the folder in which it may write one; borrowed */
+    const char
+        *tables; /* under --heap or --sites, the folder in which it may write one; borrowed */
     bool sites, is_attached;
 } PollerOptions;
 

@@ -50,9 +50,11 @@ static bool await_stop(OsPid pid, int wanted)
 static bool is_at_rest(const struct user_regs_struct *registers)
 {
     static const unsigned long long WAITS[] = {
-        SYS_read,    SYS_poll,    SYS_ppoll,    SYS_select,     SYS_pselect6,        SYS_pause,
-        SYS_accept,  SYS_accept4, SYS_recvfrom, SYS_recvmsg,    SYS_wait4,           SYS_waitid,
-        SYS_epoll_wait, SYS_epoll_pwait, SYS_nanosleep, SYS_clock_nanosleep, SYS_rt_sigtimedwait};
+        SYS_read,           SYS_poll,        SYS_ppoll,     SYS_select,
+        SYS_pselect6,       SYS_pause,       SYS_accept,    SYS_accept4,
+        SYS_recvfrom,       SYS_recvmsg,     SYS_wait4,     SYS_waitid,
+        SYS_epoll_wait,     SYS_epoll_pwait, SYS_nanosleep, SYS_clock_nanosleep,
+        SYS_rt_sigtimedwait};
     const bool was_interrupted = (long long)registers->rax < 0;
     for (size_t i = 0; i < COUNT_OF(WAITS) && was_interrupted; i++)
         if (registers->orig_rax == WAITS[i])
@@ -84,7 +86,8 @@ static const char *obstacle_to_calling(const OsProcess *process)
     OsModule filters = os_process_module(process, "/libseccomp.so");
     const double mode = proc_field(status, "\nSeccomp:");
     const char *obstacle =
-        process->stopped || proc_field(status, "\nTracerPid:") > 0 ? "it is stopped, or under a debugger"
+        process->stopped || proc_field(status, "\nTracerPid:") > 0
+            ? "it is stopped, or under a debugger"
         : mode == 1 || (mode > 0 && filters.path) ? "it has confined itself with seccomp"
         : ignored && strtoull(ignored + strlen("\nSigIgn:"), NULL, 16) >> (SIGSEGV - 1) & 1
             ? "it ignores SIGSEGV"
@@ -131,7 +134,8 @@ uint64_t os_caller_call(OsCaller *caller, uint64_t function, uint64_t first, uin
     registers.rip = function, registers.rdi = first, registers.rsi = second;
     registers.rax = 0, registers.orig_rax = ~0ULL; /* so that no system call is restarted */
     registers.eflags &= ~(unsigned long long)DIRECTION_FLAG;
-    if (!function || !os_process_poke(caller->pid, registers.rsp, &(uint64_t){0}, sizeof(uint64_t)) ||
+    if (!function ||
+        !os_process_poke(caller->pid, registers.rsp, &(uint64_t){0}, sizeof(uint64_t)) ||
         trace(PTRACE_SETREGS, caller->pid, 0, &registers) != 0 ||
         trace(PTRACE_CONT, caller->pid, 0, NULL) != 0 || !await_stop(caller->pid, SIGSEGV) ||
         trace(PTRACE_GETREGS, caller->pid, 0, &registers) != 0)

@@ -57,7 +57,8 @@ bool os_process_peek(OsPid pid, uint64_t address, void *bytes, size_t size)
     return process_vm_readv(pid, &(struct iovec){bytes, size}, 1, &there, 1, 0) == (ssize_t)size;
 }
 
-void os_process_peek_each(OsPid pid, const uint64_t *addresses, size_t count, void *bytes, size_t size)
+void os_process_peek_each(OsPid pid, const uint64_t *addresses, size_t count, void *bytes,
+                          size_t size)
 {
     for (size_t done = 0; done < count;) {
         struct iovec there[PIECES_A_CALL];
@@ -100,8 +101,8 @@ OsModule os_process_module(const OsProcess *process, const char *part)
         found = path;
     }
     if (found)
-        module.path = part ? string_printf("/proc/%d/root%s", process->reader, found)
-                           : string_copy(link);
+        module.path =
+            part ? string_printf("/proc/%d/root%s", process->reader, found) : string_copy(link);
     free(maps);
     free(link);
     return module;
@@ -113,9 +114,14 @@ typedef struct {
     size_t size;
 } Image;
 
+OsHandle os_module_open(const OsModule *module)
+{
+    return module->path ? open(module->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : OS_NO_HANDLE;
+}
+
 static Image image_open(const OsModule *module)
 {
-    OsHandle file = module->path ? open(module->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    OsHandle file = os_module_open(module);
     const size_t size = (size_t)os_file_size(file);
     const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, (int)file, 0);
     os_close(&file);
@@ -131,7 +137,8 @@ static void image_close(Image image)
 /* NULL unless all of the items are in it. */
 static const void *image_at(Image image, uint64_t offset, uint64_t count, size_t size)
 {
-    return offset <= image.size && count <= (image.size - offset) / size && offset % MIN_OF(size, 8) == 0
+    return offset <= image.size && count <= (image.size - offset) / size &&
+                   offset % MIN_OF(size, 8) == 0
                ? image.bytes + offset
                : NULL;
 }
@@ -172,9 +179,10 @@ uint64_t os_module_symbol(const OsModule *module, const char *name)
 {
     const Image image = image_open(module);
     const ElfW(Ehdr) *head = image_at(image, 0, 1, sizeof *head);
-    const ElfW(Shdr) *sections = head && head->e_ident[EI_CLASS] == ELFCLASS64
-                                     ? image_at(image, head->e_shoff, head->e_shnum, sizeof *sections)
-                                     : NULL;
+    const ElfW(Shdr) *sections =
+        head && head->e_ident[EI_CLASS] == ELFCLASS64
+            ? image_at(image, head->e_shoff, head->e_shnum, sizeof *sections)
+            : NULL;
     uint64_t value = 0;
     for (size_t i = 0; sections && i < head->e_shnum && !value; i++)
         if ((sections[i].sh_type == SHT_DYNSYM || sections[i].sh_type == SHT_SYMTAB) &&
@@ -204,7 +212,8 @@ bool os_process_signal(const OsProcess *process, OsSignal signal)
     char *status = proc_read("/proc/%d/status", process->pid);
     const char *caught = strstr(status, "\nSigCgt:");
     const bool is_caught =
-        caught && strtoull(caught + strlen("\nSigCgt:"), NULL, 16) >> (signal_number(signal) - 1) & 1;
+        caught &&
+        strtoull(caught + strlen("\nSigCgt:"), NULL, 16) >> (signal_number(signal) - 1) & 1;
     free(status);
     OsProcess now;
     return is_caught && os_process_find(process->pid, &now) && now.started == process->started &&
@@ -255,9 +264,9 @@ static bool join_network(const OsProcess *process)
     char *path = string_printf("/proc/%d/ns/net", process->reader);
     OsHandle space = open(path, O_RDONLY | O_CLOEXEC);
     struct stat ours, theirs;
-    const bool is_joined =
-        fstat((int)space, &theirs) == 0 && stat("/proc/thread-self/ns/net", &ours) == 0 &&
-        (ours.st_ino == theirs.st_ino || setns((int)space, CLONE_NEWNET) == 0);
+    const bool is_joined = fstat((int)space, &theirs) == 0 &&
+                           stat("/proc/thread-self/ns/net", &ours) == 0 &&
+                           (ours.st_ino == theirs.st_ino || setns((int)space, CLONE_NEWNET) == 0);
     os_close(&space);
     free(path);
     return is_joined;

@@ -113,7 +113,8 @@ static OsJvmAnswer converse(OsHandle line, OsJvmRequest *request)
     text_printf(&words, "1%c%s%c", 0, request->operation, 0);
     for (size_t i = 0; i < COUNT_OF(request->arguments); i++)
         text_printf(&words, "%s%c", request->arguments[i] ? request->arguments[i] : "", 0);
-    const bool is_sent = send((int)line, words.data, words.length, MSG_NOSIGNAL) == (ssize_t)words.length;
+    const bool is_sent =
+        send((int)line, words.data, words.length, MSG_NOSIGNAL) == (ssize_t)words.length;
     text_free(&words);
     size_t length = 0;
     for (ssize_t more = is_sent; more > 0 && length + 1 < sizeof request->reply;) {

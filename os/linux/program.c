@@ -95,7 +95,8 @@ static const char *obstacle_in(int fd)
         if (os_file_read_at(fd, header.e_phoff + i * sizeof segment, &segment, sizeof segment) &&
             segment.p_type == PT_INTERP)
             return NULL;
-    return program_is_go(fd) ? NULL /* it is read from outside */ : "it is statically linked, so nothing can be preloaded into it";
+    return program_is_go(fd) ? NULL /* it is read from outside */
+                             : "it is statically linked, so nothing can be preloaded into it";
 }
 
 const char *os_preload_obstacle(const char *program)

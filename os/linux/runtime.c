@@ -31,7 +31,8 @@ bool program_is_go(OsHandle file)
 {
     static const char NOTE[] = {4, 0, 0, 0, 'G', 'o', 0, 0};
     char page[4096];
-    return os_file_read_at(file, 0, page, sizeof page) && memmem(page, sizeof page, NOTE, sizeof NOTE);
+    return os_file_read_at(file, 0, page, sizeof page) &&
+           memmem(page, sizeof page, NOTE, sizeof NOTE);
 }
 
 /* Opens a mapped file with `part` in its path. One that has been replaced is listed as "PATH

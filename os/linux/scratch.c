@@ -198,11 +198,10 @@ char *os_scratch_add_file(const OsScratch *scratch, const char *original)
 {
     char *path = string_printf("%s/%s", scratch->folder, os_path_name(original));
     struct statvfs disk;
-    const bool copy = (scratch->inside || !is_open_to_all(original)) && statvfs(scratch->folder, &disk) == 0 &&
-                      !(disk.f_flag & ST_NOEXEC);
-    return path_if(os_can_read(original) &&
-                       ((copy && copy_file(original, path)) ||
- (!scratch->inside && symlink(original, path) == 0)),
+    const bool copy = (scratch->inside || !is_open_to_all(original)) &&
+                      statvfs(scratch->folder, &disk) == 0 && !(disk.f_flag & ST_NOEXEC);
+    return path_if(os_can_read(original) && ((copy && copy_file(original, path)) ||
+                                             (!scratch->inside && symlink(original, path) == 0)),
                    path);
 }
 

@@ -65,8 +65,9 @@ static void native(Text *out, const Run *run)
                       "a native object "
                       "that is never closed, or a leak in an add-on.");
     else if (RUNTIMES[run->recording.runtime].has_collector)
-        text_add(out, "Memory keeps adding up, and the collector's heap may be where. Look first for "
-                      "what holds on to an object.");
+        text_add(out,
+                 "Memory keeps adding up, and the collector's heap may be where. Look first for "
+                 "what holds on to an object.");
     else if (run->recording.runtime == RUNTIME_PYTHON)
         text_add(out, "Memory from malloc or mmap keeps adding up. Python keeps large strings and "
                       "buffers there too, so look first for what holds on to an object, and then "
@@ -125,10 +126,11 @@ static void add_memory_beside(Text *out, const Run *run)
 static void threads(Text *out, const Run *run)
 {
     if (grows(run, SERIES_GOROUTINES))
-        text_printf(out,
-                    "Goroutines pile up, %s, and each keeps its stack and what that refers to. Give "
-                    "each a way to end: close its channel, or cancel its context.%s",
-                    rate_of(run, SERIES_GOROUTINES).text, run->plan.sites ? "" : where_to_look(run));
+        text_printf(
+            out,
+            "Goroutines pile up, %s, and each keeps its stack and what that refers to. Give "
+            "each a way to end: close its channel, or cancel its context.%s",
+            rate_of(run, SERIES_GOROUTINES).text, run->plan.sites ? "" : where_to_look(run));
     else if (grows(run, SERIES_THREADS))
         text_printf(
             out,

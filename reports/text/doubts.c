@@ -18,18 +18,17 @@ static bool was_started(const Run *run)
 
 bool words_flags_reach(const Run *run)
 {
-    return was_started(run) ||
-           (run->plan.workload == WORKLOAD_ATTACHED && RUNTIMES[run->recording.runtime].can_be_entered &&
-            !recording_is_from_windows(&run->recording));
+    return was_started(run) || (run->plan.workload == WORKLOAD_ATTACHED &&
+                                RUNTIMES[run->recording.runtime].can_be_entered &&
+                                !recording_is_from_windows(&run->recording));
 }
 
 bool words_probes_can_load(const Run *run)
 {
     const Recording *recording = &run->recording;
     const bool has_probe = !recording->runtime || RUNTIMES[recording->runtime].has_heap_probe;
-    const bool was_refused =
-        was_started(run) &&
-        (recording_event(recording, EVENT_NO_SITES) || recording_event(recording, EVENT_NO_PROBE));
+    const bool was_refused = was_started(run) && (recording_event(recording, EVENT_NO_SITES) ||
+                                                  recording_event(recording, EVENT_NO_PROBE));
     return has_probe && !was_refused;
 }
 

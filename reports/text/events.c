@@ -56,6 +56,8 @@ void words_unexplained(Text *out, const Run *run)
             "The sites account for %.0f%% of the growth. They count only the bytes that were "
             "asked for, without the allocator's overhead.",
             100 * explained);
+    else if (holders_have_path(&run->analysis.holders))
+        return;
     else if (has_verdict(run, SERIES_LIVE_HEAP, VERDICT_GROWTH))
         text_add(out, "The live heap grows, but no one site stands out. A longer run will name "
                       "more of them.");
@@ -106,10 +108,13 @@ static void add_probe_event(Text *out, const Run *run, const Event *event, const
                         text);
         break;
     case EVENT_NO_PROBE:
-        text_add(out, run->plan.workload == WORKLOAD_ATTACHED
-                          ? "No probe reported. soak enters a running program only if it is Python, Node.js, Java or Go."
-                          : "No probe reported. The program may be static or setuid, or may have cleared "
-                      "its environment.");
+        text_add(
+            out,
+            run->plan.workload == WORKLOAD_ATTACHED
+                ? "No probe reported. soak enters a running program only if it is Python, Node.js, "
+                  "Java or Go."
+                : "No probe reported. The program may be static or setuid, or may have cleared "
+                  "its environment.");
         break;
     case EVENT_TABLE_FULL:
         text_add(out, "One of the tracker's tables was full, so some stacks are missing.");

@@ -137,9 +137,13 @@ void holders_write(Text *out, const Run *run, const char *indent, size_t most)
         text_printf(out, "%s'soak show --frames' has %s.\n", indent,
                     units_counted((double)(holders->count - most), "more holder").text);
     if (holders->items->is_guess)
-        layout_sentence(out, indent,
-                        holders->items->language == LANGUAGE_JAVASCRIPT ? "That is a guess from the sizes of the objects. To be sure, end the run "
-                        "with --duration while the program is at work." : "Some of these may only replace their items. A longer run, ended by --duration, tells them apart.");
+        layout_sentence(
+            out, indent,
+            holders->items->language == LANGUAGE_JAVASCRIPT
+                ? "That is a guess from the sizes of the objects. To be sure, end the run "
+                  "with --duration while the program is at work."
+                : "Some of these may only replace their items. A longer run, ended by --duration, "
+                  "tells them apart.");
 }
 
 void holders_write_absence(Text *out, const Run *run)

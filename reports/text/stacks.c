@@ -120,7 +120,9 @@ static void add_heading(Text *out, const Run *run, const Site *site)
     }
     if (site->kind == SITE_THREADS) {
         text_printf(out, "starts %s, %s, and reached %s",
-site->frame_count && site->frames[0].language == LANGUAGE_GO ? "goroutines that do not end" : "threads that stay or are never joined",
+                    site->frame_count && site->frames[0].language == LANGUAGE_GO
+                        ? "goroutines that do not end"
+                        : "threads that stay or are never joined",
                     words_rate(run, stacks_per_second(site), UNIT_NUMBER).text,
                     units_count(site->count).text);
         return;

@@ -23,7 +23,7 @@ harness/runtimes/launcher/probe  harness/runtimes/probe
 harness/runtimes/launcher/probe/absent  harness/runtimes/launcher/probe
 harness/runtimes/native/probe  base harness/runtimes/probe harness/runtimes/launcher/probe
 harness/runtimes/jvm/probe   base harness/runtimes/probe
-harness/runtimes/python/probe  harness/runtimes/native/probe
+harness/runtimes/python/probe  harness/runtimes/probe harness/runtimes/native/probe
 harness/runtimes/cuda/probe  harness/runtimes/native/probe
 harness/analysis/trend  base base/record
 harness/analysis     base base/record harness/analysis/trend
@@ -32,11 +32,15 @@ harness/import       base base/record os harness/regex
 harness/tree         base os
 harness/holders      base base/record harness/runtimes/probe
 harness/runtimes     base base/record os harness/holders harness/tree harness/runtimes/probe harness/runtimes/launcher/probe
-harness/runtimes/python  base os harness/runtimes
+harness/runtimes/absent  harness/runtimes
+harness/runtimes/python  base os harness/runtimes harness/runtimes/probe
 harness/runtimes/node    base os harness/runtimes
 harness/runtimes/native  base base/record os harness/runtimes harness/runtimes/python harness/runtimes/node
 harness/runtimes/native/absent  base harness/runtimes/native
 harness/runtimes/jvm base os harness/runtimes harness/tree
+harness/runtimes/go  base os harness/runtimes harness/runtimes/probe harness/runtimes/native
+harness/attach       base base/record os harness/runtimes harness/runtimes/probe harness/tree
+harness/attach/absent  harness/attach
 harness/sample       base base/record os harness/runtimes/probe harness/runtimes harness/tree
 harness/store        base base/record os harness/analysis
 harness/history      base base/record os harness/store harness/analysis/trend
@@ -45,14 +49,14 @@ harness/sites        base base/record os harness/runtimes harness/runtimes/probe
 harness/snapshots    base os harness/holders harness/runtimes harness/sites
 harness/upload       base base/record os harness/history harness/store reports/documents reports/metrics
 harness/serve        base base/record os harness/history harness/store reports/documents reports/metrics
-harness/supervise    base base/record os harness/analysis harness/history harness/regex harness/sample harness/scenario harness/sites harness/snapshots harness/store harness/analysis/trend reports/text harness/tree harness/runtimes
+harness/supervise    base base/record os harness/analysis harness/history harness/regex harness/sample harness/scenario harness/sites harness/snapshots harness/attach harness/store harness/analysis/trend reports/text harness/tree harness/runtimes
 harness/worker       base os engine harness/runtimes/probe
-harness/cli          base base/record os harness/analysis harness/history harness/import harness/runtimes/native harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/analysis/trend harness/upload reports/documents reports/plot reports/text harness/tree harness/runtimes
+harness/cli          base base/record os harness/analysis harness/attach harness/history harness/import harness/runtimes/native harness/sample harness/scenario harness/serve harness/sites harness/store harness/supervise harness/analysis/trend harness/upload reports/documents reports/plot reports/text harness/tree harness/runtimes
 harness/cli/absent   os harness/cli
 '
 # Standard C, the processor, and the libraries that soak is built on.
 PORTABLE='(assert|ctype|errno|float|inttypes|limits|math|std[a-z]+|string|time|[a-z]+intrin)\.h|c[a-z]+|algorithm|vector'
-LIBRARIES='(cblas|cooperative_groups|cublas_v2|cuda[a-z_]*|curl/curl|dwarf|elfutils/libdwfl|iconv|jansson|lauxlib|lua|lualib|microhttpd|pcre2|sqlite3)\.h|initializer_list'
+LIBRARIES='(cblas|cooperative_groups|cublas_v2|cuda[a-z_]*|curl/curl|dwarf|elfutils/libdw(fl)?|iconv|jansson|lauxlib|lua|lualib|microhttpd|pcre2|sqlite3)\.h|initializer_list'
 
 # includes TREE: a line of FILE, FOLDER and HEADER for each #include, with its quotes or brackets.
 includes() {
@@ -115,7 +119,7 @@ calls_among() {
 }
 
 @test "no files of the harness or of a probe call each other in a circle" {
-    calls_among "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,history,holders,import,runtimes,runtimes/{jvm,native,node,python},sample,tree,scenario,serve,sites,snapshots,store,supervise,upload}}/*.c >calls
+    calls_among "$ROOT"/{base,base/record,os/linux,reports/*,harness/{analysis,analysis/trend,attach,history,holders,import,runtimes,runtimes/{go,jvm,native,node,python},sample,tree,scenario,serve,sites,snapshots,store,supervise,upload}}/*.c >calls
     says calls 'harness/supervise/watch.o harness/supervise/lifecycle.o'
     tsort calls >order
     calls_among "$ROOT"/harness/runtimes/{.,launcher,native,python,cuda}/probe/*.c | tsort >order

@@ -23,7 +23,7 @@ void entrant_renew_lease(Entrant *entrant)
 }
 
 void entrant_enter(Entrant *entrant, const Roster *roster, double now,
-                     void (*say)(void *context, const char *sentence), void *context)
+                   void (*say)(void *context, const char *sentence), void *context)
 {
     (void)entrant, (void)roster, (void)now, (void)say, (void)context;
 }

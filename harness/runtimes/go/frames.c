@@ -7,12 +7,15 @@
 #include "harness/runtimes/languages.h"
 #include "harness/runtimes/patterns.h"
 
-/* The top folders of the standard library. A module's path starts with a domain, or is the user's. */
-static const char STANDARD[] =
-    " archive bufio bytes cmp compress container context crypto database debug embed encoding errors"
-    " expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin"
-    " reflect regexp runtime slices sort strconv strings sync syscall testing text time type unicode"
-    " unique uuid vendor weak ";
+/* The top folders of the standard library. A module's path starts with a domain, or is the user's.
+ */
+static const char STANDARD[] = " archive bufio bytes cmp compress container context crypto "
+                               "database debug embed encoding errors"
+                               " expvar flag fmt go hash html image index internal io iter log "
+                               "maps math mime net os path plugin"
+                               " reflect regexp runtime slices sort strconv strings sync syscall "
+                               "testing text time type unicode"
+                               " unique uuid vendor weak ";
 
 static const OriginRule BY_FILE[] = {
     {ORIGIN_PACKAGE, {"*@v[0-9]*/*", "*/vendor/*", "/usr/share/gocode/*"}},

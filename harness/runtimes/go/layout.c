@@ -2,7 +2,6 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <fcntl.h>
 
 #include "base/memory.h"
 #include "os/entry.h"
@@ -72,7 +71,7 @@ const char *go_layout_find(GoLayout *layout, const OsProcess *process)
     const char *obstacle = os_entry_obstacle(process);
     if (obstacle || !program.path)
         return obstacle ? obstacle : "it has ended";
-    OsHandle file = open(program.path, O_RDONLY | O_CLOEXEC);
+    OsHandle file = os_module_open(&program);
     Dwarf *dwarf = dwarf_begin((int)file, DWARF_C_READ);
     Dwarf_Die structures[STRUCTURES] = {0};
     if (dwarf)

@@ -1,4 +1,5 @@
-/* Where Go's runtime keeps what soak reads, from the program's symbols and debugging information. */
+/* Where Go's runtime keeps what soak reads, from the program's symbols and debugging information.
+ */
 #pragma once
 
 #include "os/process.h"

@@ -38,7 +38,8 @@ static void start_sampling(const GoLayout *layout)
 {
     const uint64_t rate = go_word(layout, layout->sampling_rate);
     if (!rate || rate == GO_DEFAULT_RATE)
-        os_process_poke(layout->pid, layout->sampling_rate, &(uint64_t){GO_FIRST_RATE}, sizeof rate);
+        os_process_poke(layout->pid, layout->sampling_rate, &(uint64_t){GO_FIRST_RATE},
+                        sizeof rate);
 }
 
 static void *open_go(const OsProcess *process, const PollerOptions *options)
@@ -47,7 +48,8 @@ static void *open_go(const OsProcess *process, const PollerOptions *options)
     *go = (Go){.options = *options, .live_bytes = NAN, .goroutines = NAN, .pause_before = NAN};
     go->trouble = go_layout_find(&go->layout, process);
     go->collections = (uint32_t)go_word(&go->layout, go->layout.collections);
-    go->profile = options->tables ? go_profile_open(&go->layout, options->tables, go->trouble) : NULL;
+    go->profile =
+        options->tables ? go_profile_open(&go->layout, options->tables, go->trouble) : NULL;
     return go;
 }
 
@@ -93,7 +95,8 @@ static size_t find_living(const Go *go, uint64_t **records)
 /* A record starts with the two ends of its stack. */
 static void update_profile(Go *go, uint64_t *records, size_t count, double age)
 {
-    uint64_t(*ends)[2] = memory_new(count, sizeof *ends), *starts = memory_new(count, sizeof *starts);
+    uint64_t(*ends)[2] = memory_new(count, sizeof *ends),
+    *starts = memory_new(count, sizeof *starts);
     Goroutine *goroutines = memory_new(count, sizeof *goroutines);
     peek_field(go, records, count, 0, ends, sizeof *ends);
     peek_field(go, records, count, go->layout.goroutine_start, starts, sizeof *starts);
@@ -115,7 +118,8 @@ static void read_goroutines(Go *go, double age)
     if (count && go->profile && go->options.sites && go->profile_is_stale)
         update_profile(go, records, count, age);
     free(records);
-    go->next_reading = age + fmin((os_work_seconds() - began) / READING_SHARE, age * FULL_AGE_SHARE);
+    go->next_reading =
+        age + fmin((os_work_seconds() - began) / READING_SHARE, age * FULL_AGE_SHARE);
 }
 
 static bool is_due(const Go *go, double age, Forcing forcing)
@@ -157,7 +161,8 @@ static bool read_go(void *poller, const OsProcess *process, double age, Forcing 
         read_goroutines(go, age);
     heap->live_bytes = go->live_bytes;
     heap->goroutines = go->goroutines;
-    heap->size_bytes = layout->size_bytes ? (double)go_word(layout, layout->size_bytes) : (double)NAN;
+    heap->size_bytes =
+        layout->size_bytes ? (double)go_word(layout, layout->size_bytes) : (double)NAN;
     return true;
 }
 

@@ -71,7 +71,8 @@ void go_profile_close(GoProfile *profile)
     free(profile);
 }
 
-/* Newer versions list an inlined call as an address of its own, whose frames are then there twice. */
+/* Newer versions list an inlined call as an address of its own, whose frames are then there twice.
+ */
 static void add_frames(GoProfile *profile, uint64_t address, TableStack *stack)
 {
     const GoLayout *layout = profile->layout;
@@ -85,10 +86,10 @@ static void add_frames(GoProfile *profile, uint64_t address, TableStack *stack)
         Frame *frame = &site.frames[i];
         if (frame->function && string_ends(frame->function, ".abi0"))
             *strrchr(frame->function, '.') = '\0';
-        added[i] = (TableFrame){writer_name(&profile->writer, &(ProbeFrame){TABLE_GO, TABLE_BY_PATH,
-                                                                            frame->function,
-                                                                            frame->file}),
-                                (uint32_t)frame->line};
+        added[i] =
+            (TableFrame){writer_name(&profile->writer, &(ProbeFrame){TABLE_GO, TABLE_BY_PATH,
+                                                                     frame->function, frame->file}),
+                         (uint32_t)frame->line};
     }
     if (count > stack->depth || memcmp(added - count, added, count * sizeof *added) != 0)
         stack->depth = (uint16_t)(stack->depth + count);
@@ -107,7 +108,8 @@ static uint32_t stack_of(GoProfile *profile, const Entry *entry)
     return writer_stack(&profile->writer, &stack);
 }
 
-static void set_entry(GoProfile *profile, Entry *entry, double samples, double bytes, double variance)
+static void set_entry(GoProfile *profile, Entry *entry, double samples, double bytes,
+                      double variance)
 {
     if (samples > 0 && !(entry->samples > 0))
         entry->stack = stack_of(profile, entry);

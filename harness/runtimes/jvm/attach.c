@@ -30,7 +30,8 @@ static OsJvmAnswer load(OsJvmDoor *door, const Entrance *entrance, const char *l
     OsJvmAnswer answer;
     while ((answer = os_jvm_ask(door, &entrance->process, request)) == OS_JVM_NOT_YET)
         os_sleep(POLL_SECONDS);
-    return answer == OS_JVM_DONE && !strstr(request->reply, "return code: 0") ? OS_JVM_REFUSED : answer;
+    return answer == OS_JVM_DONE && !strstr(request->reply, "return code: 0") ? OS_JVM_REFUSED
+                                                                              : answer;
 }
 
 static const char *obstacle_in(const char *reply)
@@ -66,6 +67,7 @@ static const char *enter(const Entrance *entrance)
 }
 
 const Attacher JVM_ATTACHER = {
-    "soak has it load an agent, through its attach socket. From Java 21 on, it prints a warning of that.",
+    "soak has it load an agent, through its attach socket. From Java 21 on, it prints a warning of "
+    "that.",
     " Collections are forced, for 2% of the time at most, and no more after one of over a second.",
     .dumps = true, enter};

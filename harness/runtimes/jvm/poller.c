@@ -93,7 +93,8 @@ static const char *obstacle_to_forcing(const Jvm *jvm, const JvmCounters *counte
 static double force(Jvm *jvm, const OsProcess *process, double age, JvmCounters *counters)
 {
     const double before = counters->full_collections, young_before = counters->young_ended;
-    const OsJvmAnswer answer = os_jvm_ask(&jvm->door, process, &(OsJvmRequest){"jcmd", {"GC.run"}, ANSWER_SECONDS});
+    const OsJvmAnswer answer =
+        os_jvm_ask(&jvm->door, process, &(OsJvmRequest){"jcmd", {"GC.run"}, ANSWER_SECONDS});
     if (answer == OS_JVM_NOT_YET)
         return 0;
     const bool has_collected =
@@ -138,9 +139,10 @@ static bool read_jvm(void *poller, const OsProcess *process, double age, Forcing
         jvm->full_collections = counters.full_collections;
         jvm->due = fmax(jvm->due, age * (1 + AGE_SHARE));
     }
-    *heap = (PolledHeap){counters.size_bytes, counters.class_bytes, counters.limit_bytes,
-                         jvm->live_bytes,     has_collected,        pause,
-                         jvm->trouble, NAN};
+    *heap = (PolledHeap){counters.size_bytes,  counters.class_bytes,
+                         counters.limit_bytes, jvm->live_bytes,
+                         has_collected,        pause,
+                         jvm->trouble,         NAN};
     return true;
 }
 

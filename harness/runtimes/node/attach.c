@@ -1,5 +1,6 @@
-/* SIGUSR1 has Node.js open its inspector on a port. The probe is loaded through that, and the port is
- * closed again at once. The program may be slow to open it, so this waits for as long as it lives. */
+/* SIGUSR1 has Node.js open its inspector on a port. The probe is loaded through that, and the port
+ * is closed again at once. The program may be slow to open it, so this waits for as long as it
+ * lives. */
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
@@ -12,7 +13,8 @@
 
 enum { USUAL_PORT = 9229, MOST_SIGNALS = 4 };
 static const double POLL_SECONDS = 0.005, SLOW_POLL_SECONDS = 0.2, CLOSING_SECONDS = 1;
-/* For another program to let go of the port, for one signal to act, and for an earlier probe to leave. */
+/* For another program to let go of the port, for one signal to act, and for an earlier probe to
+ * leave. */
 static const double PORT_SECONDS = 10, SIGNAL_SECONDS = 2, LEAVING_SECONDS = 5;
 
 typedef struct {
@@ -51,8 +53,8 @@ static bool is_alive(const OsProcess *process)
     return os_process_find(process->pid, &now) && now.started == process->started && !now.zombie;
 }
 
-/* The inspector's port, or 0 if it is set to be open to others, or to any port. A cluster gives each of
- * its workers one. */
+/* The inspector's port, or 0 if it is set to be open to others, or to any port. A cluster gives
+ * each of its workers one. */
 static uint16_t port_in(const char *options, uint16_t otherwise)
 {
     const char *given = NULL;
@@ -61,7 +63,8 @@ static uint16_t port_in(const char *options, uint16_t otherwise)
     if (!given)
         return otherwise;
     const char *digits = given + strlen("--inspect-port=");
-    if (!string_starts(given, "--inspect-port") || !strchr(" ", digits[strspn(digits, "0123456789")]))
+    if (!string_starts(given, "--inspect-port") ||
+        !strchr(" ", digits[strspn(digits, "0123456789")]))
         return 0;
     return (uint16_t)strtoul(digits, NULL, 10);
 }

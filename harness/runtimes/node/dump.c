@@ -1,4 +1,4 @@
-/* From V8's heap snapshot to a graph. */
+/* From V8's heap snapshot to a graph. Bun writes the same format, with its own names for things. */
 #include <math.h>
 #include <string.h>
 
@@ -48,9 +48,10 @@ static Name remembered(Reader *reader, Index *known, uint32_t string, Namer *nam
 
 static Name name_type(Reader *reader, char *text)
 {
-    if (string_starts(text, "system / Context") && !string_starts(text, "system / ContextCell"))
+    if ((string_starts(text, "system / Context") && !string_starts(text, "system / ContextCell")) ||
+        string_equal(text, "system / JSLexicalEnvironment"))
         return reader->scope;
-    if (string_starts(text, "global ("))
+    if (string_starts(text, "global (") || string_equal(text, "GlobalObject"))
         return reader->global;
     return names_add(reader->graph->names, *text ? text : "(storage)");
 }
@@ -149,7 +150,8 @@ static void add_edge(Reader *reader, uint32_t from, V8Edge edge)
         object->items++;
     } else if (object->type == reader->scope && !internal &&
                reader->snapshot.nodes[edge.to].kind == V8_OBJECT &&
-               reader->graph->objects[edge.to].type != reader->scope) { /* V8 names none of a block's */
+               reader->graph->objects[edge.to].type !=
+                   reader->scope) { /* V8 names none of a block's */
         graph_add_edge(reader->graph, from, EDGE_FIELD,
                        names_add(reader->graph->names, "a block's variable"), edge.to);
     } else {
@@ -207,11 +209,13 @@ static void learn_constants(Reader *reader)
     for (uint32_t i = 0; i < snapshot->node_count; i++) {
         const uint32_t script =
             snapshot->nodes[i].kind == V8_CODE ? graph_follow(graph, i, reader->script) : NO_OBJECT;
-        if (script != NO_OBJECT && !strpbrk(v8_text(snapshot, snapshot->nodes[script].name).text, ".:"))
+        if (script != NO_OBJECT &&
+            !strpbrk(v8_text(snapshot, snapshot->nodes[script].name).text, ".:"))
             mark_code(reader, i, CODE_DEPTH, &generated);
     }
     for (uint32_t i = 0; i < snapshot->node_count; i++)
-        for (uint32_t at = is_pool(reader, i) && !index_get(&generated, i) ? graph->objects[i].edge : 0;
+        for (uint32_t at = is_pool(reader, i) && !index_get(&generated, i) ? graph->objects[i].edge
+                                                                           : 0;
              at; at = graph->edges[at].next)
             if (snapshot->nodes[graph->edges[at].to].kind == V8_STRING)
                 source_words_add(&reader->words,
@@ -293,7 +297,7 @@ static bool read_dump(Dump *dump, Graph *graph)
                      .elements = names_add(names, "(object elements)"),
                      .global = names_add(names, "global"),
                      .scope = names_add(names, "scope"),
- .script = names_add(names, "script"),
+                     .script = names_add(names, "script"),
                      .shared = names_add(names, "shared"),
                      .shape = names_add(names, "map")};
     const bool is_whole =

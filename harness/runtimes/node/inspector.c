@@ -13,7 +13,7 @@ static const double ANSWER_SECONDS = 10;
 static bool send_all(OsHandle line, const Text *text)
 {
     size_t sent = 0;
-    for (int64_t more = 0; more >= 0 && sent < text->length; sent += more > 0 ? (size_t)more : 0)
+    for (int64_t more = 0; more >= 0 && sent<text->length; sent += more> 0 ? (size_t)more : 0)
         more = os_wait(&(OsWait){line, true}, 1, ANSWER_SECONDS)
                    ? os_write(line, text->data + sent, text->length - sent)
                    : OS_FAILED;
@@ -100,8 +100,9 @@ static json_t *receive_message(OsHandle line, double seconds)
 
 char *inspector_evaluate(OsHandle line, const char *expression, double seconds)
 {
-    json_t *request = json_pack("{si ss s{ss sb sb}}", "id", 1, "method", "Runtime.evaluate", "params",
-                                "expression", expression, "includeCommandLineAPI", true, "silent", true);
+    json_t *request =
+        json_pack("{si ss s{ss sb sb}}", "id", 1, "method", "Runtime.evaluate", "params",
+                  "expression", expression, "includeCommandLineAPI", true, "silent", true);
     char *message = json_dumps(request, JSON_COMPACT);
     json_t *reply = message && send_message(line, message) ? receive_message(line, seconds) : NULL;
     const json_t *result = json_object_get(json_object_get(reply, "result"), "result");

@@ -106,7 +106,7 @@ static void add_modules(Finder *finder, Index *words)
             name.text[strcspn(name.text, "?")] = '\0'; /* an import's query is data */
             if (is_own == (string_starts(name.text, "node:") || strstr(name.text, "node_modules")))
                 continue;
-            source_words_add_script(words, name.text);
+            source_words_add_script(words, finder->snapshot->dump->root, name.text);
             if (script->scope != NO_OBJECT && !script->has_many && *name.text &&
                 !string_starts(name.text, "data:"))
                 add_module(finder, name.text, script->scope);
@@ -135,22 +135,61 @@ static void add_synthetic(Finder *finder, uint32_t object)
         graph_add_root(finder->graph, object, "native code", RANK_RUNTIME);
 }
 
+/* Bun's snapshot names no script, so its probe lists their paths in an object. */
+static void add_listed_scripts(Finder *finder, uint32_t list, Index *words)
+{
+    const Graph *graph = finder->graph;
+    for (uint32_t at = graph->objects[list].edge; at; at = graph->edges[at].next)
+        if (finder->snapshot->nodes[graph->edges[at].to].kind == V8_STRING)
+            source_words_add_script(words, finder->snapshot->dump->root,
+                                    name_of(finder, graph->edges[at].to).text);
+}
+
+/* Its snapshot also leaves out the edges from a Map or a Set to what that holds. So whatever has no
+ * referrer is in one of those. `list` is an object that can stand for them all. */
+static void adopt_orphans(Finder *finder, uint32_t list)
+{
+    Graph *graph = finder->graph;
+    bool *has_referrer = memory_new(graph->object_count, sizeof *has_referrer);
+    for (uint32_t from = 0; from < graph->object_count; from++)
+        for (uint32_t at = graph->objects[from].edge; at; at = graph->edges[at].next)
+            has_referrer[graph->edges[at].to] = true;
+    for (uint32_t i = 0; i < finder->snapshot->node_count; i++)
+        if (!has_referrer[i] && finder->snapshot->nodes[i].kind != V8_SYNTHETIC)
+            graph_add_edge(graph, list, EDGE_ITEM, 0, i), graph->objects[list].items++;
+    graph->objects[list].type = 0;
+    graph_add_root(graph, list, "some Map or Set", RANK_GLOBAL);
+    free(has_referrer);
+}
+
 void v8_add_roots(const V8Snapshot *snapshot, Graph *graph, Index *words)
 {
     Finder finder = {snapshot, graph};
     const Name global = names_add(graph->names, "global"),
-               generator = names_add(graph->names, "Generator");
+               generator = names_add(graph->names, "Generator"),
+               bun_module = names_add(graph->names, "system / JSModuleEnvironment"),
+               bun_scripts = names_add(graph->names, "SoakScripts");
     for (uint32_t i = 0; i < snapshot->node_count; i++)
         if (snapshot->nodes[i].kind == V8_CLOSURE)
             note_closure(&finder, i);
     add_modules(&finder, words);
+    uint32_t list = NO_OBJECT, most_edges = 0; /* its prototype has the same name */
     for (uint32_t i = 0; i < snapshot->node_count; i++) {
         if (graph->objects[i].type == global)
             graph_add_root(graph, i, "globalThis", RANK_GLOBAL);
         else if (graph->objects[i].type == generator)
             add_generator(&finder, i);
+        else if (graph->objects[i].type == bun_module)
+            graph_add_root(graph, i, "a module", RANK_GLOBAL);
+        else if (graph->objects[i].type == bun_scripts &&
+                 snapshot->nodes[i].edge_count > most_edges)
+            list = i, most_edges = snapshot->nodes[i].edge_count;
         else if (snapshot->nodes[i].kind == V8_SYNTHETIC)
             add_synthetic(&finder, i);
+    }
+    if (list != NO_OBJECT) {
+        add_listed_scripts(&finder, list, words);
+        adopt_orphans(&finder, list);
     }
     free(finder.scripts);
     index_free(&finder.by_name);

@@ -41,10 +41,12 @@ static void add_words_of(Index *words, Dump *source)
     }
 }
 
-void source_words_add_script(Index *words, const char *script)
+void source_words_add_script(Index *words, const char *root, const char *script)
 {
     const char *path = script + (string_starts(script, "file://") ? strlen("file://") : 0);
-    OsHandle file = *path && (*path == '/' || path[1] == ':') ? os_file_open(path) : OS_NO_HANDLE;
+    char *whole = string_printf("%s%s", root, path);
+    OsHandle file = *path && (*path == '/' || path[1] == ':') ? os_file_open(whole) : OS_NO_HANDLE;
+    free(whole);
     if (file == OS_NO_HANDLE)
         return;
     Dump *source = dump_open(file);

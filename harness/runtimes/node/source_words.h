@@ -8,5 +8,5 @@
 
 void source_words_add(Index *words, const char *word);
 /* By its path or its URL. A word that touches a quotation mark is a value, and is left out. */
-void source_words_add_script(Index *words, const char *script);
+void source_words_add_script(Index *words, const char *root, const char *script);
 bool source_words_have(const Index *words, const char *word);

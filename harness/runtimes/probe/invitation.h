@@ -1,6 +1,6 @@
 /* What a probe is told as it enters a running program, in place of the environment's variables:
- * "PID HEAP SITES FOLDER". PID is the process's id as soak sees it, the next two are 0 or 1, and the
- * last is the folder of tables. node/probe/attach.cjs reads the same.
+ * "PID HEAP SITES FOLDER". PID is the process's id as soak sees it, the next two are 0 or 1, and
+ * the last is the folder of tables. node/probe/attach.cjs reads the same.
  *
  * The probe stays only while soak keeps renewing a file in that folder. */
 #pragma once

@@ -69,7 +69,8 @@ static bool make_path(char path[PATH_MAX], const char *folder, int pid, const ch
     return true;
 }
 
-bool writer_open(Writer *writer, const char *folder, int pid, const char *kind, TableLanguage language)
+bool writer_open(Writer *writer, const char *folder, int pid, const char *kind,
+                 TableLanguage language)
 {
     char *path = writer->path;
     if (!make_path(path, folder, pid, kind))

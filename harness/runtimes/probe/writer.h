@@ -31,7 +31,8 @@ bool writer_is_asked_for(const char *variable); /* the harness has set it to 1 *
 /* It needs a descriptor for a moment, so call it where no other thread can close one unawares. If
  * it fails, it leaves the reason for the harness where it can. A fork does not inherit the table.
  */
-bool writer_open(Writer *writer, const char *folder, int pid, const char *kind, TableLanguage language);
+bool writer_open(Writer *writer, const char *folder, int pid, const char *kind,
+                 TableLanguage language);
 /* For a probe that leaves. The file is let go of, and whatever is still written goes nowhere. */
 void writer_abandon(Writer *writer);
 void writer_close(Writer *writer); /* so that it can be opened again */

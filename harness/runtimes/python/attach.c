@@ -1,10 +1,10 @@
 /* Has a running Python load the tracker: by its own remote execution where it has that, and
  * otherwise as a debugger would. */
-#include <dlfcn.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "harness/runtimes/native/probe/entering.h"
+#include "harness/runtimes/probe/entering.h"
+#include "harness/runtimes/probe/table.h"
 #include "harness/runtimes/runtimes.h"
 #include "os/clock.h"
 #include "os/entry.h"
@@ -12,6 +12,7 @@
 
 static const double HEARING_SECONDS = 2, POLL_SECONDS = 0.01;
 enum { REMOTE_VERSION = 0x030E, FINAL_RELEASE = 0xF0, PLEASE_STOP = 1 << 5 };
+enum { BIND_NOW = 2 }; /* for dlopen */
 
 /* Python 3.14 publishes its offsets at the start of _PyRuntime. These are the ones needed here. */
 typedef struct {
@@ -114,7 +115,7 @@ static const char *call_loader(const Entrance *entrance, const OsModule *core, c
         return obstacle;
     const uint64_t errno_place = os_caller_call(caller, find_errno, 0, 0);
     const int32_t saved_errno = (int32_t)word_at(process->pid, errno_place);
-    const uint64_t handle = os_caller_call(caller, open, os_caller_text(caller, library), RTLD_NOW);
+    const uint64_t handle = os_caller_call(caller, open, os_caller_text(caller, library), BIND_NOW);
     const uint64_t enter =
         handle ? os_caller_call(caller, find, handle, os_caller_text(caller, ENTERING_SYMBOL)) : 0;
     const uint64_t answer =
@@ -151,16 +152,17 @@ static const char *load(const Entrance *entrance, const OsModule *core, const ch
 /* The library of an earlier visit is still there, and is used again. */
 static const char *enter(const Entrance *entrance)
 {
+    const OsProcess *process = &entrance->process;
     const char *file = RUNTIME_SUPPORT[RUNTIME_NATIVE].probe.file;
-    OsModule core = os_process_module(&entrance->process, RUNTIMES[RUNTIME_PYTHON].library);
-    core = core.path ? core : os_process_module(&entrance->process, NULL);
-    char *library = os_process_deleted_library(&entrance->process, file);
-    OsModule present = os_process_module(&entrance->process, file);
-    const bool is_occupied = present.path && !library;
+    OsModule core = os_process_module(process, RUNTIMES[RUNTIME_PYTHON].library),
+             table = os_process_module(process, "." NATIVE_TABLE_KIND);
+    core = core.path ? core : os_process_module(process, NULL);
+    char *library = os_process_deleted_library(process, file);
     library = library ? library : os_path_within(entrance->probes, file);
+    const bool is_occupied = table.path && string_ends(table.path, "." NATIVE_TABLE_KIND);
     const char *obstacle = is_occupied ? "another soak is in it" : load(entrance, &core, library);
-    free(present.path);
     free(library);
+    free(table.path);
     free(core.path);
     return obstacle;
 }

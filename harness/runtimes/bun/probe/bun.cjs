@@ -17,6 +17,9 @@ const { setInterval: repeat, clearInterval: stopRepeating } = globalThis;
 
 const cpuSeconds = () => (cpuUsage().user + cpuUsage().system) / 1e6;
 
+// The reader of a snapshot finds the program's source files in this.
+class SoakScripts {}
+
 class Probe {
     /** @param {import('./types').ProbeOptions} settings */
     constructor(settings) {
@@ -63,6 +66,8 @@ class Probe {
     snapshot() {
         this.mailbox.takeRequest();
         const began = uptime();
+        const paths = [Bun.main, ...Object.keys(require.cache)];
+        this.scripts = Object.assign(new SoakScripts(), Object.fromEntries(paths.map((path) => [path, path])));
         const snapshot = Bun.generateHeapSnapshot('v8');
         const isUsable = typeof snapshot === 'string'; // older versions have only their own format
         if (isUsable) require('fs').writeFileSync(this.mailbox.dumpPath, snapshot);

@@ -1,6 +1,7 @@
 // The little of Bun that the probe uses.
 
 declare const Bun: {
+    main: string;
     isMainThread: boolean;
     gc(isFull: boolean): number;
     generateHeapSnapshot(format: 'v8'): unknown;

@@ -7,4 +7,4 @@
 uint16_t frames_capture(JNIEnv *jni, TableFrame frames[TABLE_MOST_FRAMES]);
 uint32_t frames_name_class(jclass class);
 ProbeFrame frames_read(TableFrame frame); /* its texts last for good */
-void frames_forget(void); /* for a new table, under the agent's lock */
+void frames_forget(void);                 /* for a new table, under the agent's lock */

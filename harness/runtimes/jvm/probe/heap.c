@@ -168,7 +168,8 @@ jlong heap_whole_collections(JNIEnv *jni)
 
 bool heap_would_pause_long(JNIEnv *jni)
 {
-    jobject runtime = java_call_static(jni, "java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;");
+    jobject runtime =
+        java_call_static(jni, "java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;");
     const jlong used =
         java_call_long(jni, runtime, "totalMemory") - java_call_long(jni, runtime, "freeMemory");
     return !is_concurrent && (double)used > MOST_UNTRIED_BYTES;

@@ -72,7 +72,8 @@ static bool subscribe(void)
                                       .can_get_line_numbers = 1,
                                       .can_get_source_file_name = 1,
                                       .can_generate_garbage_collection_events = 1,
-                                      .can_generate_native_method_bind_events = agent.tracker != NULL};
+                                      .can_generate_native_method_bind_events =
+                                          agent.tracker != NULL};
     const jvmtiEventCallbacks callbacks = {.VMInit = on_start,
                                            .VMDeath = on_end,
                                            .ThreadStart = samples_on_thread,
@@ -83,13 +84,15 @@ static bool subscribe(void)
            JVMTI(SetEventCallbacks, &callbacks, sizeof callbacks) &&
            agent_listen(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH) &&
            (!agent.sites || !agent.tracker || native_frames_listen()) &&
-           agent_listen(JVMTI_EVENT_VM_DEATH) && (agent.invitation.pid || agent_listen(JVMTI_EVENT_VM_INIT));
+           agent_listen(JVMTI_EVENT_VM_DEATH) &&
+           (agent.invitation.pid || agent_listen(JVMTI_EVENT_VM_INIT));
 }
 
 static bool is_recent(void)
 {
     jint version = 0;
-    return (agent.jvmti || (*agent.vm)->GetEnv(agent.vm, (void **)&agent.jvmti, JVMTI_VERSION_1_2) == JNI_OK) &&
+    return (agent.jvmti ||
+            (*agent.vm)->GetEnv(agent.vm, (void **)&agent.jvmti, JVMTI_VERSION_1_2) == JNI_OK) &&
            JVMTI(GetVersionNumber, &version) &&
            (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR >= OLDEST_JDK;
 }
@@ -151,8 +154,10 @@ static bool open_table_for(const Invitation *invitation)
 {
     Writer *writer = agent_lock();
     static Writer fresh;
-    const bool is_open = writer_open(&fresh, invitation->folder, invitation->pid, "jvm", TABLE_JAVA);
-    if (is_open) { /* a sample of the last visit may still be on its way, so there is always a table */
+    const bool is_open =
+        writer_open(&fresh, invitation->folder, invitation->pid, "jvm", TABLE_JAVA);
+    if (is_open) { /* a sample of the last visit may still be on its way, so there is always a table
+                    */
         writer_close(writer);
         writer->table = fresh.table, writer->mailbox = fresh.mailbox;
         writer->name_bytes = fresh.name_bytes;

@@ -44,8 +44,9 @@ static void begin(JNIEnv *jni)
         forcing_stop();
         samples_stop();
     } else if (agent.invitation.pid && agent.heap && heap_would_pause_long(jni)) {
-        agent_trouble("its heap is so large that a forced collection could pause it for seconds, so "
-                      "soak waits for its own");
+        agent_trouble(
+            "its heap is so large that a forced collection could pause it for seconds, so "
+            "soak waits for its own");
         forcing_stop();
     } else if (!has_beans && !agent.heap) {
         agent_trouble("its JVM lacks the module java.management, without which --no-heap cannot "
@@ -91,7 +92,8 @@ static void leave(JNIEnv *jni)
     forcing_stop();
     if (agent.sites)
         samples_leave(jni);
-    (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, NULL);
+    (void)JVMTI(SetEventNotificationMode, JVMTI_DISABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+                NULL);
     writer_abandon(agent_lock());
     agent_unlock();
 }

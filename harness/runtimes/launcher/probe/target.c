@@ -16,10 +16,10 @@ static const char *name_of(const char *path)
 
 static bool is_launcher(const char *path)
 {
-    static const char *const NAMES[] = {"node", "nodejs", "bun", "bun.exe", "bunx", "sh",     "dash",    "bash",
-                                        "ksh",     "zsh",    "env",    "nice",    "nohup",
-                                        "setpriv", "setsid", "stdbuf", "taskset", "time",
-                                        "timeout", "xargs",  "make",   "tini",    "dumb-init"};
+    static const char *const NAMES[] = {
+        "node",    "nodejs", "bun",     "bun.exe", "bunx",  "sh",      "dash",     "bash",
+        "ksh",     "zsh",    "env",     "nice",    "nohup", "setpriv", "setsid",   "stdbuf",
+        "taskset", "time",   "timeout", "xargs",   "make",  "tini",    "dumb-init"};
     const char *name = name_of(path);
     size_t length = strlen(name);
     while (length && strchr("0123456789.-", name[length - 1])) /* a version, as in node20 */

@@ -59,7 +59,8 @@ static uintptr_t value_of(const ElfW(Dyn) * dynamic, ElfW(Sxword) tag)
 }
 
 /* The loader adds the bias to an address in the dynamic section only if it can write there. */
-static const ElfW(Rela) * table_of(const Rebinding *job, const ElfW(Dyn) * dynamic, ElfW(Sxword) tag)
+static const ElfW(Rela) *
+    table_of(const Rebinding *job, const ElfW(Dyn) * dynamic, ElfW(Sxword) tag)
 {
     const uintptr_t address = value_of(dynamic, tag);
     return at(address < job->bias ? address + job->bias : address);
@@ -85,7 +86,8 @@ static int rebind_module(struct dl_phdr_info *info, size_t size, void *context)
     Module module;
     if (!dynamic || !modules_find(dynamic, &module) || module_holds(&module, &probe_options))
         return 0;
-    const ElfW(Rela) *data = table_of(job, dynamic, DT_RELA), *calls = table_of(job, dynamic, DT_JMPREL);
+    const ElfW(Rela) *data = table_of(job, dynamic, DT_RELA),
+                     *calls = table_of(job, dynamic, DT_JMPREL);
     rebind_slots(job, data + value_of(dynamic, DT_RELACOUNT),
                  data + value_of(dynamic, DT_RELASZ) / sizeof *data);
     rebind_slots(job, calls, calls + value_of(dynamic, DT_PLTRELSZ) / sizeof *calls);

@@ -1,8 +1,8 @@
 /* soak-sites.so, the tracker: preloaded into a workload, it samples allocations by bytes.
  *
  * It must do no harm. So it allocates nothing from the workload's heap, starts no thread (but on a
- * visit to a running Python), keeps no descriptor, leaves errno alone and is no cancellation point. Its fast paths take no lock, and its
- * one lock is free in every forked child. */
+ * visit to a running Python), keeps no descriptor, leaves errno alone and is no cancellation point.
+ * Its fast paths take no lock, and its one lock is free in every forked child. */
 #pragma once
 
 #include <errno.h>

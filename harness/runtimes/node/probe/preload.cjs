@@ -29,8 +29,9 @@ function isMainThread() {
     }
 }
 
-/** A program may reload, or watch, whatever is in this cache. */
+/** A program may reload, or watch, whatever is in this cache. Bun fails if a preloaded one goes. */
 function leaveModuleCache() {
+    if (process.versions.bun) return;
     for (const file of Object.keys(require.cache))
         if (require('path').dirname(file) === __dirname) delete require.cache[file];
 }

@@ -69,7 +69,7 @@ static double figure_after(const char *report, const char *label)
 bool arenas_ask_python(void)
 {
     static char report[8192];
-    static int (*write_report)(FILE *file);
+    static int (*write_report)(FILE * file);
     write_report = write_report ? write_report : dlsym(RTLD_DEFAULT, "_PyObject_DebugMallocStats");
     FILE *file = write_report ? fmemopen(report, sizeof report - 1, "w") : NULL;
     const bool has_arenas = file && write_report(file);

@@ -149,7 +149,8 @@ static bool unwrap(int domain)
     python.PyMem_GetAllocator(domain, &allocator);
     if (allocator.malloc != take)
         return false;
-    allocator = (ObjectAllocator){allocator.context, real.malloc, real.calloc, real.realloc, real.free};
+    allocator =
+        (ObjectAllocator){allocator.context, real.malloc, real.calloc, real.realloc, real.free};
     python.PyMem_SetAllocator(domain, &allocator);
     return true;
 }

@@ -59,20 +59,22 @@ typedef struct {
     X(void *, PyInterpreterState_Main, void)                                                       \
     X(void *, PyInterpreterState_ThreadHead, void *state)                                          \
     X(void *, PyThreadState_Next, void *thread)                                                    \
-    X(int, PyGILState_Ensure, void) \
-    X(void, PyGILState_Release, int state) \
-    X(void *, PyEval_SaveThread, void) \
-    X(void, PyEval_RestoreThread, void *thread) \
+    X(int, PyGILState_Ensure, void)                                                                \
+    X(void, PyGILState_Release, int state)                                                         \
+    X(void *, PyEval_SaveThread, void)                                                             \
+    X(void, PyEval_RestoreThread, void *thread)                                                    \
     X(Object *, PyErr_Occurred, void)                                                              \
     X(void, PyErr_Clear, void)
 
 #define EACH_PYTHON_OBJECT(X)                                                                      \
     X(PyBaseObject_Type)                                                                           \
     X(PyCode_Type)                                                                                 \
-    X(PyUnicode_Type) X(PyCFunction_Type) X(_Py_TrueStruct) X(_Py_NoneStruct) X(PyType_Type)       \
-        X(PyModule_Type) X(PyFunction_Type) X(PyCell_Type) X(PyFrame_Type) X(PyGen_Type)           \
-            X(PyCoro_Type) X(PyAsyncGen_Type) X(PySet_Type) X(PyFrozenSet_Type)                    \
-                X(_PyWeakref_RefType) X(_PyWeakref_ProxyType) X(_PyWeakref_CallableProxyType)
+    X(PyUnicode_Type)                                                                              \
+    X(PyCFunction_Type)                                                                            \
+    X(_Py_TrueStruct) X(_Py_NoneStruct) X(PyType_Type) X(PyModule_Type) X(PyFunction_Type)         \
+        X(PyCell_Type) X(PyFrame_Type) X(PyGen_Type) X(PyCoro_Type) X(PyAsyncGen_Type)             \
+            X(PySet_Type) X(PyFrozenSet_Type) X(_PyWeakref_RefType) X(_PyWeakref_ProxyType)        \
+                X(_PyWeakref_CallableProxyType)
 
 #define DECLARE_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);
 #define DECLARE_OBJECT(name) const Object *name;
@@ -150,8 +152,8 @@ void imports_on_free(void); /* of an object, if imports_are_followed */
 
 void arenas_start(size_t arena_bytes, void (*on_first_memory)(bool has_arenas));
 Heap arenas_read(void); /* with no lock held */
-/* Where the arenas were there before the probe, Python is asked about them, under the GIL. From then
- * on arenas_read gives the latest answer. False if it has none. */
+/* Where the arenas were there before the probe, Python is asked about them, under the GIL. From
+ * then on arenas_read gives the latest answer. False if it has none. */
 bool arenas_ask_python(void);
 
 /* objects.c: samples the small objects, which never pass through malloc, and marks the rest. */

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/runtimes/native/probe/entering.h"
 #include "harness/runtimes/native/probe/room.h"
+#include "harness/runtimes/probe/entering.h"
 #include "harness/runtimes/probe/invitation.h"
 #include "harness/runtimes/python/probe/python.h"
 
