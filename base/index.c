@@ -30,8 +30,9 @@ static void enlarge(Index *index)
     for (size_t i = 0; i < index->capacity; i++)
         if (index->values[i])
             put(&larger, index->keys[i], index->values[i]);
-    index_free(index);
+    Index smaller = *index;
     *index = larger;
+    index_free(&smaller);
 }
 
 uint32_t index_get(const Index *index, uint64_t key)

@@ -40,6 +40,8 @@ char *os_process_deleted_library(const OsProcess *process, const char *name);
 /* False, with nothing sent, unless it has a handler for that signal. */
 bool os_process_signal(const OsProcess *process, OsSignal signal);
 
+bool os_process_awaits_events(const OsProcess *process); /* its main thread, at this moment */
+
 typedef struct {
     uint16_t port;
     bool is_loopback, is_own; /* the latter: this process has the socket */

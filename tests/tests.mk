@@ -38,7 +38,7 @@ test-the-tests: all $(PROGRAMS)
 # soak, its guard and the unit tests are instrumented. What they measure is not.
 test-sanitized: all $(PROGRAMS)
 	@$(MAKE) --no-print-directory SANITIZE=1 $(addprefix build/sanitize/,soak soak-guard unit)
-	@cd build/sanitize && ln -sf ../scenarios ../node ../programs ../soak-worker $$(ls ../*.so 2>/dev/null) .
+	@cd build/sanitize && ln -sf ../scenarios ../node ../call ../programs ../soak-worker $$(ls ../*.so 2>/dev/null) .
 	@SANITIZED=1 tests/run build/sanitize/unit build/sanitize/soak \
 		$(filter-out %/scenarios.bats %/install.bats %/slurm.bats %/tutorial.bats %/upstream.bats,$(CLI_TESTS))
 

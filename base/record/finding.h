@@ -92,6 +92,7 @@ typedef enum {
     X(RULE_CYCLES,            "cycles",            VERDICT_INCONCLUSIVE, REASON_UNCOLLECTED) \
     X(RULE_DEAD_OBJECTS,      "dead-objects",      VERDICT_INCONCLUSIVE, REASON_UNCOLLECTED) \
     X(RULE_UNCONFIRMED,       "unconfirmed",       VERDICT_INCONCLUSIVE, REASON_UNCONFIRMED) \
+    X(RULE_FEW_CALLS,         "few-calls",         VERDICT_INCONCLUSIVE, REASON_TOO_SHORT) \
     X(RULE_HEAP_UNSEEN,       "heap-unseen",       VERDICT_INCONCLUSIVE, REASON_HEAP_UNSEEN)
 /* clang-format on */
 

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-const char *const WORKLOAD_NAMES[WORKLOAD_KINDS] = {NULL, "command", "scenario", "engine",
-                                                    "attached"};
+const char *const WORKLOAD_NAMES[WORKLOAD_KINDS] = {NULL,     "command",  "scenario",
+                                                    "engine", "attached", "function"};
 
 Plan plan_copy(const Plan *plan)
 {

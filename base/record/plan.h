@@ -11,6 +11,7 @@ typedef enum {
     WORKLOAD_SCENARIO, /* a scenario's command */
     WORKLOAD_ENGINE,   /* a scenario's hooks, in soak-worker */
     WORKLOAD_ATTACHED, /* processes that were already running */
+    WORKLOAD_FUNCTION, /* that `soak call` calls */
     WORKLOAD_KINDS
 } WorkloadKind;
 

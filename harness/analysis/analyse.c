@@ -1,6 +1,7 @@
 #include "harness/analysis/analyse.h"
 
 #include "base/memory.h"
+#include "harness/analysis/calls.h"
 #include "harness/analysis/cause.h"
 #include "harness/analysis/lives.h"
 #include "harness/analysis/rules.h"
@@ -120,35 +121,58 @@ static void excuse_garbage(const Recording *recording, Analysis *analysis)
             rules_overrule(&analysis->findings[i], RULE_CYCLES);
 }
 
+/* Gives the findings and the sites. Returns the bytes that are retained. */
+static double judge_over_time(const Plan *plan, const Recording *recording, const Insight *insight,
+                              Analysis *analysis)
+{
+    Evidence evidence = evidence_gather(plan, recording, NAN);
+    GrowingSeries growing = recording_growing_series(recording, evidence.trends);
+    growing.retained_bytes = retained_bytes_of(&evidence, &growing);
+    analysis->sites = insight ? insight->find_sites(insight->context, &growing) : (Sites){0};
+    analysis->findings = rules_decide(&evidence, &analysis->sites);
+    evidence_free(&evidence);
+    if (failure_is_early(recording->failure.kind))
+        return 0;
+    if (recording_event(recording, EVENT_OUTAGE))
+        analysis->life_fates = lives_judge(plan, recording, analysis->findings);
+    else
+        exclude_shutdown(plan, recording, analysis);
+    return growing.retained_bytes;
+}
+
+static void judge_over_calls(const Recording *recording, const Insight *insight, Analysis *analysis)
+{
+    analysis->findings = calls_judge(recording);
+    GrowingSeries growing = recording_growing_series(recording, analysis->findings);
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        if (analysis->findings[i].verdict == VERDICT_GROWTH)
+            growing.exact_from_second = analysis->findings[i].onset_second;
+    if (insight && growing.exact_from_second > 0)
+        analysis->sites = insight->find_sites(insight->context, &growing);
+}
+
 Analysis analyse(const Plan *plan, const Recording *recording, const Insight *insight)
 {
     if (recording->ended == ENDED_SKIPPED)
         return (Analysis){0};
     Analysis analysis = {.shortfall = work_shortfall(plan, recording),
                          .finding_count = recording->series_count};
-
-    Evidence evidence = evidence_gather(plan, recording, NAN);
-    GrowingSeries growing = recording_growing_series(recording, evidence.trends);
-    growing.retained_bytes = retained_bytes_of(&evidence, &growing);
-    analysis.sites = insight ? insight->find_sites(insight->context, &growing) : (Sites){0};
-    analysis.findings = rules_decide(&evidence, &analysis.sites);
-    evidence_free(&evidence);
+    double retained_bytes = 0;
+    if (plan->workload == WORKLOAD_FUNCTION)
+        judge_over_calls(recording, insight, &analysis);
+    else
+        retained_bytes = judge_over_time(plan, recording, insight, &analysis);
     if (failure_is_early(recording->failure.kind))
         return analysis;
-
-    if (recording_event(recording, EVENT_OUTAGE))
-        analysis.life_fates = lives_judge(plan, recording, analysis.findings);
-    else
-        exclude_shutdown(plan, recording, &analysis);
     if (analysis.shortfall)
         withhold_passes(&analysis);
     if (insight && insight->find_holders) {
-        const HolderQuestion question =
-            question_of(plan, recording, &analysis, growing.retained_bytes);
+        const HolderQuestion question = question_of(plan, recording, &analysis, retained_bytes);
         analysis.holders = insight->find_holders(insight->context, &question);
     }
-    shares_give(&analysis, recording, growing.retained_bytes);
-    excuse_garbage(recording, &analysis);
+    shares_give(&analysis, recording, retained_bytes);
+    if (plan->workload != WORKLOAD_FUNCTION) /* whose garbage was collected */
+        excuse_garbage(recording, &analysis);
     analysis.verdict = worst_vote(analysis.findings, analysis.finding_count);
     if (!analysis.verdict)
         analysis.verdict = VERDICT_INCONCLUSIVE;

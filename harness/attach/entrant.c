@@ -20,7 +20,7 @@ static const double ENTERING_SECONDS = 20, LEAVING_SECONDS = 2, RENEWING_SECONDS
 
 typedef struct {
     OsPid pid;
-    uint64_t started;
+    uint64_t started, image;
     double due; /* INFINITY once it has been tried */
     OsGuard guard;
 } Visitee;
@@ -119,21 +119,40 @@ static Visitee *visitee_of(Entrant *entrant, const OsProcess *process, double no
     APPEND(entrant->visitees, entrant->count,
            (Visitee){process->pid,
                      process->started,
+                     process->image,
                      entrant->has_begun ? now + SETTLING_SECONDS : now,
                      {0, OS_NO_HANDLE, OS_NO_HANDLE}});
     return &entrant->visitees[entrant->count - 1];
 }
 
-/* The guard of a process that has ended has nothing to put back. */
+static void remove_tables(const Entrant *entrant, OsPid pid)
+{
+    Strings names = {0};
+    os_folder_list(entrant->tables, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = os_path_within(entrant->tables, names.items[i]);
+        if (strtol(names.items[i], NULL, 10) == pid)
+            remove(path);
+        free(path);
+    }
+    strings_free(&names);
+}
+
+/* One that has called exec has lost its probe, whose last readings must not stand. It is entered
+ * again as a new one. */
 static void forget_the_ended(Entrant *entrant)
 {
     size_t kept = 0;
     for (Visitee *each = entrant->visitees; each < entrant->visitees + entrant->count; each++) {
         OsProcess process;
-        if (os_process_find(each->pid, &process) && process.started == each->started)
+        const bool lives = os_process_find(each->pid, &process) && process.started == each->started;
+        if (lives && (process.image == each->image || !process.image)) {
             entrant->visitees[kept++] = *each;
-        else
-            os_guard_dismiss(&each->guard, LEAVING_SECONDS);
+            continue;
+        }
+        if (lives)
+            remove_tables(entrant, each->pid);
+        os_guard_dismiss(&each->guard, LEAVING_SECONDS / 10);
     }
     entrant->count = kept;
 }
@@ -219,7 +238,10 @@ void entrant_enter(Entrant *entrant, const Roster *roster, double now,
     entrant_renew_lease(entrant);
     forget_the_ended(entrant);
     for (const OsProcess *each = roster->items; each < roster->items + roster->count; each++) {
-        Visitee *visitee = visitee_of(entrant, each, now);
+        OsProcess process; /* the roster may be from before an exec */
+        if (!os_process_find(each->pid, &process) || process.started != each->started)
+            continue;
+        Visitee *visitee = visitee_of(entrant, &process, now);
         if (now < visitee->due || visitee - entrant->visitees >= MOST_ENTERED)
             continue;
         visitee->due = INFINITY;
@@ -266,6 +288,8 @@ static int guard_entry(const Attacher *attacher)
     if (obstacle)
         write_refusal(lines[TABLES], invitation.pid, obstacle);
     os_guard_report();
+    if (obstacle && attacher->after_failure)
+        attacher->after_failure(&entrance);
     if (obstacle || !attacher->leave)
         return 0;
     os_guard_await_dismissal();

@@ -21,6 +21,10 @@ const Command COMMANDS[] = {
      "soak watch --step-regex 'epoch (\\d+)' -- python3 train.py\tWith rates per epoch\n"
      "soak watch --load './load.sh' -- node server.js\tA server, for as long as its load runs\n"
      "soak watch --pid 1234 --duration 1h\tA process that is already running\n"},
+    {"call", "FILE:FUNCTION", command_call, FLAGS_CALL | FLAGS_TAG, ANY,
+     "Call a Python or JavaScript function until it is sure whether that leaks",
+     "soak call shop.py:checkout\tA function that takes no arguments\n"
+     "soak call test/cases.mjs:render --report out\tAn export, plain or async\n"},
     {"import", "FILE...", command_import, FLAGS_IMPORT | FLAGS_RUNTIME | FLAGS_JUDGE | FLAGS_TAG, ANY,
      "Judge other tools' logs, as one run for each process in them",
      "soak import memory.log\tA log that you already have\n"

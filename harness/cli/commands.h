@@ -34,8 +34,8 @@ struct Command {
 extern const Command COMMANDS[]; /* ends with a NULL name */
 
 CommandFunction command_list, command_run, command_runs, command_show, command_compare,
-    command_upload, command_merge, command_prune, command_watch, command_doctor, command_check,
-    command_import, command_export, command_report, command_accept, command_serve;
+    command_upload, command_merge, command_prune, command_call, command_watch, command_doctor,
+    command_check, command_import, command_export, command_report, command_accept, command_serve;
 
 #define HELP_RUN                                                                                   \
     "RUN is an id, a UUID, or a NAME or NAME/VARIANT for its latest run. With none, it is\n"       \

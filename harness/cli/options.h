@@ -32,6 +32,7 @@ typedef enum {
     FLAGS_SERVE = 1 << 14,
     FLAGS_FILTER = 1 << 15,
     FLAGS_SHOW = 1 << 16,
+    FLAGS_CALL = 1 << 17,
 } FlagGroup;
 
 typedef struct {

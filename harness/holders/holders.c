@@ -5,11 +5,11 @@
 #include "base/memory.h"
 #include "harness/holders/suspects.h"
 
-enum { MOST_HOLDERS = 12, MOST_TYPES = 5, SIGN_STEPS = 2 };
+enum { MOST_HOLDERS = 12, MOST_TYPES = 5, SIGN_STEPS = 2, MANY_ITEMS = 200 };
 /* A suspect is a holder if it has the first share of some site, or else the second of all that
- * there is to explain. One of a kind that is known to leak needs less, and so does any where there
- * are no sites: Bun leaves the storage of arrays out of its sizes. A root gathers whatever is
- * left over, and a runtime keeps adding a little for itself, so those need more. */
+ * there is to explain. One of a kind that is known to leak needs less, and so does a long list
+ * where there are no sites: Bun leaves the storage of arrays out of its sizes. A root gathers
+ * whatever is left over, and a runtime keeps adding a little for itself, so those need more. */
 static const double SITE_SHARE = 0.2, LEAST_SHARE = 0.04;
 static const double LEAST_KNOWN_SHARE = 0.002, LEAST_ROOT_SHARE = 0.1;
 
@@ -117,7 +117,9 @@ static bool is_worth_naming(const Inquiry *inquiry, const Suspect *suspect)
             return true;
     return share >= LEAST_SHARE ||
            (share >= LEAST_KNOWN_SHARE && suspect->items_per_second >= 1 &&
-            (!sites->count || kind_of(inquiry, suspect->path) != HOLDER_PLAIN));
+            kind_of(inquiry, suspect->path) != HOLDER_PLAIN) ||
+           (!sites->count && suspect->items_per_second >= 1 &&
+            heap_map_latest(inquiry->map, suspect->path).items >= MANY_ITEMS);
 }
 
 static void drop_the_slight(Inquiry *inquiry)

@@ -29,6 +29,7 @@ typedef struct {
         const Entrance *entrance); /* NULL, or a clause that says why it could not */
     void (*leave)(
         const Entrance *entrance); /* puts back what was written; NULL if there is nothing */
+    void (*after_failure)(const Entrance *entrance); /* or NULL. Nobody waits for it */
 } Attacher;
 
 typedef struct {

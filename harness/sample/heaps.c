@@ -230,6 +230,7 @@ void heaps_open(Heaps *heaps, const Plan *plan, const char *folder)
                                            : (double)NAN,
                      .owners = {.has_flag = has_flag,
                                 .has_light_heap = plan->light_heap,
+                                .is_self_read = plan->workload == WORKLOAD_FUNCTION,
                                 .polling = {has_flag ? folder : NULL, plan->sites,
                                             plan->workload == WORKLOAD_ATTACHED}},
                      .spare_bytes = NAN};

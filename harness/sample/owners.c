@@ -93,7 +93,7 @@ static void join(Coverage *coverage, Covered covered)
 
 static void enter(const Owners *owners, const Owner *owner, Coverage *coverage)
 {
-    if (isnan(owner->heavy_at) || !owner->title || !owner->runtime ||
+    if (owners->is_self_read || isnan(owner->heavy_at) || !owner->title || !owner->runtime ||
         !(owners->has_flag || RUNTIMES[owner->runtime].has_collector))
         return;
     const char *why = why_unseen(owners, owner);

@@ -39,6 +39,7 @@ typedef struct {
     Coverage ended; /* of those that are gone */
     /* What was asked, which tells why a process has no probe. */
     bool has_flag, has_light_heap;
+    bool is_self_read; /* by a driver of `soak call` */
     PollerOptions polling;
 } Owners;
 

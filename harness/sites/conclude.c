@@ -103,6 +103,6 @@ void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Record
         events_add(events, (Event){EVENT_NO_SITES, .text = (char *)lack});
     else if (!tracker->news.has_seen_table)
         events_add(events, (Event){EVENT_NO_PROBE});
-    else if (tracker->lists_all && !has_enough_rows(tracker))
+    else if (tracker->lists_all && !tracker->is_exact && !has_enough_rows(tracker))
         events_add(events, (Event){EVENT_FEW_SITE_READINGS});
 }

@@ -22,7 +22,7 @@ enum { MOST_PACKAGE_LINES = 8 };
 /* Memory piles up between forced collections if nearly none of it goes at any other time. */
 static const double PILED_SHARE = 0.9, LEAST_PILED_BYTES = MIB(1);
 enum { FEWEST_FORCINGS = 4 };
-static const double LEAST_RETAINED_SHARE = 0.02;
+static const double LEAST_RETAINED_SHARE = 0.02, LEAST_GAIN_SHARE = 0.1;
 
 static SiteKind kind_of(const StackSeries *stack)
 {
@@ -141,12 +141,43 @@ static bool stays(const SiteHistory *history, const StackSeries *stack,
                         KNOWN_ERRORS * sqrt(stack->variance_at_peak * fmax(held, 0) / stack->peak));
 }
 
+/* The least of three rows, which leaves out what was only passing through. */
+static double floor_at(const StackSeries *stack, size_t row)
+{
+    return fminf(stack->live_bytes[row], fminf(stack->live_bytes[MAX_OF(row, 1) - 1],
+                                               stack->live_bytes[MAX_OF(row, 2) - 2]));
+}
+
+/* A function's leak may be a few kilobytes in all, and is already proved. So a site has only to
+ * have gained by more than its error, and to have kept that. */
+static bool gains(const SiteHistory *history, const StackSeries *stack, double from_second,
+                  Site *site)
+{
+    const size_t last = history->rows - 1,
+                 first = MIN_OF(last_row_until(history, from_second) + 1, last),
+                 middle = (first + last) / 2;
+    const double gain = floor_at(stack, last) - floor_at(stack, first);
+    *site = (Site){gain / (history->seconds[last] - history->seconds[first]),
+                   gain / (history->steps[last] - history->steps[first]),
+                   round(stack->peak),
+                   NAN,
+                   .kind = kind_of(stack),
+                   .count = stack->kind == TABLE_THREADS ? stack->samples_at_peak : (double)NAN};
+    return first < middle && gain >= LEAST_GAIN_SHARE * floor_at(stack, last) &&
+           gain > sqrt(stack->variance_at_peak) &&
+           floor_at(stack, middle) <= floor_at(stack, last) &&
+           floor_at(stack, last) > stack->peak / 2 &&
+           (!history->beside_collector || stack->origin != ORIGIN_RUNTIME);
+}
+
 static bool examine(const SiteHistory *history, const StackSeries *stack,
                     const GrowthQuestion *question, Candidate *candidate)
 {
     *candidate = (Candidate){history, stack};
     if (!stack->live_bytes || !stack->example->hash)
         return false;
+    if (question->growing.exact_from_second > 0)
+        return gains(history, stack, question->growing.exact_from_second, &candidate->site);
     if (question->growing.retained_bytes > 0)
         return stays(history, stack, &question->growing, &candidate->site);
     /* A pile grows as the collections get further apart, but unlike a leak, most of it has gone. */

@@ -19,6 +19,7 @@ typedef struct {
     char *folder;    /* of the tables */
     bool lists_all;  /* --sites; without it, only memory that piles up between forced collections */
     bool is_unasked; /* no flag was given, so a program with no probe is no news */
+    bool is_exact;   /* a function's run, which needs few rows */
     bool came_late;  /* the program was running, and what it frees of its older memory is unseen */
     Strings own;     /* --own */
     TrendLimits limits;      /* those of private memory */

@@ -15,7 +15,8 @@ static const double YOUNGEST_SECONDS = 1;
 /* Three snapshots are so far apart that the heap grows by this much, within bounds. After a longer
  * pause than the last of these, there is only one. */
 static const double GAP_BYTES = KIB(192), SHORTEST_GAP_SECONDS = 1, LONGEST_GAP_SECONDS = 6;
-static const double LONGEST_REPEATED_PAUSE_SECONDS = 25, NAP_SECONDS = 0.05;
+static const double LONGEST_REPEATED_PAUSE_SECONDS = 25, NAP_SECONDS = 0.05,
+                    EXACT_GAP_SECONDS = 0.3;
 /* What any snapshot takes, however small the heap. */
 static const double LEAST_BYTES = MIB(8);
 static const double LONGEST_ATTACHED_PAUSE_SECONDS = 5;
@@ -52,7 +53,7 @@ void snapshots_want(Snapshots *snapshots, const SiteTracker *sites, bool all)
 {
     for (size_t i = 0; i < sites->count; i++) {
         const SiteHistory *history = sites->histories[i];
-        if (!dump_of(history) || is_wanted(snapshots, history->path) ||
+        if (!dump_of(history) || sites->is_exact || is_wanted(snapshots, history->path) ||
             !(all || (history->seen_at - history->seconds[0] >= YOUNGEST_SECONDS &&
                       process_may_grow(sites, history->pid))))
             continue;
@@ -150,8 +151,10 @@ static char *fill_album(Album *album, const SiteHistory *history, const Occasion
     const size_t count = occasion->goes_on && !exchange_is_ending(history->path)
                              ? (occasion->is_in_doubt ? MOST_SNAPSHOTS : kind->snapshots)
                              : 1;
-    const double gap =
-        fmin(fmax(GAP_BYTES / occasion->per_second, SHORTEST_GAP_SECONDS), LONGEST_GAP_SECONDS);
+    const double gap = occasion->is_exact
+                           ? EXACT_GAP_SECONDS
+                           : fmin(fmax(GAP_BYTES / occasion->per_second, SHORTEST_GAP_SECONDS),
+                                  LONGEST_GAP_SECONDS);
     char *trouble = lack_of_room(history, occasion, count);
     while (!trouble && album->count < count) {
         Taken *taken = &album->taken[album->count];

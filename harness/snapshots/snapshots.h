@@ -28,6 +28,7 @@ typedef struct {
     double room_bytes; /* how much more memory the workload may take */
     double per_second; /* of the growth */
     bool goes_on;      /* it is still at work, so later snapshots would differ */
+    bool is_exact;     /* a function, beside which nothing else allocates */
     bool is_in_doubt;  /* its sites add up to far more than its growth */
     bool is_attached;  /* it will go on after the run, and must hardly notice */
     bool (*is_called_off)(void *context);

@@ -114,6 +114,7 @@ static void take_snapshots(Analyst *analyst, const Roster *roster, const SiteHis
                                    !ending && analysis.verdict == VERDICT_GROWTH &&
                                        status.reason != ENDED_MEMORY_LIMIT &&
                                        status.reason != ENDED_COMPLETED,
+                                   analyst->sites.is_exact,
                                    sites_exceed_growth(&copy.recording, &analysis),
                                    analyst->entrant != NULL,
                                    is_being_stopped,
@@ -204,6 +205,7 @@ void analyst_run(void *context)
     Roster roster = {0};
     uint64_t roster_version = 0;
     double next_naming = FIRST_NAMING_SECONDS, next_look = 0, next_sweep = 0, next_wanting = 0;
+    double judged_calls = 0;
     double next_decision =
         analyst->task->controls.extend > 0 ? analyst->task->controls.duration : (double)INFINITY;
     for (;;) {
@@ -229,6 +231,11 @@ void analyst_run(void *context)
         if (analyst->task->controls.sites == SWITCH_ON && now >= next_naming) {
             name_sites(analyst);
             next_naming = board_age(board) + fmin(now / 2, LONGEST_NAMING_GAP_SECONDS);
+        }
+        if (analyst->task->run.plan.workload == WORKLOAD_FUNCTION && status.steps > judged_calls) {
+            judged_calls = status.steps;
+            if (is_decided(analyst))
+                board_post(board, (Trigger){TRIGGER_GROWTH_CERTAIN});
         }
         if (analyst->task->controls.fail_fast == SWITCH_ON && now >= next_look) {
             if (growth_is_certain(analyst, &status))

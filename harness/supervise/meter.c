@@ -262,6 +262,18 @@ static void on_phase(Meter *meter, const char *name)
     os_bell_ring(meter->board->bells[BELL_ANALYST]);
 }
 
+/* A function rests until it is answered. Once it is judged, it goes on only for its snapshots'
+ * sake, and not if it is large. */
+static void on_round(Meter *meter)
+{
+    static const double LARGE_BYTES = MIB(256);
+    const bool is_watched = board_status(meter->board).stage == STAGE_WATCHING;
+    if (is_watched)
+        take_sample(meter, STAGE_WATCHING, true);
+    if (is_watched || meter->latest.values[footprint_own_series()] < LARGE_BYTES)
+        progress_acknowledge(&meter->progress);
+}
+
 /* Takes in some lines, as far as the first phase. Tells whether more may be waiting. */
 static bool read_progress(Meter *meter)
 {
@@ -273,6 +285,11 @@ static bool read_progress(Meter *meter)
         recorder_done(meter->recorder, news.notes_changed);
         if (news.setup_is_over)
             board_post(meter->board, (Trigger){TRIGGER_SETUP_OVER});
+        if (meter->has_rounds && string_equal(news.phase, "round")) {
+            on_round(meter);
+            free(news.phase);
+            break;
+        }
         if (news.phase) {
             on_phase(meter, news.phase);
             progress_acknowledge(&meter->progress);

@@ -36,6 +36,7 @@ typedef struct {
     RunPoint before_snapshots; /* where the run ends, unless a sample follows them; else 0 */
     double next_upkeep, next_follow;
     double phases_paid_until; /* see may_sample_phase */
+    bool has_rounds;          /* the workload is a driver of `soak call` */
 } Meter;
 
 /* Takes one sample in the caller's thread, before the meter's has started. */

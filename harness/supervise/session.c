@@ -75,8 +75,10 @@ static bool prepare_environment(Session *session, Error *error)
     pairs_set_all(&session->starter.environment, &task->environment); /* without the probes */
     const Plan *plan = &task->run.plan;
     SiteTracker *sites = &session->analyst.sites;
-    *sites = (SiteTracker){
-        .lists_all = plan->sites, .is_unasked = plan->light_heap, .came_late = task_attaches(task)};
+    *sites = (SiteTracker){.lists_all = plan->sites,
+                           .is_unasked = plan->light_heap,
+                           .is_exact = plan->workload == WORKLOAD_FUNCTION,
+                           .came_late = task_attaches(task)};
     strings_add_all(&sites->own, &plan->own);
     if (!task_attaches(task) && (plan->sites || plan->heap || plan->light_heap))
         install_probes(session);
@@ -178,6 +180,7 @@ static void set_limits(Session *session)
 {
     Task *task = session->task;
     const Nvml *nvml = session->meter.sampler.nvml;
+    session->meter.has_rounds = task->run.plan.workload == WORKLOAD_FUNCTION;
     session->meter.seconds_to_return = seconds_to_return(task);
     session->bounds = bounds_of(&task->run, session->container, !task_attaches(task),
                                 nvml ? nvml_capacity(nvml) : (double)NAN);

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -218,6 +219,18 @@ bool os_process_signal(const OsProcess *process, OsSignal signal)
     OsProcess now;
     return is_caught && os_process_find(process->pid, &now) && now.started == process->started &&
            kill(process->pid, signal_number(signal)) == 0;
+}
+
+bool os_process_awaits_events(const OsProcess *process)
+{
+    char *text = proc_read("/proc/%d/syscall", process->pid);
+    const long call = strtol(text, NULL, 10);
+    free(text);
+#ifdef SYS_epoll_wait
+    if (call == SYS_epoll_wait)
+        return true;
+#endif
+    return call == SYS_epoll_pwait;
 }
 
 static bool has_socket(const OsProcess *process, const Strings *descriptors, unsigned long inode)

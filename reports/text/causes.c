@@ -47,7 +47,7 @@ static const char *where_to_look(const Run *run)
 static void live_heap(Text *out, const Run *run)
 {
     text_add(out, "The program keeps objects alive");
-    if (grows(run, SERIES_LIVE_HEAP))
+    if (grows(run, SERIES_LIVE_HEAP) && run->plan.workload != WORKLOAD_FUNCTION)
         text_printf(out, ": its live heap grows by %s", rate_of(run, SERIES_LIVE_HEAP).text);
     text_add_char(out, '.');
     if (!holders_have_path(&run->analysis.holders))

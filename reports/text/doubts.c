@@ -85,6 +85,10 @@ static void add_more_time(Text *out, const Run *run, double seconds)
 /* What the rules say that need no figure. */
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): these are long sentences
 static const char *const DOUBTS[VERDICT_RULES] = {
+    [RULE_FEW_CALLS] =
+        "cannot be judged, since there were too few calls. A minute must hold 2,000, or "
+        "7,500 to tell a leak from a cache. Give the function less to do, or loop it under 'soak "
+        "watch --sites'",
     [RULE_SHORT_LIVES] = "cannot be judged, since too many lives between restarts were too short",
     [RULE_GARBAGE] = "rises, but that may be garbage which no full collection has met yet. Log "
                      "until there have been a few",

@@ -117,12 +117,18 @@ void words_ending(Text *out, const Run *run)
         [ENDED_IMPORTED] = "imported from a log",
         [ENDED_SKIPPED] = "it was skipped",
     };
-    if (run->recording.steps > 0)
+    if (run->recording.steps > 0 && run->plan.workload == WORKLOAD_ATTACHED &&
+        run->plan.expects_steps)
+        text_printf(out, "Up to %s %s, in ", words_step(run),
+                    units_count(run->recording.steps).text);
+    else if (run->recording.steps > 0)
         text_printf(out, "%s in ", units_counted(run->recording.steps, words_step(run)).text);
     text_printf(out, "%s; ",
                 words_span(run, run->recording.seconds + (run->recording.untimed ? 1 : 0)).text);
     if (run->recording.ended == ENDED_FAILED || run->recording.failure.kind)
         add_failure(out, run);
+    else if (run->recording.ended == ENDED_VERDICT && run->plan.workload == WORKLOAD_FUNCTION)
+        text_add(out, "stopped once that was sure");
     else if (run->recording.ended == ENDED_MEMORY_LIMIT && isnan(run->plan.ceiling))
         text_add(out, "stopped before it used up the machine's memory");
     else

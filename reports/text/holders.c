@@ -77,7 +77,13 @@ void holders_write_facts(Text *out, const Run *run, const Holder *holder)
 {
     if (holder->type)
         text_printf(out, "%s, ", holder->type);
-    if (holder->items_per_second >= 1.0 / 60)
+    const Finding *heap = run_finding_of(run, SERIES_LIVE_HEAP);
+    if (run->plan.workload == WORKLOAD_FUNCTION && heap->verdict == VERDICT_GROWTH)
+        text_printf(
+            out, "about %s",
+            words_step_rate(run, holder->per_second * heap->per_step / heap->per_second, UNIT_BYTES)
+                .text);
+    else if (holder->items_per_second >= 1.0 / 60)
         add_items(out, holder->items_per_second);
     else
         text_add(out, weight_of(run, holder).text);

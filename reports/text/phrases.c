@@ -14,6 +14,8 @@ char *words_of(void (*write)(Text *, const Run *), const Run *run)
 
 const char *words_step(const Run *run)
 {
+    if (run->plan.workload == WORKLOAD_FUNCTION)
+        return "call";
     return pairs_get(&run->plan.options, "epochs") ? "epoch" : "step";
 }
 
@@ -60,6 +62,10 @@ void words_bound(Text *out, const Run *run, const Series *series)
 {
     const Finding *f = run_finding(run, series);
     const Unit unit = series->unit;
+    if (run->plan.workload == WORKLOAD_FUNCTION) {
+        text_printf(out, "growth above %s", words_step_rate(run, f->rules_out_per_step, unit).text);
+        return;
+    }
     text_printf(out, "growth above %s", words_rate(run, f->rules_out_per_second, unit).text);
     if (!run->recording.untimed)
         text_printf(out, " (%s a day)", units_amount(f->rules_out_per_second * 86400, unit).text);

@@ -113,7 +113,9 @@ static void add_frames(Text *out, const Site *site, const char *indent, size_t m
 
 static void add_heading(Text *out, const Run *run, const Site *site)
 {
-    const Phrase rate = words_rate(run, site->per_second, UNIT_BYTES);
+    const Phrase rate = run->plan.workload == WORKLOAD_FUNCTION
+                            ? words_step_rate(run, site->per_step, UNIT_BYTES)
+                            : words_rate(run, site->per_second, UNIT_BYTES);
     if (site->kind == SITE_UNCOLLECTED) {
         text_printf(out, "piles up %s of native memory until a collection frees it", rate.text);
         return;

@@ -69,8 +69,9 @@ static void add_growth(Text *out, const Run *run, const Series *series)
         [SHAPE_RISING_FLOOR] = " beneath its ups and downs,",
     };
     const Phase *baseline = recording_first_phase(&run->recording, PHASE_BASELINE);
-    const bool late =
-        f->onset_second > (baseline ? baseline->second : 0) + LATE_SHARE * run->recording.seconds;
+    const bool is_function = run->plan.workload == WORKLOAD_FUNCTION;
+    const bool late = !is_function && f->onset_second > (baseline ? baseline->second : 0) +
+                                                            LATE_SHARE * run->recording.seconds;
     if (late)
         text_printf(out, " %s for %s, then", fell_first(run, series) ? "did not grow" : "was flat",
                     (f->onset_step > 0 ? units_counted(f->onset_step, words_step(run))
@@ -80,7 +81,7 @@ static void add_growth(Text *out, const Run *run, const Series *series)
                 MANNERS[f->shape] ? MANNERS[f->shape] : "");
     if (f->per_step > 0)
         text_add(out, words_step_rate(run, f->per_step, unit).text);
-    if (!(f->per_step > 0 && run->recording.untimed))
+    if (!(f->per_step > 0 && (run->recording.untimed || is_function)))
         text_printf(out, f->per_step > 0 ? " (%s)" : "%s",
                     words_rate(run, f->per_second, unit).text);
 
@@ -206,6 +207,11 @@ static void add_rate_cell(Text *out, const Run *run, const Finding *f, Unit unit
 {
     if (f->rule == RULE_HEAP_UNSEEN || f->rule == RULE_NO_WORK || f->rule == RULE_TOO_SHORT) {
         text_add(out, "no bound");
+    } else if (run->plan.workload == WORKLOAD_FUNCTION && f->verdict) {
+        const bool is_stable = f->verdict == VERDICT_STABLE;
+        text_printf(
+            out, "%s%s", is_stable ? "under " : "",
+            words_step_rate(run, is_stable ? f->rules_out_per_step : f->per_step, unit).text);
     } else if (f->verdict == VERDICT_STABLE) {
         text_printf(out, "under %s", words_rate(run, f->rules_out_per_second, unit).text);
     } else if (f->verdict == VERDICT_RETAINED) {

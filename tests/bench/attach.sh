@@ -37,7 +37,10 @@ echo "require('express')().get('/', (q, s) => s.json(q.headers)).listen(process.
 gunicorn_on() { exec gunicorn -w 2 -b "127.0.0.1:$1" app:app; }
 express_on() { exec node app.js "$1"; }
 tomcat_on() {
-    mkdir -p "$1"/{conf,temp,webapps/ROOT} && cp /etc/tomcat10/web.xml "$1/conf" && echo page >"$1/webapps/ROOT/index.html"
+    mkdir -p "$1"/{conf,temp,webapps/ROOT} && echo page >"$1/webapps/ROOT/index.html"
+    echo "<web-app><servlet><servlet-name>d</servlet-name><servlet-class>org.apache.catalina.servlets.DefaultServlet</servlet-class></servlet>
+        <servlet-mapping><servlet-name>d</servlet-name><url-pattern>/</url-pattern></servlet-mapping>
+        <welcome-file-list><welcome-file>index.html</welcome-file></welcome-file-list></web-app>" >"$1/conf/web.xml"
     echo "<Server port='-1'><Service name='s'><Connector address='127.0.0.1' port='$1'/><Engine name='e' defaultHost='h'>
         <Host name='h' appBase='webapps'/></Engine></Service></Server>" >"$1/conf/server.xml"
     CATALINA_BASE=$PWD/$1 CATALINA_OPTS=-Xmx256m exec "$CATALINA_HOME/bin/catalina.sh" run

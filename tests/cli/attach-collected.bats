@@ -55,3 +55,15 @@ has_socket() { [ -n "$(find "/proc/$1/fd" -lname 'socket:*')" ]; }
     kill -0 $PID
     diff - leak.log <<<ready
 }
+
+@test "Node.js's port is closed wherever it opens, and a handler of its own is given as the reason" {
+    needs_node
+    running moved node -e "process.debugPort = $(free_port); setInterval(() => {}, 99); console.log('ready')"
+    visit moved $PID --heap --duration 1s
+    says moved.log 'Debugger attached'
+    not has_socket $PID
+    running own node -e "process.on('SIGUSR1', () => console.log('heard')); setInterval(() => {}, 99); console.log('ready')"
+    visit own $PID --heap --duration 1s
+    says own.json 'It may have a handler of its own'
+    diff - own.log <<<$'ready\nheard'
+}

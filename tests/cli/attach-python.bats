@@ -82,3 +82,19 @@ END
     exits 2 soak watch --pid $PID --log absent.log --step-regex 'epoch (\d+)'
     says err 'absent.log is not there'
 }
+
+@test "small objects count in a visit's live heap, and a Python that calls exec is entered again" {
+    needs_python
+    cat >again.py <<'END'
+import os, sys, time
+kept = []
+print("ready", flush=True)
+if len(sys.argv) < 2:
+    time.sleep(2), os.execv(sys.executable, [sys.executable, "again.py", "leak"])
+for n in range(30000):
+    kept.append([str(n + i) for i in range(20)]), time.sleep(0.002)
+END
+    running again "$PYTHON" again.py
+    visit again $PID --sites --duration 10s
+    holds '.runs[0] | .series.live_heap_bytes.per_second > 0.6 * .series.private.per_second and .holders[0].path[-1] == "kept"' again.json
+}

@@ -3,7 +3,8 @@
 Entrant *entrant_open(const Plan *plan, const OsProcess *lead, char **tables, Error *error)
 {
     (void)plan, (void)lead, (void)tables;
-    error_system(error, "it was already running, and here a probe must be there from the start");
+    error_set(error, ERROR_SYSTEM,
+              "it was already running, and here a probe must be there from the start");
     return NULL;
 }
 

@@ -114,6 +114,8 @@ static bool is_size(const Hprof *hprof, const HprofClass *owner, HprofField fiel
 
 void hprof_lay_out(const Hprof *hprof, HprofClass *class)
 {
+    if (!class)
+        return;
     uint32_t offset = 0;
     bool lingers = false;
     const HprofClass *owner = class;

@@ -1,6 +1,6 @@
 /* SIGUSR1 has Node.js open its inspector on a port. The probe is loaded through that, and the port
- * is closed again at once. The program may be slow to open it, so this waits for as long as it
- * lives. */
+ * is closed again at once. The port may not be the one that its options name, and a program in a
+ * long native call opens it late. */
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
@@ -16,11 +16,15 @@ static const double POLL_SECONDS = 0.005, SLOW_POLL_SECONDS = 0.2, CLOSING_SECON
 /* For another program to let go of the port, for one signal to act, and for an earlier probe to
  * leave. */
 static const double PORT_SECONDS = 10, SIGNAL_SECONDS = 2, LEAVING_SECONDS = 5;
+static const double LONGEST_NATIVE_CALL_SECONDS = 600;
 
 typedef struct {
     OsListener *items;
     size_t count;
 } Listeners;
+
+static Listeners known; /* the program's own, which are no inspector of soak's opening */
+static bool is_owed;    /* a port may still open */
 
 static Listeners listeners_of(const OsProcess *process)
 {
@@ -42,7 +46,7 @@ static bool is_open(const OsProcess *process, uint16_t port, bool own)
 {
     const Listeners listeners = listeners_of(process);
     const OsListener *listener = find_port(listeners, port);
-    const bool is_so = listener && listener->is_own == own && (!own || listener->is_loopback);
+    const bool is_so = listener && listener->is_own == own;
     free(listeners.items);
     return is_so;
 }
@@ -79,26 +83,53 @@ static uint16_t port_of(const OsProcess *process)
     return port;
 }
 
-/* If another program takes the port first, the signal is lost, and is sent again. */
-static const char *open_inspector(const OsProcess *process, uint16_t port)
+/* The inspector's port if that has opened, with a line to it; else 0. */
+static uint16_t find_inspector(const OsProcess *process, OsHandle *line)
 {
-    for (int signals = 0; signals < MOST_SIGNALS; signals++) {
-        for (const double end = os_seconds() + PORT_SECONDS; is_open(process, port, false);
-             os_sleep(POLL_SECONDS))
-            if (os_seconds() > end)
-                return "another program has its inspector's port. End that, and attach again";
-        if (!os_process_signal(process, OS_SIGNAL_USER_1))
-            return "it does not catch SIGUSR1, so its inspector cannot be opened";
-        const double sent = os_seconds();
-        while (!is_open(process, port, false)) {
-            if (is_open(process, port, true))
-                return NULL;
-            if (!is_alive(process))
-                return "it ended";
-            os_sleep(os_seconds() < sent + SIGNAL_SECONDS ? POLL_SECONDS : SLOW_POLL_SECONDS);
-        }
+    const Listeners now = listeners_of(process);
+    uint16_t port = 0;
+    for (const OsListener *each = now.items; each < now.items + now.count && !port; each++) {
+        if (!each->is_own || find_port(known, each->port))
+            continue;
+        *line = inspector_connect(process, each->port);
+        port = *line != OS_NO_HANDLE ? each->port : 0;
+        if (!port)
+            APPEND(known.items, known.count, *each);
     }
-    return "its inspector did not open";
+    free(now.items);
+    return port;
+}
+
+/* A program that is back in its event loop has heard the signal. Until then a port is owed. */
+static uint16_t await_inspector(const OsProcess *process, double seconds, OsHandle *line)
+{
+    const double began = os_seconds();
+    for (double age = 0; is_owed && age < seconds; age = os_seconds() - began) {
+        const bool has_heard =
+            (age > SIGNAL_SECONDS / 2 && os_process_awaits_events(process)) || !is_alive(process);
+        const uint16_t port = find_inspector(process, line);
+        is_owed = !port && !has_heard;
+        if (port)
+            return port;
+        os_sleep(age < SIGNAL_SECONDS ? POLL_SECONDS : SLOW_POLL_SECONDS);
+    }
+    return 0;
+}
+
+static const char *send_signal(const OsProcess *process, uint16_t port)
+{
+    for (const double end = os_seconds() + PORT_SECONDS; is_open(process, port, false);
+         os_sleep(POLL_SECONDS))
+        if (os_seconds() > end)
+            return "another program has its inspector's port. End that, and attach again";
+    const Listeners all = listeners_of(process);
+    known.count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].is_own)
+            APPEND(known.items, known.count, all.items[i]);
+    free(all.items);
+    is_owed = os_process_signal(process, OS_SIGNAL_USER_1);
+    return is_owed ? NULL : "it does not catch SIGUSR1, so its inspector cannot be opened";
 }
 
 static char *load_probe(OsHandle line, const Entrance *entrance)
@@ -136,24 +167,42 @@ static const char *enter(const Entrance *entrance)
 {
     static char *answer;
     const OsProcess *process = &entrance->process;
-    const uint16_t port = port_of(process);
-    if (!port || is_open(process, port, true))
+    const uint16_t usual = port_of(process);
+    if (!usual || is_open(process, usual, true))
         return "it is open to a debugger, or is set to be. Start it without --inspect";
     OsHandle trial = os_process_dial(process, 0);
     if (trial == OS_NO_HANDLE)
         return "soak may not join its network. Run it as root, with CAP_SYS_ADMIN";
     os_close(&trial);
-    const char *obstacle = open_inspector(process, port);
-    if (obstacle)
-        return obstacle;
-    const OsHandle line = inspector_connect(process, port);
+    OsHandle line = OS_NO_HANDLE;
+    uint16_t port = 0;
+    /* If another program takes the port first, the signal is lost, and is sent again. */
+    for (int signals = 0; !port && signals < MOST_SIGNALS &&
+                          (!signals || (!is_owed && is_open(process, usual, false)));
+         signals++) {
+        const char *obstacle = send_signal(process, usual);
+        if (obstacle)
+            return obstacle;
+        port = await_inspector(process, 2 * SIGNAL_SECONDS, &line);
+    }
+    if (!port)
+        return "SIGUSR1 did not open its inspector. It may have a handler of its own, be in a long "
+               "native call, or have that open already. Start it under 'soak watch --sites'";
     answer = load_probe(line, entrance);
     close_inspector(process, port, line);
     return !answer ? "its Node.js would not load the probe" : *answer ? answer : NULL;
+}
+
+static void close_if_it_opens(const Entrance *entrance)
+{
+    OsHandle line = OS_NO_HANDLE;
+    const uint16_t port = await_inspector(&entrance->process, LONGEST_NATIVE_CALL_SECONDS, &line);
+    if (port)
+        close_inspector(&entrance->process, port, line);
 }
 
 const Attacher NODE_ATTACHER = {
     "soak sends it SIGUSR1, so its own handler for that may run. Its inspector then listens on "
     "loopback, and says so in its log, for the moment that it takes to load the probe.",
     " Collections are forced, for 2% of the time at most, and none that should take over a second.",
-    .dumps = true, enter};
+    .dumps = true, enter, .after_failure = close_if_it_opens};

@@ -54,7 +54,7 @@ static void note_closure(Finder *finder, uint32_t closure)
         return;
     const uint32_t name = finder->snapshot->nodes[object].name,
                    scope = outermost_scope(finder, closure);
-    if (!index_get(&finder->by_name, name)) {
+    if (!finder->scripts || !index_get(&finder->by_name, name)) {
         APPEND(finder->scripts, finder->count, (Script){name, NO_OBJECT});
         index_set(&finder->by_name, name, (uint32_t)finder->count);
     }

@@ -10,7 +10,7 @@
 static const OriginRule BY_FILE[] = {
     /* A script in bin/ only starts an installed program. */
     {ORIGIN_PACKAGE, {"*/site-packages/*", "*/dist-packages/*", "*/bin/*[!.]??"}},
-    {ORIGIN_RUNTIME, {"", "<frozen *", "*/lib/python3*", "*/lib64/python3*"}},
+    {ORIGIN_RUNTIME, {"", "<frozen *", "*/lib/python3*", "*/lib64/python3*", "*/call/call.py"}},
     {0},
 };
 

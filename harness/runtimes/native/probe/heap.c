@@ -94,8 +94,10 @@ void heap_set_source(Heap (*source)(void))
     read_runtime = source;
 }
 
-static Heap read_malloc(void)
+Heap heap_of_malloc(void)
 {
+    if (!read_wide && !read_narrow)
+        return (Heap){NAN, NAN};
     double fields[FIELDS];
     const WideFigures wide = read_wide ? read_wide() : (WideFigures){0};
     const NarrowFigures narrow = read_wide ? (NarrowFigures){0} : read_narrow();
@@ -134,7 +136,7 @@ static void take_reading(void *context)
         own.began = now;
         own.inherited = latest;
     } else {
-        const Heap native = read_malloc(), runtime = read_runtime ? read_runtime() : (Heap){0};
+        const Heap native = heap_of_malloc(), runtime = read_runtime ? read_runtime() : (Heap){0};
         latest = (Heap){native.live_bytes + runtime.live_bytes - (double)tick->new_bytes,
                         native.size_bytes + runtime.size_bytes};
         /* What a child frees of its inheritance must not cancel what it adds later. */

@@ -159,6 +159,7 @@ typedef struct {
 
 /* `is_late`: the tracker was not preloaded. */
 void heap_start(void *real_malloc, bool is_late);
+Heap heap_of_malloc(void); /* NAN if the allocator does not tell */
 /* What a runtime keeps outside malloc, which is added to each reading. For use while starting. */
 void heap_set_source(Heap (*source)(void));
 /* Takes a reading if one is due. With no lock held. It leaves out the block that has just been

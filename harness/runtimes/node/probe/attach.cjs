@@ -33,7 +33,7 @@ function attach(invitation) {
         return `the Node.js probe could not start (${error})`;
     } finally {
         leaveModuleCache();
-        const siblings = module.parent?.children ?? [];
+        const siblings = Reflect.get(module, 'parent')?.children ?? [];
         if (siblings.includes(module)) siblings.splice(siblings.indexOf(module), 1);
     }
 }

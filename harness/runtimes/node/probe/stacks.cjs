@@ -58,7 +58,7 @@ function* objectStacks(node, callers, restore) {
                 bytes,
                 variance: bytes * SAMPLING_BYTES,
                 samples,
-                node: child.id,
+                node: Reflect.get(child, 'id'),
             };
         yield* objectStacks(child, frames, restore);
     }

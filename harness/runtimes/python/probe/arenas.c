@@ -66,20 +66,39 @@ static double figure_after(const char *report, const char *label)
     return sign ? figure : (double)NAN;
 }
 
-bool arenas_ask_python(void)
+/* Python has no figures, and no name for its allocator, while anything is wrapped around that. */
+static void ask(void *heap)
 {
     static char report[8192];
     static int (*write_report)(FILE * file);
-    write_report = write_report ? write_report : dlsym(RTLD_DEFAULT, "_PyObject_DebugMallocStats");
-    FILE *file = write_report ? fmemopen(report, sizeof report - 1, "w") : NULL;
-    const bool has_arenas = file && write_report(file);
-    if (file)
-        fclose(file);
-    answered = !file        ? (Heap){NAN, NAN}
-               : has_arenas ? (Heap){figure_after(report, "# bytes in allocated blocks"),
-                                     figure_after(report, "bytes/arena")}
-                            : (Heap){0};
-    return has_arenas || !file;
+    if (!write_report)
+        write_report = dlsym(RTLD_DEFAULT, "_PyObject_DebugMallocStats");
+    FILE *file = write_report && python._PyMem_GetCurrentAllocatorName()
+                     ? fmemopen(report, sizeof report - 1, "w")
+                     : NULL;
+    if (!file)
+        return;
+    const bool has_arenas = write_report(file);
+    fclose(file);
+    *(Heap *)heap = has_arenas ? (Heap){figure_after(report, "# bytes in allocated blocks"),
+                                        figure_after(report, "bytes/arena")}
+                               : (Heap){0};
+}
+
+Heap arenas_count(void)
+{
+    Heap heap = {NAN, NAN};
+    objects_without_wrappers(ask, &heap);
+    return heap;
+}
+
+bool arenas_ask_python(void)
+{
+    answered = arenas_count();
+    if (isnan(answered.live_bytes))
+        process_trouble(
+            "tracemalloc or another hook is on its allocator, so its live heap is not told");
+    return answered.size_bytes != 0;
 }
 
 Heap arenas_read(void)

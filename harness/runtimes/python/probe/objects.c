@@ -163,3 +163,15 @@ void objects_stop(void)
         is_wrapped = false;
     }
 }
+
+void objects_without_wrappers(void (*work)(void *context), void *context)
+{
+    ObjectAllocator objects, buffers;
+    python.PyMem_GetAllocator(OBJECT_DOMAIN, &objects);
+    python.PyMem_GetAllocator(BUFFER_DOMAIN, &buffers);
+    unwrap(OBJECT_DOMAIN);
+    unwrap(BUFFER_DOMAIN);
+    work(context);
+    python.PyMem_SetAllocator(OBJECT_DOMAIN, &objects);
+    python.PyMem_SetAllocator(BUFFER_DOMAIN, &buffers);
+}

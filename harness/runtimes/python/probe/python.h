@@ -71,9 +71,10 @@ typedef struct {
     X(PyCode_Type)                                                                                 \
     X(PyUnicode_Type)                                                                              \
     X(PyCFunction_Type)                                                                            \
-    X(_Py_TrueStruct) X(_Py_NoneStruct) X(PyType_Type) X(PyModule_Type) X(PyFunction_Type)         \
-        X(PyCell_Type) X(PyFrame_Type) X(PyGen_Type) X(PyCoro_Type) X(PyAsyncGen_Type)             \
-            X(PySet_Type) X(PyFrozenSet_Type) X(_PyWeakref_RefType) X(_PyWeakref_ProxyType)        \
+    X(_Py_TrueStruct)                                                                              \
+    X(_Py_NoneStruct) X(PyType_Type) X(PyModule_Type) X(PyFunction_Type) X(PyCell_Type)            \
+        X(PyFrame_Type) X(PyGen_Type) X(PyCoro_Type) X(PyAsyncGen_Type) X(PySet_Type)              \
+            X(PyFrozenSet_Type) X(_PyWeakref_RefType) X(_PyWeakref_ProxyType)                      \
                 X(_PyWeakref_CallableProxyType)
 
 #define DECLARE_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);
@@ -151,7 +152,8 @@ void imports_on_free(void); /* of an object, if imports_are_followed */
 /* arenas.c: the memory from which Python carves its small objects. */
 
 void arenas_start(size_t arena_bytes, void (*on_first_memory)(bool has_arenas));
-Heap arenas_read(void); /* with no lock held */
+Heap arenas_read(void);  /* with no lock held */
+Heap arenas_count(void); /* as Python itself counts them, under the GIL */
 /* Where the arenas were there before the probe, Python is asked about them, under the GIL. From
  * then on arenas_read gives the latest answer. False if it has none. */
 bool arenas_ask_python(void);
@@ -160,6 +162,7 @@ bool arenas_ask_python(void);
 
 void objects_start(bool has_arenas);
 void objects_stop(void);
+void objects_without_wrappers(void (*work)(void *context), void *context); /* under the GIL */
 
 /* snapshots.c: hears the harness's requests, and has a copy of the process dump the heap. */
 

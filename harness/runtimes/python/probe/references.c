@@ -319,7 +319,8 @@ static int on_traversed(const Object *to, void *unused)
     for (size_t i = 0; code && (name = variable_name(code, i)); i++)
         if (variable_value(current.frame, i) == to)
             visit_variable(to, name, current.visit);
-    if (traits_of(current.object) & IS_THREAD_LOCAL && flags_of(to) & IS_DICTIONARY)
+    if (current.object && traits_of(current.object) & IS_THREAD_LOCAL &&
+        flags_of(to) & IS_DICTIONARY)
         visit_threads(to, current.visit);
     const char *property =
         traits_of(current.object) & HAS_PROPERTIES ? property_of(current.object, to) : NULL;

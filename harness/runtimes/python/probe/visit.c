@@ -1,7 +1,6 @@
 /* A visit to a Python that was already running. It is made by a thread of its own, which Python
  * treats as it does a daemon thread. That thread changes the program only while it has the GIL, so
  * no import and no os.fork is under way then. */
-#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -12,7 +11,7 @@
 #include "harness/runtimes/probe/invitation.h"
 #include "harness/runtimes/python/probe/python.h"
 
-enum { NAP_MICROSECONDS = 50000, TAKES_ONE_ARGUMENT = 8 };
+enum { NAP_MICROSECONDS = 50000 };
 /* A turn with the GIL takes a five-hundredth of the time at most. */
 static const double SHORTEST_GAP_SECONDS = 0.1, COST_SPACING = 500;
 
@@ -95,7 +94,7 @@ EXPORTED Entering soak_enter(const char *text)
     invitation = given;
     hears_forks = hears_forks || pthread_atfork(NULL, NULL, in_forked_child) == 0;
     room_start();
-    pthread_t thread;
+    pthread_t thread = 0;
     sigset_t all, former;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
@@ -106,32 +105,4 @@ EXPORTED Entering soak_enter(const char *text)
     pthread_setname_np(thread, "soak");
     pthread_detach(thread);
     return ENTERING_BEGUN;
-}
-
-/* For remote execution, the tracker is also an extension module with one function. */
-
-typedef struct {
-    Object head;
-    void *for_python[3];
-    const char *name, *help;
-    ssize_t state_bytes;
-    const Method *methods;
-    void *unused[4];
-} ModuleDefinition;
-
-static const Object *enter_from_python(Object *module, Object *text, Object *unused)
-{
-    const char *(*bytes_of)(Object *) = dlsym(RTLD_DEFAULT, "PyBytes_AsString");
-    const Object *(*make_number)(long) = dlsym(RTLD_DEFAULT, "PyLong_FromLong");
-    (void)module, (void)unused;
-    return make_number(soak_enter(bytes_of(text)));
-}
-
-EXPORTED void *PyInit_soak(void);
-EXPORTED void *PyInit_soak(void)
-{
-    static const Method METHODS[] = {{"enter", enter_from_python, TAKES_ONE_ARGUMENT}, {0}};
-    static ModuleDefinition definition = {.name = "soak", .methods = METHODS};
-    void *(*prepare)(ModuleDefinition *) = dlsym(RTLD_DEFAULT, "PyModuleDef_Init");
-    return prepare ? prepare(&definition) : NULL;
 }
