@@ -11,7 +11,7 @@ CLI_TESTS = $(wildcard tests/cli/*.bats)
 SOURCE_TESTS = $(wildcard tests/source/*.bats)
 WINDOWS_TESTS = $(wildcard tests/windows/*.bats)
 SHELL_FILES = .ci/run scripts/deb scripts/deps tests/run tests/side-by-side tests/test-the-tests tests/bench/run \
-	tests/test-old-system $(UPSTREAM_SCRIPTS) scripts/windows-kit scripts/windows-zip \
+	tests/test-old-system tests/test-recipes $(UPSTREAM_SCRIPTS) scripts/windows-kit scripts/windows-zip \
 	$(addprefix tests/windows/,run soak unit) $(wildcard tests/windows/*.bash) $(WINDOWS_TESTS) \
 	$(wildcard recipes/*.sh tests/bench/*.sh tests/cli/*.bash tests/source/*.bash) $(CLI_TESTS) $(SOURCE_TESTS)
 
@@ -46,6 +46,10 @@ test-sanitized: all $(PROGRAMS)
 test-old-system:
 	+@tests/test-old-system $(BUILD)/old-system
 
+# Not part of `make test`: it downloads a Kubernetes API server and linters.
+test-recipes:
+	@tests/test-recipes $(BUILD)/recipes
+
 bench: all $(BUILD)/plain_loop $(BUILD)/fma $(BUILD)/judging $(BUILD)/replay $(PROGRAMS)
 	@tests/bench/run $(BUILD) $(ONLY)
 
@@ -79,4 +83,4 @@ lint-upstream:
 format:
 	@clang-format -i $(C_FILES)
 
-.PHONY: test test-the-tests test-sanitized test-old-system bench fuzz lint lint-upstream format
+.PHONY: test test-the-tests test-sanitized test-old-system test-recipes bench fuzz lint lint-upstream format

@@ -88,19 +88,3 @@ both() {
     git checkout -q HEAD~3
     exits 125 sh ../leaks.sh
 }
-
-@test "the pytest recipe fails a leak with its line, and passes the fix" {
-    needs_python
-    command -v pytest || skip "needs pytest"
-    mkdir leaky fixed
-    awk '/^```/ { inside = /python/; next } inside' "$ROOT/docs/tutorial.md" >leaky/shop.py
-    sed '/@functools.cache/d' leaky/shop.py >fixed/shop.py
-    for variant in leaky fixed; do
-        (WORK=$WORK/$variant && cd "$WORK" && part recipes.md 'Calling soak from pytest' && follow) 3>&- &
-        followers+=($!)
-    done
-    wait "${followers[@]}"
-    says leaky/1.out '1 failed'
-    says leaky/1.out 'shop.py:8'
-    says fixed/1.out '1 passed'
-}
