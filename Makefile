@@ -76,7 +76,7 @@ nightly: all
 clean:
 	rm -rf build
 
-include engine/cuda/cuda.mk harness/call/call.mk harness/runtimes/jvm/jvm.mk harness/runtimes/node/node.mk scripts/install.mk tests/tests.mk \
+include engine/cuda/cuda.mk harness/runtimes/python/python.mk harness/runtimes/jvm/jvm.mk harness/runtimes/node/node.mk scripts/install.mk tests/tests.mk \
 	scripts/windows.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 .PHONY: all deps demo nightly clean

@@ -62,9 +62,9 @@ typedef struct {
 /* Which of the built-in series grow. */
 typedef struct {
     bool grows[SERIES_COUNT];
-    const struct Recording *recording; /* what was measured; may be NULL */
-    double retained_bytes;             /* after a teardown, where no memory grows; else 0 */
-    double exact_from_second; /* where a function's heap is known to have grown since; else 0 */
+    const struct Recording *recording;        /* what was measured; may be NULL */
+    double retained_bytes;                    /* after a teardown, where no memory grows; else 0 */
+    double exact_from_second, calls_a_second; /* of a function that is known to leak; else 0 */
 } GrowingSeries;
 
 /* The growing series that a site of this kind would explain; SERIES_OTHER if there is none. */

@@ -144,9 +144,13 @@ static void judge_over_calls(const Recording *recording, const Insight *insight,
 {
     analysis->findings = calls_judge(recording);
     GrowingSeries growing = recording_growing_series(recording, analysis->findings);
-    for (size_t i = 0; i < analysis->finding_count; i++)
-        if (analysis->findings[i].verdict == VERDICT_GROWTH)
-            growing.exact_from_second = analysis->findings[i].onset_second;
+    for (const Finding *each = analysis->findings;
+         each < analysis->findings + analysis->finding_count; each++) {
+        if (each->verdict != VERDICT_GROWTH)
+            continue;
+        growing.exact_from_second = each->onset_second;
+        growing.calls_a_second = each->per_second / each->per_step;
+    }
     if (insight && growing.exact_from_second > 0)
         analysis->sites = insight->find_sites(insight->context, &growing);
 }

@@ -14,6 +14,7 @@ static const double FEWEST_CALLS = 2000;
 /* A window of calls ends at these multiples of its start. A table doubles once in the first, and an
  * array that grows by halves grows once in the second. */
 static const double DOUBLING = 2.2, HALF_MORE = 1.5;
+static const double FALLS_FACTOR = 4;
 
 /* Each but the last is an amount for one call. */
 typedef struct {
@@ -97,7 +98,37 @@ static double largest_rise(Readings window)
     return rise;
 }
 
-static VerdictRule growth_rule(Readings rounds, const Bounds *bounds, Readings *window)
+static double largest_fall(Readings window)
+{
+    double most = -INFINITY, fall = 0;
+    for (size_t i = 0; i < window.count; i++) {
+        most = fmax(most, window.values[i]);
+        fall = fmax(fall, most - window.values[i]);
+    }
+    return fall;
+}
+
+static bool rises_in_most_rounds(Readings window, double per_call)
+{
+    size_t rises = 0;
+    for (size_t i = 1; i < window.count; i++)
+        rises += window.values[i] - window.values[i - 1] >=
+                 per_call * (window.steps[i] - window.steps[i - 1]);
+    return 3 * rises >= 2 * (window.count - 1);
+}
+
+/* A compiler adds a little now and then, and may give it back. So under one, a steady rise is in
+ * most rounds, and any must far exceed the falls that there have been. */
+static bool is_beyond_compiler(Readings rounds, Readings window, VerdictRule rule,
+                               const Bounds *bounds)
+{
+    const Readings longer = since(rounds, window.steps[0] / DOUBLING);
+    return rise_in(window) > FALLS_FACTOR * largest_fall(rule == RULE_STAIRS ? window : longer) &&
+           (rule == RULE_STAIRS || rises_in_most_rounds(window, bounds->steady));
+}
+
+static VerdictRule growth_rule(Readings rounds, const Bounds *bounds, bool has_compiler,
+                               Readings *window)
 {
     const double calls = rounds.steps[rounds.count - 1];
     *window = since(rounds, calls / DOUBLING);
@@ -108,20 +139,22 @@ static VerdictRule growth_rule(Readings rounds, const Bounds *bounds, Readings *
          rise_in(*window) < PATIENT_BYTES))
         return RULE_NONE;
     *window = since(rounds, fmax(calls / DOUBLING, WARM_CALLS));
-    if (rises_in_each_part(*window, 3, bounds->steady))
+    if (rises_in_each_part(*window, 3, bounds->steady) &&
+        (!has_compiler || is_beyond_compiler(rounds, *window, RULE_FLOOR_RISES, bounds)))
         return RULE_FLOOR_RISES;
     *window = since(rounds, fmax(calls / DOUBLING / DOUBLING, WARM_CALLS));
     return calls >= HALF_MORE * HALF_MORE * WARM_CALLS &&
-                   rises_in_each_part(*window, 2, bounds->stairs)
+                   rises_in_each_part(*window, 2, bounds->stairs) &&
+                   (!has_compiler || is_beyond_compiler(rounds, *window, RULE_STAIRS, bounds))
                ? RULE_STAIRS
                : RULE_NONE;
 }
 
-static void judge(Finding *finding, Readings rounds, const Bounds *bounds)
+static void judge(Finding *finding, Readings rounds, const Bounds *bounds, bool has_compiler)
 {
     Readings window;
     const double calls = rounds.steps[rounds.count - 1];
-    const VerdictRule growth = growth_rule(rounds, bounds, &window);
+    const VerdictRule growth = growth_rule(rounds, bounds, has_compiler, &window);
     window = growth ? window : since(rounds, calls / DOUBLING);
     const double pace = calls_in(window) / readings_span(window),
                  bound = largest_rise(window) / calls_in(window);
@@ -161,7 +194,8 @@ static Finding finding_of(const Recording *recording, size_t position, size_t he
     finding.count = (double)rounds.count;
     const Bounds *bounds = bounds_of(recording, &recording->series[position]);
     if (bounds && rounds.count)
-        judge(&finding, rounds, bounds);
+        judge(&finding, rounds, bounds,
+              recording_runtime(recording)->has_collector && bounds != &COUNT);
     else if (position == heap)
         finding_decide(&finding, RULE_FEW_CALLS);
     free(seconds);

@@ -1,4 +1,5 @@
-/* soak call: a driver in harness/call/ runs the function, and the rest is a run like any other. */
+/* soak call: a driver, call.py or call.cjs, runs the function, and the rest is a run like any
+ * other. */
 #include <string.h>
 
 #include "base/memory.h"
@@ -34,10 +35,12 @@ static bool add_driver(Task *task, const char *place, const char *function, Erro
     if (!os_program_exists(program, NULL, NULL))
         return error_input(error, "%s is not on the PATH. Install it, or name one in %s.", program,
                            variable);
-    char *driver = os_install_path(is_script ? "call/call.cjs" : "call/call.py");
+    char *driver = os_install_path(is_script ? "node/call.cjs" : "call/call.py");
     strings_add(&task->words, program);
-    if (is_script) /* or V8 would drop idle code and make it again, as if by chance */
+    if (is_script) { /* or V8 would drop code and compile it while the heap is read */
         strings_add(&task->words, "--no-flush-bytecode");
+        strings_add(&task->words, "--no-concurrent-recompilation");
+    }
     strings_add(&task->words, driver);
     strings_add(&task->words, place);
     strings_add(&task->words, function);
@@ -52,10 +55,9 @@ static bool read_operands(const Options *options, Task *task, Error *error)
                *colon = strrchr(target, ':');
     for (size_t i = 1; i < options->operands.count; i++)
         strings_add(&task->words, options->operands.items[i]);
-    if (task->words.count) {
-        pairs_take(&task->environment, "SOAK_CALL_DRIVER", os_install_path("call/call.py"));
+    pairs_take(&task->environment, "SOAK_CALL_DRIVER", os_install_path("call/call.py"));
+    if (task->words.count)
         return true;
-    }
     if (!colon || colon == target || !colon[1])
         return error_input(error,
                            "name a file or a module, and a function: soak call shop.py:checkout");

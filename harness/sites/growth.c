@@ -149,25 +149,28 @@ static double floor_at(const StackSeries *stack, size_t row)
 }
 
 /* A function's leak may be a few kilobytes in all, and is already proved. So a site has only to
- * have gained by more than its error, and to have kept that. */
-static bool gains(const SiteHistory *history, const StackSeries *stack, double from_second,
-                  Site *site)
+ * have gained by more than its error, and to have kept that. A collected heap has one estimate, of
+ * all that the calls have kept. */
+static bool gains(const SiteHistory *history, const StackSeries *stack,
+                  const GrowingSeries *growing, Site *site)
 {
+    const Recording *recording = growing->recording;
     const size_t last = history->rows - 1,
-                 first = MIN_OF(last_row_until(history, from_second) + 1, last),
-                 middle = (first + last) / 2;
-    const double gain = floor_at(stack, last) - floor_at(stack, first);
-    *site = (Site){gain / (history->seconds[last] - history->seconds[first]),
-                   gain / (history->steps[last] - history->steps[first]),
+                 first = MIN_OF(last_row_until(history, growing->exact_from_second) + 1, last);
+    const bool is_whole = history->header.is_collected;
+    const double held = is_whole ? stack->peak : floor_at(stack, last),
+                 gain = is_whole ? held : held - floor_at(stack, first),
+                 per_call = gain / (is_whole ? recording->steps
+                                             : history->steps[last] - history->steps[first]);
+    *site = (Site){per_call * growing->calls_a_second,
+                   per_call,
                    round(stack->peak),
                    NAN,
                    .kind = kind_of(stack),
                    .count = stack->kind == TABLE_THREADS ? stack->samples_at_peak : (double)NAN};
-    return first < middle && gain >= LEAST_GAIN_SHARE * floor_at(stack, last) &&
+    return isfinite(per_call) && gain >= LEAST_GAIN_SHARE * held && held > stack->peak / 2 &&
            gain > sqrt(stack->variance_at_peak) &&
-           floor_at(stack, middle) <= floor_at(stack, last) &&
-           floor_at(stack, last) > stack->peak / 2 &&
-           (!history->beside_collector || stack->origin != ORIGIN_RUNTIME);
+           (stack->origin != ORIGIN_RUNTIME || !(is_whole || history->beside_collector));
 }
 
 static bool examine(const SiteHistory *history, const StackSeries *stack,
@@ -177,7 +180,7 @@ static bool examine(const SiteHistory *history, const StackSeries *stack,
     if (!stack->live_bytes || !stack->example->hash)
         return false;
     if (question->growing.exact_from_second > 0)
-        return gains(history, stack, question->growing.exact_from_second, &candidate->site);
+        return gains(history, stack, &question->growing, &candidate->site);
     if (question->growing.retained_bytes > 0)
         return stays(history, stack, &question->growing, &candidate->site);
     /* A pile grows as the collections get further apart, but unlike a leak, most of it has gone. */

@@ -149,8 +149,8 @@ void sites_read(SiteTracker *tracker, const Roster *roster, double second, doubl
     tracker->next_read = second + spacing * (os_work_seconds() - started);
 }
 
-void sites_read_now(SiteTracker *tracker, const Roster *roster, double second)
+void sites_read_now(SiteTracker *tracker, const Roster *roster, double second, double step)
 {
     tracker->next_read = 0;
-    sites_read(tracker, roster, second, NAN);
+    sites_read(tracker, roster, second, step);
 }

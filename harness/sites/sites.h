@@ -33,7 +33,8 @@ typedef struct {
 void sites_close(SiteTracker *tracker);
 /* Adds a row to the history of each of these processes. */
 void sites_read(SiteTracker *tracker, const Roster *roster, double second, double step);
-void sites_read_now(SiteTracker *tracker, const Roster *roster, double second); /* however lately */
+void sites_read_now(SiteTracker *tracker, const Roster *roster, double second,
+                    double step); /* however lately */
 /* Whether a site of this table would grow if the process's memory proved to. */
 bool sites_may_grow(const SiteTracker *tracker, const SiteHistory *history);
 /* Removes the tables of processes that have ended, or at the end of the run all of them. */

@@ -105,7 +105,7 @@ static void take_snapshots(Analyst *analyst, const Roster *roster, const SiteHis
     recorder_load_samples(analyst->recorder, &copy.recording.samples);
     copy.recording.ended = status.reason ? status.reason : ENDED_COMPLETED;
     if (recording_last_phase(&copy.recording, PHASE_RELEASED))
-        sites_read_now(&analyst->sites, roster, board_age(board));
+        sites_read_now(&analyst->sites, roster, board_age(board), NAN);
     Analysis analysis = analyst_analyse(analyst, &copy);
     if (snapshots_would_explain(&analysis)) {
         const Occasion occasion = {board->began,
@@ -121,6 +121,8 @@ static void take_snapshots(Analyst *analyst, const Roster *roster, const SiteHis
                                    analyst};
         board_post(board, (Trigger){TRIGGER_SNAPSHOT_BEGUN});
         snapshots_take(&analyst->snapshots, &analyst->sites, &analysis, &occasion, ending);
+        if (analyst->sites.is_exact) /* its driver has only now looked for sites */
+            sites_read_now(&analyst->sites, roster, board_age(board), status.steps);
     }
     analysis_free(&analysis);
     run_free(&copy);

@@ -14,7 +14,7 @@ must "clean functions" "$(grep -vc :leak_ results)" "==" 100
 must "  that are growth, or failed" "$(grep -v :leak_ results | grep -c 'growth\|failed')" "==" 0
 must "  that are inconclusive" "$(grep -v :leak_ results | grep -c inconclusive)" "<=" 5
 must "leaks that are found, of 20" "$(grep -c ':leak_.*growth' results)" "==" 20
-for file in cases.py cases.mjs; do
+[ -n "${FUNCTIONS-}" ] || for file in cases.py cases.mjs; do
     for name in millisecond leak_slow_object; do
         goal "$file:$name, seconds" "$(timed "$BUILD/soak" call --db timed.db "$cases/$file:$name" | cut -d ' ' -f 1)" "<=" 10
     done

@@ -8,7 +8,7 @@
 
 static const OriginRule BY_FILE[] = {
     {ORIGIN_PACKAGE, {"*/node_modules/*", "*/share/nodejs/*"}},
-    {ORIGIN_RUNTIME, {"", "node:*", "*/call/call.cjs"}},
+    {ORIGIN_RUNTIME, {"", "node:*", "*/node/call.cjs"}},
     {0},
 };
 

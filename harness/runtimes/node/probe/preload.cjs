@@ -77,7 +77,7 @@ function startInMainThread(settings) {
 function start() {
     const { SOAK_PROBES, SOAK_PROBE_SITES, SOAK_PROBE_HEAP, SOAK_PATIENCE } = process.env;
     const patience = Number(SOAK_PATIENCE);
-    if (!SOAK_PROBES) return;
+    if (!SOAK_PROBES || process.env.SOAK_CALL_DRIVER) return; // call.cjs is its own probe
     const sites = SOAK_PROBE_SITES === '1';
     const settings = {
         folder: SOAK_PROBES,

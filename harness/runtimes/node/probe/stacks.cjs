@@ -19,7 +19,7 @@ function frameOf({ callFrame: { functionName: name, url, lineNumber, columnNumbe
 }
 
 /** @param {{url: string}} frame */
-const isProbes = ({ url }) => url.includes(__dirname);
+const isProbes = ({ url }) => url.includes(__dirname) && !url.endsWith('call.cjs');
 /** @param {{url: string}} frame one through which the program calls Node.js */
 const isRelay = ({ url }) => ['intercept.cjs', 'inlining.cjs'].includes(path.basename(url));
 

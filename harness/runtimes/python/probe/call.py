@@ -1,7 +1,7 @@
 """Calls one function again and again for `soak call`, and reports the heap after each round.
 
 Usage: call.py FILE_OR_MODULE FUNCTION. A test framework may load this file, and call `drive`.
-call.cjs keeps the same pace, and harness/analysis/calls.c judges the readings.
+node/probe/call.cjs keeps the same pace, and harness/analysis/calls.c judges the readings.
 """
 
 import _imp
