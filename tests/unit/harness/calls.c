@@ -1,3 +1,6 @@
+#include <math.h>
+
+#include "base/record/run.h"
 #include "harness/analysis/calls.h"
 #include "tests/unit/test.h"
 
@@ -8,7 +11,9 @@ static Finding judged(Runtime runtime, double calls, double (*kept)(double calls
     run.recording.runtime = runtime;
     recording_add_series(&run.recording, &BUILT_IN_SERIES[SERIES_LIVE_HEAP]);
     for (double made = 250; made <= calls; made += 250)
-        samples_add(&run.recording.samples, made / 1000, made, &(double){5e6 + kept(made)}, 1);
+        samples_set(&run.recording.samples,
+                    samples_add_row(&run.recording.samples, made / 1000, made), 0,
+                    5e6 + kept(made));
     Finding *findings = calls_judge(&run.recording), finding = *findings;
     free(findings);
     run_free(&run);
