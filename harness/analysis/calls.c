@@ -87,7 +87,7 @@ static bool rises_in_each_part(Readings window, int parts, double per_call)
     return true;
 }
 
-/* The most that it has risen from any reading to a later one, so that a fall hides nothing. */
+/* From any reading to a later one. */
 static double largest_rise(Readings window)
 {
     double least = INFINITY, rise = 0;
@@ -157,7 +157,7 @@ static void judge(Finding *finding, Readings rounds, const Bounds *bounds, bool 
     const VerdictRule growth = growth_rule(rounds, bounds, has_compiler, &window);
     window = growth ? window : since(rounds, calls / DOUBLING);
     const double pace = calls_in(window) / readings_span(window),
-                 bound = largest_rise(window) / calls_in(window);
+                 bound = fmax(largest_rise(window), largest_fall(window)) / calls_in(window);
     finding->level = rounds.values[rounds.count - 1];
     finding->per_step = rise_in(window) / calls_in(window);
     finding->per_second = finding->per_step * pace;
@@ -169,7 +169,7 @@ static void judge(Finding *finding, Readings rounds, const Bounds *bounds, bool 
         finding_decide(finding, RULE_SETTLED);
         finding->shape = SHAPE_FLAT;
         finding->rules_out_per_step =
-            2 * fmax(bound, bounds->steady / 2); /* a fall may hide half */
+            2 * fmax(bound, bounds->steady / 2); /* a fall may hide as much again */
         finding->rules_out_per_second = finding->rules_out_per_step * pace;
     } else {
         finding_decide(finding, calls < HALF_MORE * WARM_CALLS ? RULE_FEW_CALLS : RULE_UNSURE_RATE);
