@@ -118,7 +118,7 @@ static bool is_worth_naming(const Inquiry *inquiry, const Suspect *suspect)
     return share >= LEAST_SHARE ||
            (share >= LEAST_KNOWN_SHARE && suspect->items_per_second >= 1 &&
             kind_of(inquiry, suspect->path) != HOLDER_PLAIN) ||
-           (!sites->count && suspect->items_per_second >= 1 &&
+           (!sites->count && suspect->items_per_second >= MANY_ITEMS / 10.0 &&
             heap_map_latest(inquiry->map, suspect->path).items >= MANY_ITEMS);
 }
 

@@ -192,6 +192,9 @@ void words_headline(Text *out, const Run *run)
     else if (missing)
         text_printf(out, "It requires what is not on the PATH: %s. Install that, and run it again.",
                     missing->text);
+    else if (run->plan.workload == WORKLOAD_FUNCTION && run->recording.ended == ENDED_FAILED &&
+             run->analysis.verdict != VERDICT_GROWTH)
+        text_add(out, "It could not be loaded, or a call failed, so it is not judged.");
     else if (run->analysis.shortfall && run->analysis.verdict < VERDICT_RETAINED)
         words_shortfall(out, run);
     else if (lead && finding_vote(run_finding(run, lead)))

@@ -6,6 +6,7 @@
 
 const fs = require('fs');
 const { createRequire } = require('module');
+const { devNull } = require('os');
 const path = require('path');
 const { setImmediate: turn, setTimeout: sleep } = require('timers/promises');
 const { pathToFileURL } = require('url');
@@ -43,7 +44,7 @@ class Driver {
     /** @param {() => any} work */
     constructor(work) {
         const folder = process.env.SOAK_PROBES ?? '';
-        this.work = work;
+        this.work = new Proxy(work, {}); // or V8 would inline it, and its sites would be this file's
         this.calls = 0;
         this.collect = findCollector();
         this.nativeBytes = findNativeReader();
@@ -115,7 +116,10 @@ class Driver {
             writeSync(this.progress, `step=${this.calls} ${heaps} phase=round\n`);
             await new Promise(resolve => read(this.acknowledgements, byte, 0, 1, null, resolve));
             if (!this.mailbox.isAsked()) continue;
-            if (!this.hasSampled) await this.publishSites();
+            if (!this.hasSampled) {
+                await this.publishSites();
+                v8.writeHeapSnapshot(devNull); // the first makes Node.js load more of itself
+            }
             this.hasSampled = true;
             this.snapshot();
         }
