@@ -73,8 +73,18 @@ void os_machine_describe(Pairs *environment)
     free(text);
 }
 
+/* A bundled libcurl does not know where this system keeps its certificates. */
 const char *os_machine_ca_file(void)
 {
+    static const char *const BUNDLES[] = {
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Ubuntu, Arch */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Red Hat, Fedora, Amazon */
+        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
+        "/etc/ssl/cert.pem",
+    };
+    for (size_t i = 0; i < COUNT_OF(BUNDLES); i++)
+        if (access(BUNDLES[i], R_OK) == 0)
+            return BUNDLES[i];
     return NULL;
 }
 
