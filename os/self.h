@@ -22,6 +22,7 @@ char *os_install_path(const char *name);
  * with the loader's own words. */
 void *os_library_open(const char *name, Error *error);
 void *os_library_find(void *library, const char *symbol);
+extern const char OS_BLAS_LIBRARY[]; /* OpenBLAS's name here */
 
 /* Committed and untouched memory, straight from the system. NULL if it refuses. */
 void *os_pages_map(size_t bytes);

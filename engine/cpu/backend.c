@@ -45,7 +45,8 @@ static void warm_up_blas(void)
 
 static bool open_cpu(char *description, size_t size, size_t *memory_bytes, Error *error)
 {
-    (void)error;
+    if (!cpu_load_blas(error))
+        return false;
     cpu_choose_kernels(description, size);
     warm_up_blas();
     *memory_bytes = SIZE_MAX;

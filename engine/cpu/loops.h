@@ -3,6 +3,8 @@
 
 #include "engine/backend.h"
 
+/* Comes before any product. OpenBLAS is large, so a process that needs no tensor never loads it. */
+bool cpu_load_blas(Error *error);
 /* Until this is called, every product is OpenBLAS's. */
 void cpu_choose_kernels(char *description, size_t size);
 /* Both sides are at least 8. */

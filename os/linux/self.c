@@ -75,6 +75,8 @@ char *os_install_path(const char *name)
     return path;
 }
 
+const char OS_BLAS_LIBRARY[] = "libopenblas.so.0";
+
 void *os_library_open(const char *name, Error *error)
 {
     void *library = dlopen(name, RTLD_NOW);

@@ -103,6 +103,8 @@ char *os_install_path(const char *name)
     return path;
 }
 
+const char OS_BLAS_LIBRARY[] = "openblas.dll";
+
 void *os_library_open(const char *name, Error *error)
 {
     if (!name)

@@ -67,3 +67,20 @@ is_the_build() { cmp "$SOAK" "$ROOT/$BUILD/soak"; }
     [ -x root/lib/soak/scenarios/upstream/install ]
     [ -x root/lib/soak/scenarios/upstream/compile ]
 }
+
+@test "only a scenario that makes tensors loads OpenBLAS" {
+    loads() { rm -f loaded.* && LD_DEBUG=libs LD_DEBUG_OUTPUT=$WORK/loaded "$SOAK" "$@" >out 2>err || true; cat loaded.* >libraries; }
+    cat >sleeper.lua <<'END'
+return soak.scenario { command = { "sleep", "0.3" }, duration = "5s", variants = { { name = "only" } } }
+END
+    trace leak.csv '100 + t / 2'
+    for command in "watch -- sleep 0.3" "import leak.csv" "run sleeper.lua"; do
+        # shellcheck disable=SC2086 # a list of words
+        loads $command
+        says out "(run "
+        says libraries libjansson
+        lacks libraries libopenblas
+    done
+    loads run handle-wrap --quick --variant fixed --duration 1s
+    says libraries libopenblas
+}

@@ -2,6 +2,7 @@
 #include <ftw.h>
 #include <unistd.h>
 
+#include "engine/cpu/loops.h"
 #include "os/file.h"
 #include "os/self.h"
 #include "tests/unit/test.h"
@@ -68,6 +69,11 @@ void test_register(const char *name, CMUnitTestFunction function)
 int main(int argc, char **argv)
 {
     os_self_prepare();
+    Error error;
+    if (!cpu_load_blas(&error)) {
+        fprintf(stderr, "%s\n", error.message);
+        return 1;
+    }
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     return _cmocka_run_group_tests("unit", tests, count, NULL, NULL) != 0;

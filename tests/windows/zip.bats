@@ -4,9 +4,9 @@ load common
 @test "the zip needs no library but those of Windows itself" {
     cd "$(dirname "$SOAK_EXE")"
     x86_64-w64-mingw32-objdump -p ./*.exe ./*.dll | awk '/DLL Name:/ { print tolower($3) }' | sort -u >"$WORK/needed"
-    says "$WORK/needed" openblas.dll
+    says "$WORK/needed" kernel32.dll
     own='api-ms-win-.*|advapi32|bcrypt|crypt32|kernel32|ntdll|pdh|psapi|shell32|shlwapi|ucrtbase|user32|version|ws2_32'
-    diff <(echo openblas.dll) <(grep -vxE "($own)\.dll" "$WORK/needed")
+    diff /dev/null <(grep -vxE "($own)\.dll" "$WORK/needed")
 }
 
 @test "the zip has the manual, and a licence for each library in it" {
