@@ -77,7 +77,7 @@ clean:
 	rm -rf build
 
 include engine/cuda/cuda.mk harness/runtimes/python/python.mk harness/runtimes/jvm/jvm.mk harness/runtimes/node/node.mk scripts/install.mk tests/tests.mk \
-	scripts/windows.mk
+	scripts/windows.mk packaging/packaging.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 .PHONY: all deps demo nightly clean
 endif
@@ -85,4 +85,5 @@ endif
 # A package should have every probe, and the JVM's needs a JDK's headers.
 deps:
 	@scripts/deps $(if $(filter test% bench,$(AFTER_DEPS)),--tests) \
-		$(if $(filter deb,$(AFTER_DEPS)),default-jdk-headless)
+		$(if $(filter deb packages,$(AFTER_DEPS)),default-jdk-headless) $(if $(filter packages,$(AFTER_DEPS)),python3) \
+		$(if $(filter test-packages,$(AFTER_DEPS)),debootstrap)

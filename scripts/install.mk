@@ -1,9 +1,9 @@
-# Installing and packaging. The top Makefile includes this.
+# Installing, and the source archive. The top Makefile includes this.
 PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 VERSION = $(shell cut -s -d '"' -f 2 base/version.h)
 SHIPPED = Makefile README.md CHANGELOG.md LICENSE .ci .clang-format .clang-tidy .luacheckrc eslint.config.cjs .gitignore \
-	base docs engine harness os recipes reports scenarios scripts tests
+	pyproject.toml base docs engine harness os packaging recipes reports scenarios scripts tests
 
 $(BUILD)/soak.1: $(BUILD)/soak
 	$< --manual man >$@
@@ -28,13 +28,9 @@ uninstall:
 	rm -f "$(ROOT)/bin/soak" "$(ROOT)/share/man/man1/soak.1" "$(ROOT)/share/bash-completion/completions/soak"
 	rm -rf "$(ROOT)/lib/soak" "$(ROOT)/share/doc/soak"
 
-deb: all
-	rm -rf $(BUILD)/package
-	@$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/package/debian/soak PREFIX=/usr
-	scripts/deb $(BUILD)/package $(VERSION) $(BUILD)
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/soak-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
 		--transform 's|^|soak-$(VERSION)/|' $(SHIPPED)
 
-.PHONY: install uninstall deb dist
+.PHONY: install uninstall dist

@@ -10,7 +10,7 @@ CLI_TESTS = $(wildcard tests/cli/*.bats)
 # These read the source and the objects in $(BUILD), and do not run soak.
 SOURCE_TESTS = $(wildcard tests/source/*.bats)
 WINDOWS_TESTS = $(wildcard tests/windows/*.bats)
-SHELL_FILES = .ci/run scripts/deb scripts/deps tests/run tests/side-by-side tests/test-the-tests tests/bench/run \
+SHELL_FILES = .ci/run scripts/deps tests/run tests/side-by-side tests/test-the-tests tests/bench/run \
 	tests/test-old-system tests/test-recipes $(UPSTREAM_SCRIPTS) scripts/windows-kit scripts/windows-zip \
 	$(addprefix tests/windows/,run soak unit) $(wildcard tests/windows/*.bash) $(WINDOWS_TESTS) \
 	$(wildcard recipes/*.sh tests/bench/*.sh tests/cli/*.bash tests/source/*.bash) $(CLI_TESTS) $(SOURCE_TESTS)

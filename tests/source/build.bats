@@ -48,7 +48,7 @@ fake_system() {
     printf '#!/bin/sh\nexec "$@"\n' >bin/sudo
     printf '#!/bin/sh\nprintf "%%s\\n" "$@" >%s/installed\n' "$WORK" >bin/apt-get
     chmod +x bin/*
-    cp -r "$ROOT"/{Makefile,engine,harness,scripts} tree
+    cp -r "$ROOT"/{Makefile,engine,harness,packaging,scripts} tree
     mkdir tree/tests
     # shellcheck disable=SC2016 # quoted for make
     printf 'SEEN := $(wildcard ../installed)\ntest other:\n\t@echo "$@ saw $(SEEN)"\n' >tree/tests/tests.mk
