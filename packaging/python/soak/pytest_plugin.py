@@ -24,7 +24,7 @@ import pytest
 
 from soak import PROGRAM
 
-STABLE, INCONCLUSIVE = 0, 125
+STABLE, GROWTH, INCONCLUSIVE = 0, 1, 125
 
 # What the child is told: the test's file, its name there, and a file for the reason of a skip.
 FILE_VARIABLE = "SOAK_PYTEST_FILE"
@@ -82,7 +82,10 @@ def judge(item: pytest.Function) -> None:
             pytest.skip(skip_reason.read_text("utf-8"))
     if result.returncode == INCONCLUSIVE:
         pytest.skip(result.stdout.strip())
+    if result.returncode == GROWTH:
+        pytest.fail(result.stdout.strip(), pytrace=False)
     if result.returncode != STABLE:
+        # The child's own report, with the traceback, is on stderr.
         summary = (result.stdout + result.stderr).strip()
         pytest.fail(summary or f"soak ended with status {result.returncode}.", pytrace=False)
 
@@ -125,6 +128,8 @@ def record_clearers(item: pytest.Function) -> list[Callable[[], object]]:
         clearers.append(capture.read_global_capture)
     if "recwarn" in fixtures:
         clearers.append(fixtures["recwarn"].clear)
+        # Setting the fixture's filter again makes Python forget which warnings it has given.
+        clearers.append(lambda: warnings.simplefilter("default"))
     if "record_property" in fixtures:
         clearers.append(item.user_properties.clear)
     return clearers
