@@ -82,9 +82,11 @@ nothing_is_left() { diff /dev/null <(find temporary project -name 'soak*' -not -
 @test "an inconclusive verdict passes under neither helper" {
     python_project
     node_project
+    # A log of one second gets that verdict at once, where a slow function would take a minute.
+    trace brief.csv 100 1
     for package in site/soak project/node_modules/soak; do
         rm $package/bin/soak
-        printf '#!/bin/sh\necho "it: inconclusive"\nexit 125\n' >$package/bin/soak
+        printf '#!/bin/sh\nexec "%s" import --name it --db "%s/soak.db" "%s/brief.csv"\n' "$SOAK" "$WORK" "$WORK" >$package/bin/soak
         chmod +x $package/bin/soak
     done
     exits 0 guarded test_guarded.py -k test_noisy

@@ -83,7 +83,8 @@ END
 
 @test "the archive finds leaks on Debian" { SYSTEM=debian; install_archive; finds_leaks; }
 @test "the wheel finds leaks on Debian" { SYSTEM=debian; install_wheel; finds_leaks; marker_works; }
-@test "the npm package finds leaks on Debian" { SYSTEM=debian; install_npm_package; finds_leaks; assertion_works; }
+# Debian 12 has Node.js 18, which is too old for assertNoLeak.
+@test "the npm package finds leaks on Debian" { SYSTEM=debian; install_npm_package; finds_leaks; }
 @test "the archive finds leaks on glibc 2.28" {
     SYSTEM=old
     [ "$(inside python3 -c 'import os; print(os.confstr("CS_GNU_LIBC_VERSION"))')" = "glibc 2.28" ]
@@ -103,14 +104,14 @@ END
         lacks $package.seen LC_CTYPE
         diff <(grep SigIgn archive.seen) <(grep SigIgn $package.seen)
         exits 2 inside "$COMMAND" no-such-command
-        # The workload's first process tells which program has the pid that the shell started.
+        # The pid that the shell started has to be soak's own, so that no wrapper is in a signal's way.
         exits 0 inside sh -c '"$1" watch -- sh -c "touch began; sleep 30" &
             until rm began 2>/dev/null; do sleep 0.1; done; readlink /proc/$!/exe; kill $!; wait' - "$COMMAND"
         says out /bin/soak
     done
 }
 
-@test "every binary finds all that it needs on glibc 2.28, and a probe needs no more than that" {
+@test "a probe needs nothing but glibc 2.28" {
     SYSTEM=old
     install_archive
     for probe in "$ARCHIVE"/lib/soak/soak-{sites,launch,jvm}.so; do
