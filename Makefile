@@ -51,7 +51,7 @@ $(BUILD)/soak$(EXE): $(call objects,harness/cli/*.c) $(HARNESS) $(BASE)
 $(BUILD)/soak-guard: $(call objects,os/linux/guard/*.c) $(BASE)
 	$(LINK) $(BASE_LIBS)
 $(BUILD)/soak-worker$(EXE): $(call objects,harness/worker/*.c) $(ENGINE) $(BASE)
-	$(LINK) $(call libs,openblas $(LUA) jansson) $(BASE_LIBS)
+	$(LINK) $(call libs,$(LUA) jansson) $(BASE_LIBS)
 $(BUILD)/soak-launch.so: $(call objects,harness/runtimes/launcher/probe/*.c)
 	$(LINK) -shared -Wl,-z,now,--as-needed -ldl
 $(BUILD)/soak-sites.so: $(call objects,harness/runtimes/probe/*.c $(patsubst %,harness/runtimes/%/probe/*.c,launcher native cuda python))

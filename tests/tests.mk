@@ -17,7 +17,7 @@ SHELL_FILES = .ci/run scripts/deps tests/run tests/side-by-side tests/test-the-t
 
 $(BUILD)/obj/tests/%.o: WARNINGS = -Wall
 $(BUILD)/unit$(EXE): $(UNIT) $(HARNESS) $(ENGINE) $(BASE)
-	$(LINK) $(HARNESS_LIBS) $(call libs,openblas cmocka)
+	$(LINK) $(HARNESS_LIBS) $(call libs,cmocka)
 $(BUILD)/programs/%: tests/programs/%.c
 	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -pthread -o $@ $<
 $(BUILD)/programs/%: tests/programs/%.cc
