@@ -6,14 +6,16 @@ C_FILES = $(shell find base engine harness $(wildcard os) reports scenarios test
 # These are linted by lint-windows.
 WINDOWS_C = $(filter os/windows/% tests/windows/% tests/unit/windows/%,$(filter %.c,$(C_FILES)))
 SOURCES = $(filter-out tests/%,$(filter %.c,$(C_FILES)))
-CLI_TESTS = $(wildcard tests/cli/*.bats)
+# These watch real leaks for many seconds each, and need the processor for it.
+INSIDE_TESTS = $(wildcard $(patsubst %,tests/cli/%.bats,holders-* attach-* runtimes call test-helpers))
+CLI_TESTS = $(filter-out $(INSIDE_TESTS),$(wildcard tests/cli/*.bats))
 # These read the source and the objects in $(BUILD), and do not run soak.
 SOURCE_TESTS = $(wildcard tests/source/*.bats)
 WINDOWS_TESTS = $(wildcard tests/windows/*.bats)
 SHELL_FILES = .ci/run scripts/deps tests/run tests/side-by-side tests/test-the-tests tests/bench/run \
 	tests/test-old-system tests/test-recipes $(UPSTREAM_SCRIPTS) scripts/windows-kit scripts/windows-zip \
 	$(addprefix tests/windows/,run soak unit) $(wildcard tests/windows/*.bash) $(WINDOWS_TESTS) \
-	$(wildcard recipes/*.sh tests/bench/*.sh tests/cli/*.bash tests/source/*.bash) $(CLI_TESTS) $(SOURCE_TESTS)
+	$(wildcard recipes/*.sh tests/bench/*.sh tests/cli/*.bash tests/source/*.bash) $(CLI_TESTS) $(INSIDE_TESTS) $(SOURCE_TESTS)
 
 $(BUILD)/obj/tests/%.o: WARNINGS = -Wall
 $(BUILD)/unit$(EXE): $(UNIT) $(HARNESS) $(ENGINE) $(BASE)
@@ -32,6 +34,9 @@ $(BUILD)/plain_loop $(BUILD)/fma: $(BUILD)/%: tests/bench/%.c
 test: all $(BUILD)/unit $(PROGRAMS)
 	@tests/run $(BUILD)/unit $(BUILD)/soak $(CLI_TESTS) $(SOURCE_TESTS)
 
+test-inside: all $(BUILD)/unit $(PROGRAMS)
+	@TEST_JOBS=$${TEST_JOBS:-$$(($$(nproc) + 1))} tests/run $(BUILD)/unit $(BUILD)/soak $(INSIDE_TESTS)
+
 test-the-tests: all $(PROGRAMS)
 	@tests/test-the-tests $(BUILD)/programs $(CLI_TESTS)
 
@@ -40,7 +45,7 @@ test-sanitized: all $(PROGRAMS)
 	@$(MAKE) --no-print-directory SANITIZE=1 $(addprefix build/sanitize/,soak soak-guard unit)
 	@cd build/sanitize && ln -sf ../scenarios ../node ../call ../programs ../soak-worker $$(ls ../*.so 2>/dev/null) .
 	@SANITIZED=1 tests/run build/sanitize/unit build/sanitize/soak \
-		$(filter-out %/scenarios.bats %/install.bats %/test-helpers.bats %/slurm.bats %/tutorial.bats %/upstream.bats,$(CLI_TESTS))
+		$(filter-out %/scenarios.bats %/install.bats %/slurm.bats %/tutorial.bats %/upstream.bats,$(CLI_TESTS))
 
 # Not part of `make test`: it downloads a compiler and libraries.
 test-old-system:
@@ -83,4 +88,4 @@ lint-upstream:
 format:
 	@clang-format -i $(C_FILES)
 
-.PHONY: test test-the-tests test-sanitized test-old-system test-recipes bench fuzz lint lint-upstream format
+.PHONY: test test-inside test-the-tests test-sanitized test-old-system test-recipes bench fuzz lint lint-upstream format

@@ -4,6 +4,9 @@
 
 #include "harness/tree/poller.h"
 
+#define TRACKER_FILE "soak-sites.so"
+#define JVM_AGENT_FILE "soak-jvm.so"
+
 typedef struct {
     const char *check;     /* its name in `soak doctor` */
     const char *sees_into; /* for people */

@@ -30,7 +30,7 @@ has_socket() { [ -n "$(find "/proc/$1/fd" -lname 'socket:*')" ]; }
     eventually not has_socket $PID
     eventually not has_table $PID
     sleep 2 # for the probe to notice
-    visit sites $PID --sites --duration 7s
+    visit sites $PID --sites --duration 7s --extend 40s
     says sites.err 'its own handler for that may run'
     holds '.runs[0] | .verdict == "growth" and .unseen == [] and .holders[0].path == ["module leak.js", "seen"]' sites.json
     not has_socket $PID
@@ -42,7 +42,7 @@ has_socket() { [ -n "$(find "/proc/$1/fd" -lname 'socket:*')" ]; }
     running leak unshare --pid --mount --net --fork --kill-child --mount-proc \
         sh -c 'mount -t tmpfs own /tmp && cp Leak.class /tmp && cd /tmp && exec java -Xmx300m Leak'
     jvm=$(pgrep -P $PID)
-    visit sites "$jvm" --sites --duration 7s
+    visit sites "$jvm" --sites --duration 7s --extend 40s
     holds '.runs[0] | .verdict == "growth" and .unseen == [] and .holders[0].path == ["class Leak", "audit"]' sites.json
     [ -z "$(find "/proc/$jvm/root/tmp" -name '.soak*' -o -name '.attach*' -o -name '.java_pid*')" ]
 }

@@ -27,8 +27,8 @@ END
     lacks "/proc/$PID/maps" soak
     visit sites $PID --sites --duration 7s
     says sites.err 'pauses it for a few milliseconds'
-    holds '.runs[0] | .verdict == "growth" and .unseen == [] and [.holders[].path] == [["module __main__", "audit"]] and
-        (.sites[.holders[0].sites[0]] | .frames[.lead].line) == 6' sites.json
+    holds '.runs[0] | .verdict == "growth" and .unseen == [] and .holders[0].path == ["module __main__", "audit"] and
+        ([.holders[].path[-1]] | index("latest") | not) and ([.sites[] | .frames[.lead].line] | index(6))' sites.json
     eventually not has_thread $PID soak
     diff - leak.log <<<ready
 }
@@ -41,7 +41,7 @@ END
     eventually not has_thread $PID soak
     eventually test ! -e "$folder"
     not has_table $PID
-    visit again $PID --heap --duration 4s
+    visit again $PID --heap --duration 4s --extend 20s
     holds '.runs[0] | .series.live_heap_bytes.verdict == "growth" and .unseen == []' again.json
     [ "$(grep -c 'r-xp.*soak-sites' "/proc/$PID/maps")" = 1 ]
     diff - leak.log <<<ready

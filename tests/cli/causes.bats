@@ -39,7 +39,7 @@ judged() {
     holds '.runs[0] | .verdict == "inconclusive" and .series.private.rule == "heap-unseen" and .runtime == "jvm"'
     judged jvm 3700 private=50
     holds '.runs[0] | .verdict == "stable" and .series.private.rules_out_per_second * 3700 > 50 * 1048576'
-    exits 2 soak check --runtime ruby
+    exits 2 soak check --runtime perl
 }
 
 @test "with a live heap, that decides, and private only for what lies outside the heap" {

@@ -27,7 +27,7 @@ with f.ProcessPoolExecutor(2) as pool: print(hashlib.sha1(json.dumps(list(pool.m
     says err "statically linked"
     background sleep 60
     exits 0 soak watch --sites --pid "$PID" --duration 1s
-    says err "already running"
+    says out "enters a running program only if"
 }
 
 @test "the tracker keeps no descriptor, is no cancellation point, strands no lock, and walks any stack" {

@@ -35,7 +35,7 @@ END
         setInterval(() => fs.readFileSync(file).includes("too large") && process.exit(), 100)'
     SOAK_PATIENCE=0.01 light own node --expose-gc -e 'let i = 0; require("readings.cjs").untilReadings(3, () => ++i % 10 || gc())'
     wait
-    holds '.runs[0].warnings | add | contains("too large to collect unasked")' idle.json
+    holds '.runs[0].warnings | add | contains("too large to collect in a short pause")' idle.json
     holds '.runs[0] | .exit_code == 0 and .series.live_heap_bytes.peak > 1e6' own.json
     lacks idle.json 'soak forced'
     lacks own.json 'soak forced'

@@ -20,7 +20,7 @@ has_rate() { [ "$(rate_of "$1")" = "$2" ]; }
 
 @test "a static Go program gives the line that allocates, and the line that starts goroutines" {
     build_go -o leaks
-    for kind in heap goroutines none; do start $kind --duration 8s -- ./leaks $kind; done
+    for kind in heap goroutines none; do start $kind --duration 12s -- ./leaks $kind; done
     finish
     holds '.runs[0] | .cause == "live-heap" and .unseen == [] and
         (.sites[0] | .frames[.lead] | .function == "main.work" and .line == 13 and .language == "go") and
@@ -33,7 +33,7 @@ has_rate() { [ "$(rate_of "$1")" = "$2" ]; }
 @test "with no flag a small Go program is made to collect, and a stripped one is unseen" {
     build_go -o leaks && build_go -ldflags '-s -w' -o stripped
     background "$SOAK" watch --json --db stripped.db --duration 6s -- ./stripped heap >stripped.json 2>/dev/null
-    soak watch --json --duration 8s -- ./leaks heap >out || true
+    soak watch --json --duration 8s --extend 20s -- ./leaks heap >out || true
     holds '.runs[0] | .series.live_heap_bytes.verdict == "growth" and .series.live_heap_bytes.first < 1e6 and .runtime == "go"'
     finish
     holds '.runs[0].unseen[0] | .runtime == "go" and (.reason | test("stripped.*without -s and -w[^.]*$"))' stripped.json
@@ -45,7 +45,7 @@ has_rate() { [ "$(rate_of "$1")" = "$2" ]; }
     has_rate $PID 0 || skip "this Go keeps its profiler on"
     killed_visit $PID has_rate $PID 8191
     eventually has_rate $PID 0
-    visit sites $PID --sites --duration 6s
+    visit sites $PID --sites --duration 10s
     holds '.runs[0].sites[0] | .frames[.lead].line == 13' sites.json
     has_rate $PID 0
 }

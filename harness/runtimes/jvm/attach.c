@@ -50,7 +50,7 @@ static const char *enter(const Entrance *entrance)
 {
     if (!may_be_asked(&entrance->process))
         return obstacle_in("");
-    const char *file = RUNTIME_SUPPORT[RUNTIME_JVM].probe.file;
+    const char *file = JVM_AGENT_FILE;
     char *known = os_process_deleted_library(&entrance->process, file),
          *fresh = os_path_within(entrance->probes, file);
     OsJvmDoor door = {0};

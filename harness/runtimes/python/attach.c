@@ -153,7 +153,7 @@ static const char *load(const Entrance *entrance, const OsModule *core, const ch
 static const char *enter(const Entrance *entrance)
 {
     const OsProcess *process = &entrance->process;
-    const char *file = RUNTIME_SUPPORT[RUNTIME_NATIVE].probe.file;
+    const char *file = TRACKER_FILE;
     OsModule core = os_process_module(process, RUNTIMES[RUNTIME_PYTHON].library),
              table = os_process_module(process, "." NATIVE_TABLE_KIND);
     core = core.path ? core : os_process_module(process, NULL);

@@ -146,6 +146,10 @@ async function load(place, name) {
     return found.bind(owner);
 }
 
+if (parseInt(process.versions.node, 10) < 20 || process.versions.bun || process.versions.deno) {
+    console.error('soak call needs Node.js 20 or later. Name one in SOAK_NODE.');
+    process.exit(1);
+}
 const [place, name] = process.argv.splice(2);
 load(place, name)
     .then(work => new Driver(work).run())
