@@ -220,6 +220,14 @@ void strings_add_all(Strings *strings, const Strings *more)
         strings_add(strings, more->items[i]);
 }
 
+bool strings_have(const Strings *strings, const char *string)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        if (string_equal(strings->items[i], string))
+            return true;
+    return false;
+}
+
 void strings_free(Strings *strings)
 {
     for (size_t i = 0; i < strings->count; i++)

@@ -45,6 +45,7 @@ typedef struct {
 void strings_add(Strings *strings, const char *string);
 void strings_take(Strings *strings, char *string); /* the list frees it */
 void strings_add_all(Strings *strings, const Strings *more);
+bool strings_have(const Strings *strings, const char *string);
 void strings_free(Strings *strings);
 
 /* Offer it every valid name, then add its advice to an error. Starts as {.typed = name}. */

@@ -17,6 +17,7 @@ Plan plan_copy(const Plan *plan)
     settings_override(&copy.settings, &plan->settings);
     copy.own = (Strings){0};
     strings_add_all(&copy.own, &plan->own);
+    copy.suite = pairs_copy(&plan->suite);
     copy.tags = pairs_copy(&plan->tags);
     copy.options = pairs_copy(&plan->options);
     return copy;
@@ -30,5 +31,6 @@ void plan_free(Plan *plan)
     settings_free(&plan->settings);
     strings_free(&plan->own);
     pairs_free(&plan->tags);
+    pairs_free(&plan->suite);
     pairs_free(&plan->options);
 }

@@ -34,6 +34,7 @@ typedef struct {
     bool must_not_worsen; /* --compare: being worse than its history is a failure. Not stored */
     Settings settings;
     Pairs tags, options; /* for people */
+    Pairs suite; /* in a suite's first run: NAME/VARIANT and NAME of each that is to follow */
 } Plan;
 
 Plan plan_copy(const Plan *plan);

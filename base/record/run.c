@@ -144,6 +144,11 @@ double run_date(const Run *run)
     return recording->started + (is_timed_log ? recording->seconds : 0);
 }
 
+double run_end_date(const Run *run)
+{
+    return run->recording.started + (run->recording.untimed ? 0 : run->recording.seconds);
+}
+
 /* A run of format 1 has only its tags. */
 static const char *lineage_or_tag(const Run *run, const char *key, const char *tag)
 {
@@ -159,6 +164,21 @@ const char *run_revision(const Run *run)
 const char *run_branch(const Run *run)
 {
     return lineage_or_tag(run, LINEAGE_BRANCH, "branch");
+}
+
+const char *run_baseline(const Run *run)
+{
+    return pairs_get(&run->lineage, LINEAGE_BASELINE);
+}
+
+Pairs run_labels(const Run *run)
+{
+    Pairs labels = pairs_copy(&run->plan.tags);
+    if (run_branch(run) && !pairs_get(&labels, "branch"))
+        pairs_set(&labels, "branch", run_branch(run));
+    if (run_revision(run) && !pairs_get(&labels, "commit"))
+        pairs_set(&labels, "commit", run_revision(run));
+    return labels;
 }
 
 /* With no flag, only a collector is touched. */

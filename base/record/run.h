@@ -14,11 +14,15 @@ typedef struct {
     Analysis analysis;
     Pairs lineage; /* its place in history, under the keys below */
     Standing standing;
+    Absence absence; /* set only where the run stands for its scenario. Not stored */
 } Run;
 
 #define LINEAGE_REVISION "revision"
 #define LINEAGE_BRANCH "branch"
+#define LINEAGE_BASELINE "baseline" /* a pull request's target */
+#define LINEAGE_DEFAULT_BRANCH "default_branch"
 #define LINEAGE_ACCEPTED "accepted"
+#define LINEAGE_RETIRED "retired"
 
 typedef struct {
     Run *items;
@@ -45,8 +49,12 @@ double ready_second(const Plan *plan, const Recording *recording);
 
 /* Where a run stands in its history, in Unix time. A log stands at its end. */
 double run_date(const Run *run);
+double run_end_date(const Run *run);
 const char *run_revision(const Run *run); /* NULL if unknown, as is the next */
 const char *run_branch(const Run *run);
+const char *run_baseline(const Run *run); /* the branch that it is held against, or NULL */
+/* Its tags, with `branch` and `commit` wherever those are known. The caller frees them. */
+Pairs run_labels(const Run *run);
 /* A probe adds to memory, and forced collections take from it. */
 bool runs_had_same_probes(const Run *a, const Run *b);
 bool run_is_accepted(const Run *run); /* history starts again from it */

@@ -25,6 +25,11 @@ typedef enum {
 
 extern const char *const REGRESSION_NAMES[REGRESSION_COUNT]; /* NULL for none */
 
+/* Why the latest run of a scenario is not the one that should be there. */
+typedef enum { ABSENCE_NONE, ABSENCE_OVERDUE, ABSENCE_NOT_REACHED, ABSENCE_COUNT } Absence;
+
+extern const char *const ABSENCE_NAMES[ABSENCE_COUNT]; /* NULL for none */
+
 /* One aspect of one series, in a run and in its baseline. */
 typedef struct {
     size_t series; /* its position in the run */
@@ -45,6 +50,8 @@ typedef struct {
     Change change;
     const char *doubt;   /* why that is unknown; a constant */
     size_t earlier_runs; /* that could be its baseline */
+    char borrowed_from[65]; /* the branch that those are of, if it has no history of its own */
+    bool newly_grows;    /* and its baseline did not, so it is no baseline, even if not worse */
 
     /* These are set if it is worse. A creep goes on from `last_good`. */
     Regression regression;

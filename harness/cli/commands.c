@@ -49,19 +49,22 @@ const Command COMMANDS[] = {
      "soak export --format folded > growth.txt\tFor flamegraph.pl, speedscope or inferno\n"},
     {"report", "[RUN...] --out DIR", command_report, FLAGS_REPORT, ANY,
      "Write index.html, report.md, report.json, junit.xml and the plots",
-     "soak report --out out\tOf the latest runs\n"},
+     "soak report --out out\tOf every scenario's latest run\n"},
     {"serve", "", command_serve, FLAGS_SERVE, 0,
      "Serve the report as a live page, and /metrics for Prometheus",
      "soak serve --db nightly.db\tAt http://127.0.0.1:7625/, until Ctrl-C\n"
      "soak serve --listen 0.0.0.0:7625 --token-file token\tTo other machines too\n"},
-    {"compare", "[[BASE] RUN]", command_compare, 0, 2,
+    {"compare", "[[BASE] RUN]", command_compare, FLAGS_COMPARE, 2,
      "Say whether a run is better, worse or the same",
-     "soak compare\tEach of the latest runs, against its history\n"
+     "soak compare\tEvery scenario's latest run, against its history\n"
      "soak compare 2 1\tExits 1 if run 1 is worse than run 2\n"
      "soak compare handle-wrap/fixed\tIts latest run, against its own history\n"},
     {"accept", "[RUN...]", command_accept, 0, ANY,
      "Start history again from these runs",
      "soak accept handle-wrap/fixed\tWhat it uses now is the new baseline\n"},
+    {"retire", "NAME...", command_retire, 0, ANY,
+     "Stop reporting a scenario that no longer runs",
+     "soak retire handle-wrap/leaky\tIts runs stay, and a new one brings it back\n"},
     {"upload", "[RUN...] --to KIND=URL", command_upload, FLAGS_UPLOAD | FLAGS_SERVER, ANY,
      "Send runs to a dashboard",
      "soak upload --to 'influx=http://localhost:8086/write?db=soak'\tSamples and findings\n"

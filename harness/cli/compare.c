@@ -25,8 +25,10 @@ static bool compare_with_history(History *history, Runs *runs, Comparisons *all,
 static Change worst_of(const Comparisons *all)
 {
     Change worst = CHANGE_SAME;
-    for (size_t i = 0; i < all->count; i++)
+    for (size_t i = 0; i < all->count; i++) {
         worst = MAX_OF(worst, all->items[i].standing.change);
+        worst = MAX_OF(worst, all->items[i].run->absence ? CHANGE_UNKNOWN : CHANGE_SAME);
+    }
     return worst;
 }
 
@@ -47,13 +49,13 @@ static void print(const Options *options, const Comparisons *all)
 bool command_compare(const Options *options, Result *result)
 {
     Error *error = &result->error;
+    if (options->operands.count > 1 && options->baseline)
+        return error_input(error, "name a BASE run or give --baseline, but not both.");
     Store *store;
-    RunIds ids = {0};
     Runs runs = {0};
     Comparisons all = {0};
     bool ok = store_open(&store, options->db, STORE_READ, error) &&
-              stored_select(store, &options->operands, &ids, error) &&
-              load_runs(store, &ids, false, &runs, error);
+              stored_load_covered(options, store, false, &runs, error);
     History *history = history_open(store);
     if (ok && options->operands.count > 1)
         APPEND(all.items, all.count, compare_runs(&runs.items[0], &runs.items[1]));
@@ -61,13 +63,12 @@ bool command_compare(const Options *options, Result *result)
         ok = ok && compare_with_history(history, &runs, &all, error);
     if (ok)
         print(options, &all);
-    result->code = worst_of(&all) == CHANGE_WORSE ? EXIT_UNEXPECTED : EXIT_HELD;
+    result->code = worst_of(&all) == CHANGE_WORSE ? EXIT_UNEXPECTED : results_gate_code(&runs);
     for (size_t i = 0; i < all.count; i++)
         free(all.items[i].differences);
     free(all.items);
     history_close(history);
     runs_free(&runs);
-    free(ids.items);
     store_close(store);
     return ok;
 }

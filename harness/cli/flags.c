@@ -6,6 +6,7 @@
 #include "base/record/settings.h"
 #include "base/units.h"
 #include "harness/cli/options.h"
+#include "harness/history/revision.h"
 
 static bool read_switch(void *field, const char *text, Error *error)
 {
@@ -17,6 +18,11 @@ static bool read_text(void *field, const char *text, Error *error)
 {
     *(const char **)field = text;
     return *text || error_input(error, "it cannot be empty.");
+}
+
+static bool read_branch(void *field, const char *text, Error *error)
+{
+    return read_text(field, revision_short_name(text), error);
 }
 
 static bool read_word(void *field, const char *text, Error *error)
@@ -226,6 +232,10 @@ const Flag FLAGS[] = {
      "Fail beyond this; also .level, and .rate<1MiB/h"},
     {"compare", NULL, FLAGS_JUDGE | FLAGS_REPORT, INTO(read_switch, compare),
      "Fail if a run is worse than its history"},
+    {"baseline", "BRANCH", FLAGS_JUDGE | FLAGS_REPORT | FLAGS_COMPARE, INTO(read_branch, baseline),
+     "Hold the run against this branch's history, without joining it"},
+    {"branch", "BRANCH", FLAGS_REPORT | FLAGS_COMPARE | FLAGS_SERVE, INTO(read_branch, branch),
+     "Cover this branch's latest runs, and not the default branch's"},
     {"warmup", "TIME|STEPS", FLAGS_JUDGE, SHAPES(read_warmup, settings),
      "Leave this much of the start out, as in 5m or 100steps"},
     {"runtime", "RUNTIME", FLAGS_RUNTIME, SHAPES(read_runtime, runtime),
@@ -261,6 +271,10 @@ const Flag FLAGS[] = {
      "Only runs of this NAME or NAME/VARIANT, which may have * and ?"},
     {"tag", "KEY=VALUE", FLAGS_FILTER, INTO(read_pair, tags),
      "Only those with this label; may be repeated"},
+    {"branch", "BRANCH", FLAGS_FILTER, INTO(read_branch, branch),
+     "Only those of this branch"},
+    {"commit", "COMMIT", FLAGS_FILTER, INTO(read_text, commit),
+     "Only those whose commit begins with this"},
     {"verdict", "VERDICT", FLAGS_FILTER, INTO(read_verdict, verdict),
      "Only those with this verdict"},
     {"newer-than", "TIME", FLAGS_FILTER, INTO(read_time, newer_than),

@@ -162,4 +162,6 @@ void options_apply(const Options *options, Run *run)
     settings_override(&run->plan.settings, &options->settings);
     strings_add_all(&run->plan.own, &options->own);
     pairs_set_all(&run->plan.tags, &options->tags);
+    if (options->baseline)
+        pairs_set(&run->lineage, LINEAGE_BASELINE, options->baseline);
 }

@@ -33,6 +33,7 @@ typedef enum {
     FLAGS_FILTER = 1 << 15,
     FLAGS_SHOW = 1 << 16,
     FLAGS_CALL = 1 << 17,
+    FLAGS_COMPARE = 1 << 18,
 } FlagGroup;
 
 typedef struct {
@@ -74,6 +75,7 @@ typedef struct {
 
     const char *out, *format, *listen;
     bool compare;
+    const char *baseline, *branch, *commit;
 
     Words destinations;
     const char *token_file, *ca_file, *forget;
@@ -101,6 +103,6 @@ bool options_parse(Options *options, int argc, char **argv, Error *error);
 Strings options_files(const Options *options); /* the operands, of a command that takes files */
 /* How the command that repeats this one begins: soak, its name, and the flags that matter. */
 Strings options_repeat_words(const Options *options);
-/* Applies --expect, --tag and the settings for judging. */
+/* Applies --expect, --tag, --baseline and the settings for judging. */
 void options_apply(const Options *options, Run *run);
 void options_free(Options *options);

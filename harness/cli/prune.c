@@ -3,21 +3,32 @@
 
 #include "base/memory.h"
 #include "harness/cli/shared.h"
+#include "harness/history/history.h"
 #include "os/clock.h"
 
-/* Keeps what is still being recorded, and what a destination has yet to get. */
-static bool choose(Store *store, const RunIds *old, RunIds *to_delete, Runs *runs, size_t *pending,
+typedef struct {
+    size_t pending;   /* a destination has yet to get them */
+    size_t baselines; /* a regression would pass without them */
+} Kept;
+
+/* Also keeps what is still being recorded. */
+static bool choose(Store *store, double before, RunIds *to_delete, Runs *runs, Kept *kept,
                    Error *error)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < old->count; i++) {
+    RunIds old = {0};
+    History *history = history_open(store);
+    bool ok = store_list_older(store, before, &old, error);
+    for (size_t i = 0; ok && i < old.count; i++) {
         Run run = run_empty();
         Deliveries deliveries = {0};
-        ok = store_list_deliveries(store, (DeliveryFilter){.run = old->items[i]}, &deliveries,
+        bool is_baseline = false;
+        ok = store_list_deliveries(store, (DeliveryFilter){.run = old.items[i]}, &deliveries,
                                    error) &&
-             load_run(store, old->items[i], false, &run, error);
-        *pending += deliveries.count ? 1 : 0;
-        if (ok && run.recording.ended != ENDED_RUNNING && !deliveries.count) {
+             load_run(store, old.items[i], false, &run, error) &&
+             history_depends_on(history, &run, before, &is_baseline, error);
+        kept->pending += deliveries.count ? 1 : 0;
+        kept->baselines += is_baseline;
+        if (ok && run.recording.ended != ENDED_RUNNING && !deliveries.count && !is_baseline) {
             APPEND(to_delete->items, to_delete->count, run.id);
             APPEND(runs->items, runs->count, run);
         } else {
@@ -25,6 +36,8 @@ static bool choose(Store *store, const RunIds *old, RunIds *to_delete, Runs *run
         }
         deliveries_free(&deliveries);
     }
+    history_close(history);
+    free(old.items);
     return ok;
 }
 
@@ -34,23 +47,25 @@ bool command_prune(const Options *options, Result *result)
     if (isnan(options->older_than))
         return error_input(error, "say how old: soak prune --older-than 30d");
     Store *store;
-    RunIds old = {0}, to_delete = {0};
+    RunIds to_delete = {0};
     Runs runs = {0};
-    size_t pending = 0;
+    Kept kept = {0};
+    const double before = os_unix_seconds() - options->older_than;
     const bool ok = store_open(&store, options->db, STORE_UPDATE, error) &&
-
-                    store_list_older(store, os_unix_seconds() - options->older_than, &old, error) &&
-                    choose(store, &old, &to_delete, &runs, &pending, error) &&
+                    choose(store, before, &to_delete, &runs, &kept, error) &&
                     store_delete_runs(store, &to_delete, error);
     if (ok)
         results_print_list(options, &runs, "Deleted");
-    if (ok && pending)
+    if (ok && kept.pending)
         fprintf(stderr,
                 "soak: kept %zu that a dashboard still lacks. 'soak upload --pending' sends them, "
                 "and 'soak upload --forget KIND=URL' gives up.\n",
-                pending);
+                kept.pending);
+    if (ok && kept.baselines)
+        fprintf(stderr,
+                "soak: kept %zu that a regression is held against. They go once it is fixed or accepted.\n",
+                kept.baselines);
     runs_free(&runs);
-    free(old.items);
     free(to_delete.items);
     store_close(store);
     return ok;

@@ -95,3 +95,14 @@ ExitCode results_exit_code(const Runs *runs)
         worst = MAX_OF(worst, run_outcome(&runs->items[i]));
     return CODES[worst];
 }
+
+ExitCode results_gate_code(const Runs *runs)
+{
+    ExitCode code = EXIT_HELD;
+    for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
+        if (run_is_worse(run))
+            return EXIT_UNEXPECTED;
+        code = run->absence ? EXIT_UNDECIDED : code;
+    }
+    return code;
+}

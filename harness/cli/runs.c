@@ -15,15 +15,23 @@ static bool has_name(const Run *run, const char *pattern)
     return fits;
 }
 
-static bool is_wanted(const Options *options, const Run *run)
+static bool has_labels(const Options *options, const Run *run)
 {
-    const double age = os_unix_seconds() - run->recording.started -
-                       (run->recording.untimed ? 0 : run->recording.seconds);
+    Pairs labels = run_labels(run);
+    bool has = (!options->branch || string_equal(run_branch(run), options->branch)) &&
+               (!options->commit ||
+                (run_revision(run) && string_starts(run_revision(run), options->commit)));
     for (const Pair *tag = options->tags.items; tag < options->tags.items + options->tags.count;
          tag++)
-        if (!string_equal(pairs_get(&run->plan.tags, tag->key), tag->value))
-            return false;
-    return (!options->name || has_name(run, options->name)) &&
+        has = has && string_equal(pairs_get(&labels, tag->key), tag->value);
+    pairs_free(&labels);
+    return has;
+}
+
+static bool is_wanted(const Options *options, const Run *run)
+{
+    const double age = os_unix_seconds() - run_end_date(run);
+    return has_labels(options, run) && (!options->name || has_name(run, options->name)) &&
            (!options->verdict ||
             string_equal(options->verdict, VERDICT_NAMES[run->analysis.verdict])) &&
            !(age < options->older_than) && !(options->newer_than > 0 && age > options->newer_than);

@@ -53,7 +53,7 @@ static bool serve(const Options *options, Access *access, Error *error)
     OsHandle signals;
     if (!os_signals_catch(&signals, error))
         return false;
-    Server *server = server_start(access, options->db, error);
+    Server *server = server_start(access, options->db, options->branch, error);
     const bool ok = server != NULL;
     if (ok)
         announce(options, &access->address);

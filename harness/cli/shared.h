@@ -13,6 +13,9 @@
 bool stored_select(Store *store, const Words *references, RunIds *ids, Error *error);
 /* The runs that the command's operands name, with their samples. */
 bool stored_open_and_load(const Options *options, Runs *runs, Error *error);
+/* The same, but with no operands the latest run of every scenario. It applies --baseline. */
+bool stored_load_covered(const Options *options, Store *store, bool with_samples, Runs *runs,
+                         Error *error);
 /* Gives the runs their standings, and applies --compare. */
 void stored_assess(const Options *options, Runs *runs);
 /* The same, with as much as can be read of their nights, for a report. */
@@ -37,6 +40,7 @@ void results_print_runs(const Options *options, Runs *runs, bool detailed);
 void results_print_list(const Options *options, Runs *runs, const char *verb);
 bool results_write_report(const Options *options, Runs *runs, const char *folder, Error *error);
 ExitCode results_exit_code(const Runs *runs);
+ExitCode results_gate_code(const Runs *runs); /* only by what is worse, or missing */
 
 /* soak.c: the path that `run` and `watch` share. */
 bool soak_tasks(const Options *options, Tasks *tasks, Result *result);

@@ -36,6 +36,18 @@ static void apply_options(const Options *options, Task *task)
     task_seal(task);
 }
 
+/* So that a report can tell which of them a stopped suite never reached. */
+static void record_suite(Tasks *tasks)
+{
+    for (size_t i = 1; i < tasks->count; i++) {
+        const Plan *plan = &tasks->items[i].run.plan;
+        char *title = plan->variant ? string_printf("%s/%s", plan->name, plan->variant)
+                                    : string_copy(plan->name);
+        pairs_set(&tasks->items[0].run.plan.suite, title, plan->name);
+        free(title);
+    }
+}
+
 static void keep_symbols_local(Tasks *tasks)
 {
     Pairs inherited = {0};
@@ -123,6 +135,7 @@ bool soak_tasks(const Options *options, Tasks *tasks, Result *result)
 {
     for (size_t i = 0; i < tasks->count; i++)
         apply_options(options, &tasks->items[i]);
+    record_suite(tasks);
     keep_symbols_local(tasks);
     /* Whatever can be found wrong now must not be found at the end of the night. */
     Store *store = NULL;

@@ -131,6 +131,12 @@ static bool stopped_before_onset(const Run *run, const Run *other)
     return false;
 }
 
+static bool newly_grows(const Comparison *comparison)
+{
+    return comparison->run->analysis.verdict == VERDICT_GROWTH &&
+           comparison->base->analysis.verdict != VERDICT_GROWTH;
+}
+
 static const char *doubt_about(const Comparison *comparison)
 {
     const Run *run = comparison->run;
@@ -138,9 +144,10 @@ static const char *doubt_about(const Comparison *comparison)
         return "the two have no judged series in common";
     if (comparison->standing.change == CHANGE_WORSE)
         return NULL;
-    if (comparison->base->analysis.verdict == VERDICT_INCONCLUSIVE &&
-        run->analysis.verdict == VERDICT_GROWTH)
-        return "the baseline was inconclusive, so it may or may not have grown as well";
+    if (newly_grows(comparison))
+        return comparison->base->analysis.verdict == VERDICT_INCONCLUSIVE
+                   ? "the baseline was inconclusive, so it may or may not have grown as well"
+                   : "it grows and the baseline did not, but that does not rule this rate out";
     if (stopped_before_onset(run, comparison->base))
         return "it stopped before the point where the baseline began to grow";
     if (comparison->standing.change == CHANGE_BETTER &&
@@ -187,7 +194,7 @@ static void name_regression(Comparison *comparison)
 void compare_conclude(Comparison *comparison)
 {
     Standing *standing = &comparison->standing;
-    *standing = (Standing){.is_known = true};
+    *standing = (Standing){.is_known = true, .newly_grows = newly_grows(comparison)};
     for (size_t i = 0; i < comparison->count; i++)
         standing->change = MAX_OF(standing->change, comparison->differences[i].change);
     standing->doubt = doubt_about(comparison);

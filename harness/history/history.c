@@ -1,32 +1,33 @@
 #include "harness/history/history.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "harness/history/regression.h"
+#include "harness/history/tracks.h"
+#include "harness/store/branches.h"
 #include "harness/store/load_run.h"
 #include "harness/store/nights.h"
 
-enum { NIGHTS_COMPARED = 30 };
-
-/* All the runs of one name and variant, oldest first. */
+/* All the runs of one name and variant, oldest first. Those that are like `model` are judged in
+ * turn, since a night is a baseline only if it was no worse than the nights before it. */
 typedef struct {
-    char *name, *variant;
+    Run model;
     StoredNights nights;
-    Run **runs; /* each NULL until it is needed */
+    Run **runs;      /* each NULL until it is needed. Once judged, it has its standing */
+    Tracks tracks;   /* of the nights before `replayed` */
+    size_t replayed;
     RegressionMemo memo;
-} Line;
+} Timeline;
 
 struct History {
     Store *store;
-    Line *lines;
+    Strings default_branches;
+    Timeline **timelines;
     size_t count;
 };
-
-/* Some of a line's runs, oldest first. */
-typedef struct {
-    const Run **items;
-    size_t count;
-} Selection;
 
 History *history_open(Store *store)
 {
@@ -35,166 +36,198 @@ History *history_open(Store *store)
     return history;
 }
 
-static void forget_lines(History *history)
+static void timeline_free(Timeline *timeline)
 {
-    while (history->count) {
-        Line *line = &history->lines[--history->count];
-        for (size_t i = 0; i < line->nights.count; i++) {
-            if (line->runs[i])
-                run_free(line->runs[i]);
-            free(line->runs[i]);
-        }
-        free(line->runs);
-        free(line->name);
-        free(line->variant);
-        stored_nights_free(&line->nights);
-        regression_memo_free(&line->memo);
+    for (size_t i = 0; i < timeline->nights.count; i++) {
+        if (timeline->runs[i])
+            run_free(timeline->runs[i]);
+        free(timeline->runs[i]);
     }
+    free(timeline->runs);
+    run_free(&timeline->model);
+    stored_nights_free(&timeline->nights);
+    tracks_clear(&timeline->tracks);
+    regression_memo_free(&timeline->memo);
+    free(timeline);
 }
 
 void history_close(History *history)
 {
-    forget_lines(history);
-    free(history->lines);
+    for (size_t i = 0; i < history->count; i++)
+        timeline_free(history->timelines[i]);
+    free(history->timelines);
+    strings_free(&history->default_branches);
     free(history);
 }
 
-static Line *line_of(History *history, const Run *run, Error *error)
+static const char *system_of(const Run *run)
 {
-    for (Line *line = history->lines; line < history->lines + history->count; line++)
-        if (string_equal(line->name, run->plan.name) &&
-            string_equal(line->variant, run->plan.variant))
-            return line;
-    Line line = {string_copy(run->plan.name), string_copy(run->plan.variant)};
-    const bool ok = store_list_nights(history->store, run, &line.nights, error);
-    line.runs = memory_new(line.nights.count, sizeof(Run *));
-    APPEND(history->lines, history->count, line);
-    return ok ? &history->lines[history->count - 1] : NULL;
+    return pairs_get(&run->recording.environment, "system");
 }
 
-static const Run *run_at(Store *store, Line *line, size_t position, Error *error)
+static bool is_on_device(const Run *run, const char *device)
+{
+    const char *own = pairs_get(&run->recording.environment, "device");
+    return string_equal(own ? own : "cpu", device ? device : "cpu");
+}
+
+/* A log does not say which system it is from, so it goes with any. */
+static bool is_alike(const StoredNight *night, const Run *run)
+{
+    return (!system_of(run) || !night->system || string_starts(system_of(run), night->system)) &&
+           is_on_device(run, night->device);
+}
+
+/* The first word of a system is its kind. */
+static bool is_same_system(const char *a, const char *b)
+{
+    return a && b ? strncmp(a, b, strcspn(a, " ") + 1) == 0 : a == b;
+}
+
+static bool share_timeline(const Run *a, const Run *b)
+{
+    return string_equal(a->plan.name, b->plan.name) &&
+           string_equal(a->plan.variant, b->plan.variant) && runs_had_same_probes(a, b) &&
+           is_same_system(system_of(a), system_of(b)) &&
+           is_on_device(a, pairs_get(&b->recording.environment, "device"));
+}
+
+static Timeline *timeline_of(History *history, const Run *run, Error *error)
+{
+    for (size_t i = 0; i < history->count; i++)
+        if (share_timeline(&history->timelines[i]->model, run))
+            return history->timelines[i];
+    if (!history->count &&
+        !store_list_default_branches(history->store, &history->default_branches, error))
+        return NULL;
+    Timeline *timeline = memory_new(1, sizeof *timeline);
+    timeline->model = run_copy(run);
+    timeline->tracks.default_branches = &history->default_branches;
+    const bool ok = store_list_nights(history->store, run, &timeline->nights, error);
+    timeline->runs = memory_new(timeline->nights.count, sizeof(Run *));
+    APPEND(history->timelines, history->count, timeline);
+    return ok ? timeline : NULL;
+}
+
+static Run *run_at(Store *store, Timeline *timeline, size_t position, Error *error)
 {
     Run run;
-    if (!line->runs[position] &&
-        load_run(store, line->nights.items[position].id, false, &run, error)) {
-        line->runs[position] = memory_new(1, sizeof run);
-        *line->runs[position] = run;
+    if (!timeline->runs[position] &&
+        load_run(store, timeline->nights.items[position].id, false, &run, error)) {
+        timeline->runs[position] = memory_new(1, sizeof run);
+        *timeline->runs[position] = run;
     }
-    return line->runs[position];
+    return timeline->runs[position];
 }
 
 /* A run that is not stored comes last. */
-static size_t position_of(const Line *line, const Run *run)
+static size_t position_of(const Timeline *timeline, const Run *run)
 {
     size_t position = 0;
-    while (position < line->nights.count && line->nights.items[position].id != run->id)
+    while (position < timeline->nights.count && timeline->nights.items[position].id != run->id)
         position++;
     return position;
 }
 
-/* A log does not say which system it is from, so it goes with any. */
-static bool is_alike(const StoredNight *night, const Run *run, bool on_its_branch)
+static Comparison compare_next(Timeline *timeline, const Run *run)
 {
-    const char *system = pairs_get(&run->recording.environment, "system");
-    const char *device = pairs_get(&run->recording.environment, "device");
-    return (!system || !night->system || string_starts(system, night->system)) &&
-           string_equal(device ? device : "cpu", night->device ? night->device : "cpu") &&
-           (!on_its_branch || string_equal(night->branch, run_branch(run)));
+    const char *borrowed_from;
+    const Window window = tracks_window(&timeline->tracks, run, &borrowed_from);
+    Comparison comparison = regression_find(&window, run, &timeline->memo);
+    if (borrowed_from)
+        snprintf(comparison.standing.borrowed_from, sizeof comparison.standing.borrowed_from, "%s",
+                 borrowed_from);
+    return comparison;
 }
 
-/* What a side branch accepts is no reason for other branches to forget their history. */
-static bool is_on_main_branch(const Line *line, size_t at)
+/* Leaves the tracks as they were just before the night at `end`. */
+static bool replay(Store *store, Timeline *timeline, size_t end, Error *error)
 {
-    const StoredNight *nights = line->nights.items;
-    const size_t first = at - MIN_OF(at, (size_t)HISTORY_NIGHTS_SHOWN);
-    size_t most = 0, count = 0;
-    for (size_t i = first; i <= at; i++) {
-        count = 0;
-        for (size_t j = first; j <= at; j++)
-            count += string_equal(nights[i].branch, nights[j].branch);
-        most = MAX_OF(most, count);
+    if (timeline->replayed > end) {
+        tracks_clear(&timeline->tracks);
+        timeline->replayed = 0;
     }
-    return count == most;
-}
-
-typedef struct {
-    const Run *run;
-    size_t most;
-    bool on_its_branch;
-    bool for_baseline; /* only the judged ones, and none from before one that was accepted */
-} Query;
-
-static bool select_earlier(Store *store, Line *line, Query query, Selection *found, Error *error)
-{
-    *found = (Selection){memory_new(query.most, sizeof(Run *))};
-    for (size_t at = position_of(line, query.run); at-- > 0 && found->count < query.most;) {
-        if (!is_alike(&line->nights.items[at], query.run, query.on_its_branch))
+    for (; timeline->replayed < end; timeline->replayed++) {
+        if (!is_alike(&timeline->nights.items[timeline->replayed], &timeline->model))
             continue;
-        const Run *night = run_at(store, line, at, error);
+        Run *night = run_at(store, timeline, timeline->replayed, error);
         if (!night)
             return false;
-        if (!query.for_baseline ||
-            (run_can_be_baseline(night) && runs_had_same_probes(night, query.run)))
-            found->items[found->count++] = night;
-        if (query.for_baseline && run_is_accepted(night) &&
-            (query.on_its_branch || is_on_main_branch(line, at)))
-            break;
-    }
-    for (size_t i = 0, j = found->count; i + 1 < j--; i++) {
-        const Run *later = found->items[i];
-        found->items[i] = found->items[j];
-        found->items[j] = later;
+        if (!runs_had_same_probes(night, &timeline->model))
+            continue;
+        if (!night->standing.is_known) {
+            const Comparison comparison = compare_next(timeline, night);
+            night->standing = comparison.standing;
+            free(comparison.differences);
+        }
+        tracks_add(&timeline->tracks, night, &night->standing);
     }
     return true;
 }
 
-/* From the run's own branch or, if that has none, from all. The caller frees them either way. */
-static bool select_history(Store *store, Line *line, Query query, Selection *found, Error *error)
+static Timeline *replay_up_to(History *history, const Run *run, Error *error)
 {
-    query.on_its_branch = true;
-    if (!select_earlier(store, line, query, found, error))
-        return false;
-    if (found->count)
-        return true;
-    free(found->items);
-    query.on_its_branch = false;
-    return select_earlier(store, line, query, found, error);
+    Timeline *timeline = timeline_of(history, run, error);
+    return timeline && replay(history->store, timeline, position_of(timeline, run), error)
+               ? timeline
+               : NULL;
 }
 
 bool history_compare(History *history, const Run *run, Comparison *comparison, Error *error)
 {
-    Line *line = line_of(history, run, error);
-    Selection earlier = {0};
-    const Query query = {run, run_is_accepted(run) ? 0 : NIGHTS_COMPARED, .for_baseline = true};
-    const bool ok = line && select_history(history->store, line, query, &earlier, error);
-    if (ok)
-        *comparison = regression_find(earlier.items, earlier.count, run, &line->memo);
-    free(earlier.items);
+    Timeline *timeline = replay_up_to(history, run, error);
+    if (timeline)
+        *comparison = compare_next(timeline, run);
+    return timeline != NULL;
+}
+
+bool history_depends_on(History *history, const Run *run, double after, bool *depends, Error *error)
+{
+    Timeline *timeline = timeline_of(history, run, error);
+    const bool ok = timeline && replay(history->store, timeline, timeline->nights.count, error);
+    *depends = ok && tracks_depend_on(&timeline->tracks, run, after);
     return ok;
 }
 
-static bool find_standing(History *history, const Run *run, Standing *standing, Error *error)
+static bool find_standing(History *history, Run *run, Error *error)
 {
     Comparison comparison;
     if (!history_compare(history, run, &comparison, error))
         return false;
-    *standing = comparison.standing;
+    run->standing = comparison.standing;
     free(comparison.differences);
     return true;
 }
 
+/* A report shows the earlier runs of the run's own branch, and any that it is compared with. */
+static bool is_shown(const Timeline *timeline, size_t at, const Run *run, const Window *window)
+{
+    const Run *night = timeline->runs[at];
+    return night && (window_has(window, night) ||
+                     (string_equal(timeline->nights.items[at].branch, run_branch(run)) &&
+                      string_equal(run_baseline(night), run_baseline(run))));
+}
+
 static bool add_nights(History *history, const Run *run, size_t most, Runs *nights, Error *error)
 {
-    Line *line = line_of(history, run, error);
-    Selection earlier = {0};
-    bool ok = line && select_history(history->store, line, (Query){run, most - 1}, &earlier, error);
-    for (size_t i = 0; ok && i < earlier.count; i++) {
-        Run night = run_copy(earlier.items[i]);
-        ok = find_standing(history, earlier.items[i], &night.standing, error);
+    const Timeline *timeline = replay_up_to(history, run, error);
+    if (!timeline)
+        return false;
+    const char *borrowed_from;
+    const Window window = tracks_window(&timeline->tracks, run, &borrowed_from);
+    const size_t end = timeline->replayed;
+    size_t at = end;
+    for (size_t shown = 1; at > 0 && shown < most;)
+        shown += is_shown(timeline, --at, run, &window);
+    bool ok = true;
+    for (; ok && at < end; at++) {
+        if (!is_shown(timeline, at, run, &window))
+            continue;
+        Run night = run_copy(timeline->runs[at]);
+        ok = night.standing.is_known || find_standing(history, &night, error);
         APPEND(nights->items, nights->count, night);
     }
     APPEND(nights->items, nights->count, run_copy(run));
-    free(earlier.items);
     return ok;
 }
 
@@ -203,7 +236,7 @@ bool history_load(Store *store, Runs *runs, size_t most, Runs *nights, Error *er
     History *history = history_open(store);
     bool ok = true;
     for (Run *run = runs->items; ok && run < runs->items + runs->count; run++)
-        ok = find_standing(history, run, &run->standing, error) &&
+        ok = find_standing(history, run, error) &&
              (!most || !runs_is_latest_of_its_kind(runs, run) ||
               add_nights(history, run, most, nights, error));
     history_close(history);

@@ -13,6 +13,9 @@ void history_close(History *history);
 /* The comparison borrows from the history. The caller frees its differences. */
 bool history_compare(History *history, const Run *run, Comparison *comparison, Error *error);
 
+/* Whether a regression that went on after a Unix time would pass without this run. */
+bool history_depends_on(History *history, const Run *run, double after, bool *depends, Error *error);
+
 /* Gives each run its standing. */
 bool history_assess(Store *store, Runs *runs, Error *error);
 /* The same, and for the latest run of each name and variant, appends up to `most` nights to

@@ -22,6 +22,10 @@ static const double CREEP_SCATTERS = 3.5;
 static const double RANGE_SHARE = 0.35;
 /* Nights that change sides no more often than this show a fix or a past regression, not chance. */
 enum { MOST_REAL_CHANGES = 2 };
+/* Worse nights show what chance does once they have come and gone this often, and only if they
+ * are within this share of the baseline. */
+enum { FEWEST_CHANCE_SPELLS = 2 };
+static const double MOST_CHANCE_RISE = 0.4;
 
 typedef struct RememberedPair {
     const Run *base, *run;
@@ -32,8 +36,14 @@ typedef struct RememberedPair {
 typedef struct {
     const Run **items;
     size_t last;
+    const Window *window;
     RegressionMemo *memo;
 } Nights;
+
+static bool was_good(const Nights *nights, size_t at)
+{
+    return at < nights->last && !nights->window->nights[at].worse_since;
+}
 
 static bool compares_worse(const Run *base, const Run *run)
 {
@@ -60,23 +70,26 @@ static bool is_worse(const Nights *nights, size_t base_at, size_t run_at)
     return pair->is_worse;
 }
 
-/* Of the last few nights before `end`, the one that stands most in the middle; the latest, on a
- * tie. One freak night is then no baseline, but two better ones in a row are a fix. */
+/* Of the last few good nights before `end`, the one that stands most in the middle; the latest, on
+ * a tie. One freak night is then no baseline, but two better ones in a row are a fix. */
 static size_t typical_before(const Nights *nights, size_t end)
 {
-    const size_t first = end - MIN_OF(end, BASELINE_NIGHTS);
-    size_t typical = first;
+    size_t recent[BASELINE_NIGHTS] = {0}, count = 0; /* the latest first */
+    while (end-- > 0 && count < BASELINE_NIGHTS)
+        if (was_good(nights, end))
+            recent[count++] = end;
+    size_t typical = 0;
     int least = BASELINE_NIGHTS;
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = 0; i < count; i++) {
         int balance = 0;
-        for (size_t j = first; j < end; j++)
-            balance += is_worse(nights, j, i) - is_worse(nights, i, j);
-        if (abs(balance) <= least)
-            least = abs(balance), typical = i;
+        for (size_t j = 0; j < count; j++)
+            balance += is_worse(nights, recent[j], recent[i]) - is_worse(nights, recent[i], recent[j]);
+        if (abs(balance) < least)
+            least = abs(balance), typical = recent[i];
     }
     const bool was_fixed =
-        end >= 2 && is_worse(nights, end - 1, typical) && is_worse(nights, end - 2, typical);
-    return was_fixed ? end - 1 : typical;
+        count >= 2 && is_worse(nights, recent[0], typical) && is_worse(nights, recent[1], typical);
+    return was_fixed ? recent[0] : typical;
 }
 
 static bool are_all_worse(const Nights *nights, size_t base, size_t from)
@@ -86,11 +99,13 @@ static bool are_all_worse(const Nights *nights, size_t base, size_t from)
     return from > nights->last;
 }
 
-/* The earliest night from which every run is worse than what came before; else the last. */
+/* The earliest night from which every run is worse than what came before; else the one after the
+ * last good night. */
 static size_t first_of_the_worse(const Nights *nights)
 {
+    const size_t end = window_end_of_good(nights->window);
     size_t start = 1;
-    while (start < nights->last && !are_all_worse(nights, typical_before(nights, start), start))
+    while (start < end && !are_all_worse(nights, typical_before(nights, start), start))
         start++;
     return start;
 }
@@ -103,16 +118,28 @@ static double value_on(const Nights *nights, size_t at, const Difference *differ
     return series ? compare_value(run_finding(nights->items[at], series), difference) : (double)NAN;
 }
 
-/* Of the nights before `end`, without gaps. The caller frees its values. */
-static Readings values_before(const Nights *nights, size_t end, const Difference *difference)
+/* Of the nights before `end`, without gaps, and without the worse nights that are above `ceiling`.
+ * The caller frees its values. */
+static Readings values_before(const Nights *nights, size_t end, const Difference *difference,
+                              double ceiling)
 {
     double *values = memory_new(end, sizeof *values);
     size_t count = 0;
     for (size_t i = 0; i < end; i++) {
         values[count] = value_on(nights, i, difference);
-        count += isnan(values[count]) ? 0 : 1;
+        count += values[count] <= (was_good(nights, i) ? (double)INFINITY : ceiling) ? 1 : 0;
     }
     return (Readings){.values = values, .count = count};
+}
+
+/* The most that a worse night before `end` may have, to be put down to chance. */
+static double chance_ceiling(const Nights *nights, size_t end, const Difference *difference)
+{
+    size_t spells = 0;
+    for (size_t i = 1; i < end; i++)
+        spells += was_good(nights, i) && !was_good(nights, i - 1);
+    return spells >= FEWEST_CHANCE_SPELLS ? (1 + MOST_CHANCE_RISE) * difference->base
+                                          : (double)-INFINITY;
 }
 
 /* The second highest of many, so that one freak counts for nothing; the lowest for a sign of -1. */
@@ -140,7 +167,7 @@ static size_t first_of_present_level(const double *values, size_t count)
 /* How far from the base the run must be, to be unlike the good nights before `end`. */
 static double step_noise(const Nights *nights, size_t end, const Difference *d)
 {
-    const Readings good = values_before(nights, end, d);
+    const Readings good = values_before(nights, end, d, chance_ceiling(nights, end, d));
     const size_t first = first_of_present_level(good.values, good.count);
     const double sign = d->run > d->base ? 1 : -1;
     const double edge = extreme_of(good.values + first, good.count - first, sign);
@@ -152,7 +179,7 @@ static double step_noise(const Nights *nights, size_t end, const Difference *d)
 /* The same, for a rise over all the nights. */
 static double creep_noise(const Nights *nights, size_t end, const Difference *d)
 {
-    const Readings all = values_before(nights, end, d);
+    const Readings all = values_before(nights, end, d, INFINITY);
     double *values = (double *)all.values;
     const double trend = (values[all.count - 1] - values[0]) / (double)(all.count - 1);
     for (size_t i = 0; i < all.count; i++)
@@ -188,7 +215,7 @@ static void set_last_good(Comparison *comparison, const Nights *nights, size_t a
 {
     comparison->last_good = nights->items[at];
     comparison->first_worse = nights->items[at + 1];
-    comparison->standing.nights = nights->last - at;
+    comparison->standing.nights = nights->window->added - nights->window->nights[at].number;
 }
 
 /* The Mann-Kendall test, over the nights from `from` on; and no one night may have brought most. */
@@ -217,10 +244,12 @@ static size_t onset_of_creep(const Nights *nights, size_t from, const Difference
     return onset;
 }
 
-/* From the earliest night that the run is worse than, and has crept up from. */
+/* From the earliest good night that the run is worse than, and has crept up from. */
 static bool find_creep(const Nights *nights, Comparison *found)
 {
     for (size_t from = 0; from + FEWEST_CREEP_NIGHTS <= nights->last + 1; from++) {
+        if (!was_good(nights, from))
+            continue;
         *found = compare_beyond(nights, from, nights->last + 1, creep_noise);
         Standing *standing = &found->standing;
         if (standing->change == CHANGE_WORSE && standing->regression != REGRESSION_NEW_LEAK &&
@@ -300,23 +329,23 @@ static const char *reason_not_to_compare(size_t count, const Run *run)
     return run->analysis.verdict ? NULL : "it has no verdict";
 }
 
-Comparison regression_find(const Run *const *earlier, size_t count, const Run *run,
-                           RegressionMemo *memo)
+Comparison regression_find(const Window *window, const Run *run, RegressionMemo *memo)
 {
+    const size_t good = run_is_accepted(run) ? 0 : window_count_good(window), count = window->count;
     Comparison comparison = {.run = run, .standing = {true, CHANGE_UNKNOWN}};
-    comparison.standing.doubt = reason_not_to_compare(count, run);
+    comparison.standing.doubt = reason_not_to_compare(good, run);
     if (!comparison.standing.doubt) {
         if (!memo->pairs)
             memo->pairs = memory_new((size_t)MEMO_SIDE * MEMO_SIDE, sizeof *memo->pairs);
-        const Nights nights = {memory_new(count + 1, sizeof(Run *)), count, memo};
+        const Nights nights = {memory_new(count + 1, sizeof(Run *)), count, window, memo};
         for (size_t i = 0; i <= count; i++)
-            nights.items[i] = i < count ? earlier[i] : run;
+            nights.items[i] = i < count ? window->nights[i].run : run;
         comparison = compare_with_nights(&nights);
         free(nights.items);
     }
     if (comparison.standing.change == CHANGE_SAME && !run_can_be_baseline(run))
         comparison.standing = (Standing){true, CHANGE_UNKNOWN, "it failed, or is inconclusive"};
-    comparison.standing.earlier_runs = count;
+    comparison.standing.earlier_runs = good;
     comparison.standing.first_worse = night_of(comparison.first_worse);
     comparison.standing.last_good = night_of(comparison.last_good);
     return comparison;

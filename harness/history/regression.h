@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/record/comparison.h"
+#include "harness/history/window.h"
 
 /* Remembers which stored runs are worse than which. Starts as {0}. */
 typedef struct {
     struct RememberedPair *pairs;
 } RegressionMemo;
 
-/* `earlier` are oldest first. The caller frees the comparison's differences. */
-Comparison regression_find(const Run *const *earlier, size_t count, const Run *run,
-                           RegressionMemo *memo);
+/* Only a good night of the window can be the baseline. The caller frees the differences. */
+Comparison regression_find(const Window *window, const Run *run, RegressionMemo *memo);
 void regression_memo_free(RegressionMemo *memo);

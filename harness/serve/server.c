@@ -194,14 +194,14 @@ static bool start_daemon(Server *server, OsAddress *address, Error *error)
                         strerror(errno));
 }
 
-Server *server_start(Access *access, const char *db, Error *error)
+Server *server_start(Access *access, const char *db, const char *branch, Error *error)
 {
     if (!view_check_database(db, error))
         return NULL;
     Server *server = memory_new(1, sizeof *server);
     *server = (Server){access, .deadlines = deadlines_new()};
     for (ViewKind kind = 0; kind < VIEW_COUNT; kind++)
-        server->answers[kind] = (Answer){os_lock_new(), view_new(kind, db)};
+        server->answers[kind] = (Answer){os_lock_new(), view_new(kind, db, branch)};
     if (start_daemon(server, &access->address, error))
         return server;
     server_stop(server);

@@ -7,7 +7,7 @@
 typedef struct Server Server;
 
 /* It borrows both, and fills in the port if that is 0. NULL on failure. */
-Server *server_start(Access *access, const char *db, Error *error);
+Server *server_start(Access *access, const char *db, const char *branch, Error *error);
 /* Call it a few times a second: it cuts off the clients that take too long. */
 void server_tend(Server *server);
 void server_stop(Server *server);

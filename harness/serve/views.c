@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "harness/history/history.h"
 #include "harness/serve/metrics.h"
+#include "harness/store/current.h"
 #include "harness/store/load_run.h"
 #include "os/os.h"
 #include "reports/documents/page.h"
@@ -23,7 +24,7 @@ typedef struct {
 
 struct View {
     ViewKind kind;
-    const char *db;
+    const char *db, *branch;
     Latest latest;
     Metrics metrics;
     Stamp stamp;
@@ -31,10 +32,10 @@ struct View {
     double rest_until;
 };
 
-View *view_new(ViewKind kind, const char *db)
+View *view_new(ViewKind kind, const char *db, const char *branch)
 {
     View *view = memory_new(1, sizeof *view);
-    *view = (View){kind, db, .rest_until = -INFINITY};
+    *view = (View){kind, db, branch, .rest_until = -INFINITY};
     return view;
 }
 
@@ -98,41 +99,35 @@ bool view_check_database(const char *db, Error *error)
     return ok;
 }
 
-static bool has_id(const RunIds *ids, int64_t id)
+static bool has_id(const Runs *runs, int64_t id)
 {
-    for (size_t i = 0; i < ids->count; i++)
-        if (ids->items[i] == id)
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->items[i].id == id)
             return true;
     return false;
 }
 
-/* The latest suite, after whatever else is running. */
-static bool select_shown(Store *store, const Latest *latest, RunIds *ids, Error *error)
+static bool load_others(Store *store, const RunIds *ids, Runs *runs, Error *error)
 {
-    RunIds suite = {0};
-    const bool ok = store_list_latest_batch(store, &suite, error);
-    for (size_t i = 0; i < latest->running.count; i++)
-        if (!has_id(&suite, latest->running.items[i]))
-            APPEND(ids->items, ids->count, latest->running.items[i]);
-    for (size_t i = 0; i < suite.count; i++)
-        APPEND(ids->items, ids->count, suite.items[i]);
-    free(suite.items);
+    bool ok = true;
+    for (size_t i = 0; ok && i < ids->count; i++)
+        ok = has_id(runs, ids->items[i]) ||
+             load_runs(store, &(RunIds){&ids->items[i], 1}, true, runs, error);
     return ok;
 }
 
-static bool write_page(Store *store, const Latest *latest, Text *out, Error *error)
+/* Every scenario's latest run, and whatever is running on other branches. */
+static bool write_page(const View *view, Store *store, Text *out, Error *error)
 {
-    RunIds ids = {0};
     Runs runs = {0}, nights = {0};
-    const bool ok =
-        !latest->highest_id ||
-        (select_shown(store, latest, &ids, error) && load_runs(store, &ids, true, &runs, error) &&
-         history_load(store, &runs, HISTORY_NIGHTS_SHOWN, &nights, error));
+    const bool ok = !view->latest.highest_id ||
+                    (current_load(store, (Scope){view->branch}, true, &runs, error) &&
+                     load_others(store, &view->latest.running, &runs, error) &&
+                     history_load(store, &runs, HISTORY_NIGHTS_SHOWN, &nights, error));
     if (ok)
         page_write(out, &runs, &nights, true);
     runs_free(&nights);
     runs_free(&runs);
-    free(ids.items);
     return ok;
 }
 
@@ -143,7 +138,7 @@ static bool write_from(View *view, Store *store, Text *out, Error *error)
     else if (!latest_update(store, &view->latest, error))
         return false;
     return view->kind == VIEW_PAGE
-               ? write_page(store, &view->latest, out, error)
+               ? write_page(view, store, out, error)
                : metrics_write(&view->metrics, store, &view->latest, out, error);
 }
 

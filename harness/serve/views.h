@@ -8,7 +8,8 @@ typedef enum { VIEW_PAGE, VIEW_METRICS, VIEW_COUNT } ViewKind;
 
 typedef struct View View;
 
-View *view_new(ViewKind kind, const char *db); /* borrows the path */
+/* Borrows the path and the branch, which is NULL for the default one. */
+View *view_new(ViewKind kind, const char *db, const char *branch);
 void view_free(View *view);
 
 /* False while writing it again would give the same, or would keep a core busy. */

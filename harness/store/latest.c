@@ -8,8 +8,8 @@
 #include "harness/store/load_run.h"
 #include "harness/store/sql.h"
 
-#define SELECT_RUNS "SELECT id, name, variant, " SQL_WHEN ", ended = 'running', uuid FROM runs "
-enum { ID, NAME, VARIANT, WHEN, IS_RUNNING, UUID };
+#define SELECT_RUNS "SELECT id, name, variant, " SQL_WHEN ", ended = 'running', uuid, " SQL_LINEAGE(LINEAGE_BASELINE) " FROM runs "
+enum { ID, NAME, VARIANT, WHEN, IS_RUNNING, UUID, BASELINE };
 
 /* More than a run is compared with, since some are of other branches or were not judged. */
 #define RECENT_RUNS "40"
@@ -35,9 +35,11 @@ static LatestRun *kind_of(Latest *latest, const char *name, const char *variant)
     return &latest->items[latest->count - 1];
 }
 
-/* Tells whether the row's run is now the latest of its name and variant. */
+/* Tells whether the row's run is now the latest of its name and variant. A pull request's never is. */
 static bool offer(Latest *latest, sqlite3_stmt *row)
 {
+    if (sql_text(row, BASELINE))
+        return false;
     LatestRun *best = kind_of(latest, sql_text(row, NAME), sql_text(row, VARIANT));
     const int64_t id = sqlite3_column_int64(row, ID);
     const double when = sql_number(row, WHEN);

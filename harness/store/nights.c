@@ -6,16 +6,13 @@
 #include "base/text.h"
 #include "harness/store/sql.h"
 
-#define FACT(kind, key)                                                                            \
-    "(SELECT value FROM facts WHERE run = id AND kind = '" kind "' AND key = '" key "')"
-#define BRANCH "coalesce(" FACT("lineage", LINEAGE_BRANCH) ", " FACT("tag", "branch") ")"
-#define MACHINE FACT("environment", "system") ", " FACT("environment", "device")
+#define MACHINE SQL_FACT("environment", "system") ", " SQL_FACT("environment", "device")
 
 bool store_list_nights(Store *store, const Run *run, StoredNights *nights, Error *error)
 {
     sqlite3_stmt *row =
         sql_query(store,
-                  "SELECT id, " BRANCH ", " MACHINE " FROM runs WHERE name = ? AND variant IS ? "
+                  "SELECT id, " SQL_BRANCH ", " MACHINE " FROM runs WHERE name = ? AND variant IS ? "
                   "ORDER BY " SQL_WHEN ", id",
                   "tt", run->plan.name, run->plan.variant);
     while (sql_row(store, row)) {

@@ -1,6 +1,6 @@
 #include "harness/store/sql.h"
 
-#define OLDER "SELECT id FROM runs WHERE started + CASE WHEN untimed THEN 0 ELSE seconds END <= ?"
+#define OLDER "SELECT id FROM runs WHERE " SQL_END " <= ?"
 
 bool store_list_older(Store *store, double before, RunIds *ids, Error *error)
 {

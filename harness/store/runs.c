@@ -17,6 +17,7 @@ static const struct {
     {"tag", offsetof(Run, plan.tags)},       {"note", offsetof(Run, recording.notes)},
     {"option", offsetof(Run, plan.options)}, {"environment", offsetof(Run, recording.environment)},
     {"lineage", offsetof(Run, lineage)},     {"setting", offsetof(Run, plan.settings.written)},
+    {"suite", offsetof(Run, plan.suite)},
 };
 
 static Pairs *facts_of(Run *run, size_t kind)

@@ -205,6 +205,8 @@ static void put_standing(json_t *object, const Run *run)
     const Standing *standing = &run->standing;
     put(object, "revision", json_of_text(run_revision(run)));
     put(object, "branch", json_of_text(run_branch(run)));
+    put(object, "baseline", json_of_text(run_baseline(run)));
+    put(object, "missing", json_of_text(ABSENCE_NAMES[run->absence]));
     put(object, "accepted", json_boolean(run_is_accepted(run)));
     put(object, "change", json_of_text(standing->is_known ? CHANGE_NAMES[standing->change] : NULL));
     put(object, "regression", json_of_text(REGRESSION_NAMES[standing->regression]));
@@ -215,7 +217,7 @@ json_t *json_of_run(const Run *run)
 {
     json_t *object = json_object();
     put(object, "id", run->id ? json_integer(run->id) : json_null());
-    put(object, "uuid", json_of_text(run->uuid));
+    put(object, "uuid", json_of_text(*run->uuid ? run->uuid : NULL));
     put(object, "name", json_of_text(run->plan.name));
     put(object, "variant", json_of_text(run->plan.variant));
     put(object, "tags", json_of_pairs(&run->plan.tags));

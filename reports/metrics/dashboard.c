@@ -69,11 +69,13 @@ Pairs dashboard_labels(const Run *run)
     add_label(&labels, "", "variant", run->plan.variant);
     add_label(&labels, "", "run", run->uuid);
     add_label(&labels, "", "host", pairs_get(&run->recording.environment, "host"));
-    for (size_t i = 0; i < run->plan.tags.count; i++) {
-        const Pair *tag = &run->plan.tags.items[i];
+    Pairs tags = run_labels(run);
+    for (size_t i = 0; i < tags.count; i++) {
+        const Pair *tag = &tags.items[i];
         const bool taken = name_index(TAKEN, COUNT_OF(TAKEN), tag->key) || *tag->key == '_';
         add_label(&labels, taken ? "tag_" : "", tag->key, tag->value);
     }
+    pairs_free(&tags);
     return labels;
 }
 

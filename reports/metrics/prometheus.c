@@ -15,11 +15,18 @@ void prometheus_add_label(Text *out, const char *key, const char *value)
     text_add_char(out, '"');
 }
 
-/* A label's name is letters, digits and underscores. The run's UUID would make new series nightly.
- */
+/* It would make new series nightly, so only soak_run_info has it, as with the run's UUID. */
+static bool has_detected_commit(const Run *run)
+{
+    return run_revision(run) && !pairs_get(&run->plan.tags, "commit");
+}
+
+/* A label's name is letters, digits and underscores. */
 static char *labels_of(const Run *run)
 {
     Pairs given = dashboard_labels(run), labels = {0};
+    if (has_detected_commit(run))
+        pairs_remove(&given, "commit");
     for (size_t i = 0; i < given.count; i++) {
         char *key = string_printf("%s%s", isalpha((unsigned char)*given.items[i].key) ? "" : "tag_",
                                   given.items[i].key);
@@ -55,6 +62,8 @@ void prometheus_write_findings(Text *out, const Runs *runs)
     text_clear(&labels);
     text_add(&labels, common);
     prometheus_add_label(&labels, "run", run->uuid);
+    if (has_detected_commit(run))
+        prometheus_add_label(&labels, "commit", run_revision(run));
     if (run->analysis.verdict)
         prometheus_add_label(&labels, "verdict", VERDICT_NAMES[run->analysis.verdict]);
     prometheus_add_label(&labels, "ended", ENDED_NAMES[run->recording.ended]);

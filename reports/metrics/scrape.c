@@ -87,6 +87,7 @@ static void add_ended(Lines *lines, const Run *run)
     add_label(&labels, "verdict", VERDICT_NAMES[run->analysis.verdict]);
     add_label(&labels, "ended", ENDED_NAMES[run->recording.ended]);
     add_label(&labels, "change", CHANGE_NAMES[run->standing.change]);
+    add_label(&labels, "branch", run_branch(run));
     add_line(lines, "run", "info", labels, 1);
 }
 

@@ -82,23 +82,37 @@ void comparison_write(Text *out, const Comparison *comparison)
     table_finish(&table, out, "  ");
 }
 
+static void add_standing(Text *out, const Run *run)
+{
+    Text line = {0};
+    words_title(&line, run);
+    if (run->absence)
+        text_add(&line, " is missing. ");
+    else
+        text_printf(&line, " (run %lld): ", (long long)run->id);
+    if (!run->absence || run_is_worse(run))
+        words_standing(&line, run);
+    if (run->absence) {
+        text_add(&line, run_is_worse(run) ? " " : "");
+        words_absence(&line, run);
+    }
+    layout_sentence(out, "", line.data);
+    text_free(&line);
+}
+
 void comparison_write_suite(Text *out, const Comparison *comparisons, size_t count)
 {
-    size_t worse = 0;
-    for (size_t i = 0; i < count; i++)
+    size_t worse = 0, missing = 0;
+    for (size_t i = 0; i < count; i++) {
         worse += run_is_worse(comparisons[i].run);
-    text_printf(out, "Worse than its history: %zu of %zu run%s.\n\n", worse, count,
-                count > 1 ? "s" : "");
-    for (int change = CHANGE_WORSE; change >= CHANGE_SAME; change--) {
-        for (const Comparison *each = comparisons; each < comparisons + count; each++) {
-            if ((int)each->standing.change != change)
-                continue;
-            Text line = {0};
-            words_title(&line, each->run);
-            text_printf(&line, " (run %lld): ", (long long)each->run->id);
-            words_standing(&line, each->run);
-            layout_sentence(out, "", line.data);
-            text_free(&line);
-        }
+        missing += comparisons[i].run->absence != ABSENCE_NONE;
     }
+    text_printf(out, "Worse than its history: %zu of %zu run%s.", worse, count, count > 1 ? "s" : "");
+    if (missing)
+        text_printf(out, " Missing: %zu.", missing);
+    text_add(out, "\n\n");
+    for (int change = CHANGE_WORSE; change >= CHANGE_SAME; change--)
+        for (const Comparison *each = comparisons; each < comparisons + count; each++)
+            if ((int)each->standing.change == change)
+                add_standing(out, each->run);
 }

@@ -1,5 +1,6 @@
 /* How a run stands against its history and its budgets, in words. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/record/budget.h"
@@ -66,6 +67,21 @@ void words_regression(Text *out, const Run *run, const Standing *standing)
                     amount_of(run, series->unit, d->aspect, (Rate){d->base, d->per_step}).text);
 }
 
+void words_absence(Text *out, const Run *run)
+{
+    text_add(out, run->absence == ABSENCE_OVERDUE ? "It has not run lately."
+                                                  : "Its suite stopped before reaching it.");
+    if (run->id)
+        text_printf(out, " Its last run, at %s, had %s%s.",
+                    words_moment(run_date(run), MOMENT_ISO).text,
+                    run->analysis.verdict ? "the verdict " : "no verdict",
+                    run->analysis.verdict ? VERDICT_NAMES[run->analysis.verdict] : "");
+    char *title = words_of(words_title, run);
+    text_add(out, " Run it, or if it is gone for good: soak retire ");
+    text_add_shell_word(out, title);
+    free(title);
+}
+
 void words_standing(Text *out, const Run *run)
 {
     const Standing *standing = &run->standing;
@@ -76,9 +92,9 @@ void words_standing(Text *out, const Run *run)
     else if (standing->doubt)
         text_printf(out, "It is not compared with its history: %s.", standing->doubt);
     else
-        text_printf(out, "It is %s its history of %zu run%s.",
+        text_printf(out, "It is %s its history of %zu run%s%s%s.",
                     standing->change == CHANGE_BETTER ? "better than" : "the same as",
-                    standing->earlier_runs, standing->earlier_runs > 1 ? "s" : "");
+                    standing->earlier_runs, standing->earlier_runs > 1 ? "s" : "", *standing->borrowed_from ? " on " : "", standing->borrowed_from);
 }
 
 static void add_budget(Text *out, const Run *run, const SeriesSettings *of, Aspect aspect)

@@ -16,6 +16,10 @@ const char *const SERIES_HEADINGS[SERIES_CELLS] = {"first", "last", "peak", "ver
 
 void words_outcome(Text *out, const Run *run)
 {
+    if (run->absence) {
+        text_add(out, run_is_worse(run) ? "missing, and last seen worse than before" : "missing");
+        return;
+    }
     const Outcome outcome = run_outcome(run);
     const char *verdict =
         run->analysis.verdict ? VERDICT_NAMES[run->analysis.verdict] : "no verdict";
@@ -175,7 +179,9 @@ void words_headline(Text *out, const Run *run)
     const Series *lead = run_lead_series(run);
     const char *refusal = words_refusal(run);
     const Event *missing = recording_event(&run->recording, EVENT_MISSING_PROGRAM);
-    if (refusal)
+    if (run->absence)
+        words_absence(out, run);
+    else if (refusal)
         text_add(out, refusal);
     else if (run->recording.failure.kind == FAILURE_SETUP)
         text_add(out, "It never reached its first epoch, so its memory is not judged.");

@@ -60,6 +60,7 @@ void words_cell(Text *out, const Run *run, const Series *series, int cell);
 /* standing.c. The last two may write nothing. */
 extern const char *const REGRESSION_WORDS[REGRESSION_COUNT]; /* as in "a new leak" */
 Phrase words_revision(const char *revision);                 /* a hash is shortened */
+void words_absence(Text *out, const Run *run); /* why its scenario is missing, and the remedy */
 /* "Worse since 30c42dd; last good 70abdb1. It is a new leak: ..." */
 void words_regression(Text *out, const Run *run, const Standing *standing);
 void words_standing(Text *out,

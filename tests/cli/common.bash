@@ -12,6 +12,9 @@ setup() {
     cd "$WORK" || return
     export SOAK_CACHE="$WORK/a cache"
     unset SOAK_DB SOAK_PATIENCE MAKEFLAGS MAKELEVEL MFLAGS
+    # The branch and the pull request of the CI job that runs these tests are not the tests' own.
+    unset "${!GITHUB_@}" "${!CI_@}" "${!GIT_@}" "${!BUILDKITE_@}" "${!CIRCLE_@}" "${!BUILD_SOURCE@}" BRANCH_NAME
+    unset "${!CHANGE_@}" "${!ghprb@}" "${!SYSTEM_PULLREQUEST_@}" "${!BITBUCKET_@}"
 }
 
 teardown() {

@@ -11,8 +11,6 @@ night() {
     judged soak import app.csv "${@:2}"
 }
 
-without_ci() { unset "${!GITHUB_@}" "${!CI_@}" "${!GIT_@}" "${!BUILDKITE_@}" "${!CIRCLE_@}" "${!BUILD_@}" BRANCH_NAME; }
-
 @test "of eight nights of six services, the four regressions are listed, and no other" {
     for n in 1 2 3 4 5 6 7 8; do
         late=$((n >= 6))
@@ -92,13 +90,13 @@ without_ci() { unset "${!GITHUB_@}" "${!CI_@}" "${!GIT_@}" "${!BUILDKITE_@}" "${
     shows '.runs[0].change == "worse"'
 }
 
-@test "history is that of the branch, else of all, and of the same system and device" {
+@test "history is that of the branch, else of the default branch, and of the same system and device" {
     night 40 --tag branch=main
     shows '.runs[0] | .change == "inconclusive" and (.history | contains("no baseline"))'
     night 90 --tag branch=big
     shows '.runs[0].change == "worse"'
     night 90 --tag branch=big
-    shows '.runs[0].change == "same"'
+    shows '.runs[0].change == "worse"'
     night 40 --tag branch=main
     shows '.runs[0].change == "same"'
 
@@ -114,7 +112,6 @@ without_ci() { unset "${!GITHUB_@}" "${!CI_@}" "${!GIT_@}" "${!BUILDKITE_@}" "${
 
 @test "the revision comes from a tag, else the CI's variables, else git" {
     command -v git || skip "needs git"
-    without_ci
     judged soak watch -- true
     shows '.runs[0] | .revision == null and .branch == null'
     git init -q -b trunk project

@@ -80,7 +80,7 @@ night() {
     trace app.csv 'i == 54321 ? 1900 : 100' 20000
     trace leak.csv '100 + t'
     exits 1 soak import app.csv leak.csv leak.csv
-    exits 0 soak report --out report
+    exits 0 soak report 2 3 4 --out report
     says report/index.html "2 of 3 need attention"
     [ "$(grep -o '<h2>[a-z]*' report/index.html | xargs)" = "<h2>leak <h2>app" ]
     says report/index.html "peak over past runs"

@@ -62,7 +62,7 @@ live() {
     eventually serves metrics 'soak_run_info{name="shop",'
     says body 'ended="interrupted"'
     lacks body soak_live_
-    eventually serves_no '' shop
+    serves '' shop
 }
 
 @test "two runs of one name give one series, and a killed recorder's run is lost" {
@@ -99,6 +99,21 @@ live() {
     rm soak.db*
     night other 100
     eventually metric 'soak_run_id{name="other"} 1'
+}
+
+@test "the page has every scenario of its branch, and the metrics leave pull requests out" {
+    night orders 100 --tag branch=main
+    night search 100 --tag branch=main
+    night proposed 100 --tag branch=topic --baseline main
+    serve
+    serves '' orders
+    says body search
+    lacks body proposed
+    serves metrics 'branch="main"'
+    lacks body proposed
+    serve --branch topic
+    serves '' proposed
+    lacks body orders
 }
 
 @test "users' text stays text, and promtool passes the metrics" {

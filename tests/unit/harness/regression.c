@@ -1,5 +1,6 @@
 #include "harness/history/regression.h"
 #include "base/random.h"
+#include "harness/history/tracks.h"
 #include "tests/unit/test.h"
 
 enum { NIGHTS = 31, TRIALS = 200 };
@@ -19,19 +20,33 @@ static Run stable_at(double mib, int64_t id)
     return run;
 }
 
+/* Judges each night in turn, and counts the worse ones. Returns the last night's standing. */
+static Standing judge_nights(const double *levels, size_t count, size_t *worse)
+{
+    Run *runs = memory_new(count, sizeof *runs);
+    Tracks tracks = {&(Strings){0}};
+    RegressionMemo memo = {0};
+    Standing standing = {0};
+    for (size_t i = 0; i < count; i++) {
+        runs[i] = stable_at(levels[i], (int64_t)i + 1);
+        const char *borrowed_from;
+        const Window window = tracks_window(&tracks, &runs[i], &borrowed_from);
+        const Comparison comparison = regression_find(&window, &runs[i], &memo);
+        free(comparison.differences);
+        standing = comparison.standing;
+        *worse += standing.change == CHANGE_WORSE;
+        tracks_add(&tracks, &runs[i], &standing);
+    }
+    tracks_clear(&tracks);
+    regression_memo_free(&memo);
+    runs_free(&(Runs){runs, count});
+    return standing;
+}
+
 static Standing standing_of(const double *levels, size_t count)
 {
-    Run runs[NIGHTS];
-    const Run *earlier[NIGHTS];
-    for (size_t i = 0; i < count; i++)
-        runs[i] = stable_at(levels[i], (int64_t)i + 1), earlier[i] = &runs[i];
-    RegressionMemo memo = {0};
-    const Comparison comparison = regression_find(earlier, count - 1, &runs[count - 1], &memo);
-    free(comparison.differences);
-    regression_memo_free(&memo);
-    for (size_t i = 0; i < count; i++)
-        run_free(&runs[i]);
-    return comparison.standing;
+    size_t worse = 0;
+    return judge_nights(levels, count, &worse);
 }
 
 /* Nearly normal, with a deviation of 1. */
@@ -142,4 +157,47 @@ TEST(a_program_with_two_levels_is_worse_only_above_both)
         assert_int_equal(standing_of(levels, NIGHTS).change, CHANGE_WORSE);
     }
     assert_in_range(worse, 0, TRIALS / 40);
+}
+
+TEST(of_forty_unchanged_nights_at_most_one_is_worse)
+{
+    uint64_t seed = 7;
+    int noisy_histories = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double levels[40];
+        size_t worse = 0;
+        for (size_t i = 0; i < COUNT_OF(levels); i++)
+            levels[i] = 100 + 2 * noise(&seed);
+        judge_nights(levels, COUNT_OF(levels), &worse);
+        noisy_histories += worse > 1;
+    }
+    assert_in_range(noisy_histories, 0, TRIALS / 100);
+}
+
+TEST(a_step_is_still_worse_and_dated_after_200_nights)
+{
+    double levels[210];
+    size_t worse = 0;
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        levels[i] = i < 10 ? 100 : 130;
+    const Standing standing = judge_nights(levels, COUNT_OF(levels), &worse);
+    assert_int_equal(worse, 200);
+    assert_int_equal(standing.last_good.id, 10);
+    assert_int_equal(standing.nights, 200);
+}
+
+TEST(a_creep_that_stops_does_not_become_the_baseline)
+{
+    double levels[150];
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        levels[i] = 100 + 2 * (double)MIN_OF(i, (size_t)20);
+    assert_int_equal(standing_of(levels, COUNT_OF(levels)).change, CHANGE_WORSE);
+}
+
+TEST(worse_nights_are_no_baseline_after_a_good_one)
+{
+    const double reverted[] = {100, 100, 130, 130, 130, 130, 100, 130};
+    assert_int_equal(standing_of(reverted, 8).first_worse.id, 8);
+    const double rejected[] = {100, 300, 100, 300, 100, 300, 100, 300};
+    assert_int_equal(standing_of(rejected, 8).first_worse.id, 8);
 }

@@ -1,0 +1,12 @@
+/* The branches of a database's runs. */
+#pragma once
+
+#include "harness/store/store.h"
+
+/* Those that a CI service called its default; else main, master and trunk; else the branch with
+ * the most runs. A pull request's runs do not count. */
+bool store_list_default_branches(Store *store, Strings *branches, Error *error);
+
+/* The run that was added last with this branch and baseline; else the last of all; else 0. */
+bool store_find_last_added(Store *store, const char *branch, const char *baseline, int64_t *id,
+                           Error *error);
