@@ -57,7 +57,8 @@ Outcome run_outcome(const Run *run)
     const Outcome expected = outcome_as_expected(run);
     if (budgets == BUDGET_BROKEN || (run->plan.must_not_worsen && run_is_worse(run)))
         return MAX_OF(expected, OUTCOME_UNEXPECTED);
-    return MAX_OF(expected, budgets == BUDGET_IN_DOUBT || run->absence ? OUTCOME_UNDECIDED : OUTCOME_HELD);
+    return MAX_OF(expected,
+                  budgets == BUDGET_IN_DOUBT || run->absence ? OUTCOME_UNDECIDED : OUTCOME_HELD);
 }
 
 bool run_can_be_baseline(const Run *run)

@@ -48,10 +48,10 @@ typedef struct {
 typedef struct {
     bool is_known; /* its history has been looked at */
     Change change;
-    const char *doubt;   /* why that is unknown; a constant */
-    size_t earlier_runs; /* that could be its baseline */
+    const char *doubt;      /* why that is unknown; a constant */
+    size_t earlier_runs;    /* that could be its baseline */
     char borrowed_from[65]; /* the branch that those are of, if it has no history of its own */
-    bool newly_grows;    /* and its baseline did not, so it is no baseline, even if not worse */
+    bool newly_grows;       /* and its baseline did not, so it is no baseline, even if not worse */
 
     /* These are set if it is worse. A creep goes on from `last_good`. */
     Regression regression;

@@ -35,11 +35,12 @@ extern const Command COMMANDS[]; /* ends with a NULL name */
 
 CommandFunction command_list, command_run, command_runs, command_show, command_compare,
     command_upload, command_merge, command_prune, command_call, command_watch, command_doctor,
-    command_check, command_import, command_export, command_report, command_accept, command_serve, command_retire;
+    command_check, command_import, command_export, command_report, command_accept, command_serve,
+    command_retire;
 
 #define HELP_RUN                                                                                   \
     "RUN is an id, a UUID, or a NAME or NAME/VARIANT for its latest run. With none, it is\n"       \
-    "what the latest run, watch, import or merge added. For report and compare, it is then\n" \
+    "what the latest run, watch, import or merge added. For report and compare, it is then\n"      \
     "the latest run of every scenario.\n"
 #define HELP_EXIT_CODES                                                                            \
     "0 as expected, 1 not as expected, 2 bad usage or input, 3 the workload failed,\n"             \

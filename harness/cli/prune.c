@@ -63,7 +63,8 @@ bool command_prune(const Options *options, Result *result)
                 kept.pending);
     if (ok && kept.baselines)
         fprintf(stderr,
-                "soak: kept %zu that a regression is held against. They go once it is fixed or accepted.\n",
+                "soak: kept %zu that a regression is held against. They go once it is fixed or "
+                "accepted.\n",
                 kept.baselines);
     runs_free(&runs);
     free(to_delete.items);

@@ -50,17 +50,22 @@ static bool load_branch(const Options *options, Store *store, bool with_samples,
 {
     return current_load(store, (Scope){options->branch}, with_samples, runs, error) &&
            (runs->count ||
-            error_input(error, "%s has no run of the branch '%s'. 'soak runs --json' has each run's branch.",
-                        options->db, options->branch));
+            error_input(
+                error,
+                "%s has no run of the branch '%s'. 'soak runs --json' has each run's branch.",
+                options->db, options->branch));
 }
 
 /* Someone who has just run a side branch may well take the default branch's runs for those. */
 static void warn_if_left_out(const Run *last, const Runs *runs)
 {
     for (const Run *run = runs->items; run < runs->items + runs->count; run++)
-        if (string_equal(run_branch(run), run_branch(last)) && string_equal(run_baseline(run), run_baseline(last)))
+        if (string_equal(run_branch(run), run_branch(last)) &&
+            string_equal(run_baseline(run), run_baseline(last)))
             return;
-    fprintf(stderr, "soak: this covers the default branch, so run %lld is left out. Name it, or give --branch.\n",
+    fprintf(stderr,
+            "soak: this covers the default branch, so run %lld is left out. Name it, or give "
+            "--branch.\n",
             (long long)last->id);
 }
 
@@ -77,8 +82,9 @@ static bool load_current(const Options *options, Store *store, bool with_samples
     const Scope own = {run_branch(&last), run_baseline(&last)};
     ok = ok && current_load(store, is_own_branch ? own : (Scope){0}, with_samples, runs, error) &&
          (runs->count ||
-          error_input(error, id ? "every scenario in %s is retired. Name a run; 'soak runs' lists them."
-                                : "%s holds no runs. Make one: soak run handle-wrap --quick",
+          error_input(error,
+                      id ? "every scenario in %s is retired. Name a run; 'soak runs' lists them."
+                         : "%s holds no runs. Make one: soak run handle-wrap --quick",
                       options->db));
     if (ok && !is_own_branch && (own.branch || own.baseline))
         warn_if_left_out(&last, runs);
@@ -94,7 +100,7 @@ bool stored_load_covered(const Options *options, Store *store, bool with_samples
         return error_input(error, "name runs or give --branch, but not both.");
     const bool ok = (options->operands.count ? load_selected
                      : options->branch       ? load_branch
-                                             : load_current)(options, store, with_samples, runs, error);
+                                       : load_current)(options, store, with_samples, runs, error);
     adopt_own_code(options, runs);
     for (size_t i = 0; options->baseline && i < runs->count; i++)
         pairs_set(&runs->items[i].lineage, LINEAGE_BASELINE, options->baseline);

@@ -80,6 +80,17 @@ static bool stands_above(const Run *run, const Finding *finding, const Finding *
     return finding->level - grown > other->peak + noise;
 }
 
+/* Whether it only climbs towards the level that the other climbed to and stayed at, as a cache
+ * does that was full by the end of one run and not of the next. */
+static bool is_still_filling(const Run *run, const Finding *finding, const Finding *full)
+{
+    const double allowance = LEVEL_SHARE * full->peak;
+    const double grown =
+        finding->per_second * (run->recording.seconds - fmax(finding->onset_second, 0));
+    return full->verdict == VERDICT_STABLE && finding->peak <= full->peak + allowance &&
+           grown > 2 * allowance && full->first < full->level - grown / 2;
+}
+
 static void compare_series(Comparison *comparison, const Series *former, const Series *series)
 {
     const Finding *a = run_finding(comparison->base, former),
@@ -95,6 +106,9 @@ static void compare_series(Comparison *comparison, const Series *former, const S
         {0, ASPECT_PEAK, false, a->peak, b->peak,
          fmax(PEAK_SHARE * a->peak + fmax(a->peak - a->level, 0) / 2, 2 * least), CHANGE_SAME},
     };
+    if (differences[ASPECT_RATE].change == CHANGE_WORSE && series->role != ROLE_DRAINS &&
+        is_still_filling(comparison->run, b, a))
+        differences[ASPECT_RATE].change = CHANGE_UNKNOWN;
     const double latitude = comparison->run->analysis.verdict == VERDICT_INCONCLUSIVE
                                 ? UNSETTLED_LATITUDE
                             : series->id == SERIES_COMMIT ? COMMIT_LATITUDE
@@ -147,7 +161,8 @@ static const char *doubt_about(const Comparison *comparison)
     if (newly_grows(comparison))
         return comparison->base->analysis.verdict == VERDICT_INCONCLUSIVE
                    ? "the baseline was inconclusive, so it may or may not have grown as well"
-                   : "it grows and the baseline did not, but that does not rule this rate out";
+                   : "it grows, unlike the baseline, but too slowly or not far enough to be surely "
+                     "worse";
     if (stopped_before_onset(run, comparison->base))
         return "it stopped before the point where the baseline began to grow";
     if (comparison->standing.change == CHANGE_BETTER &&

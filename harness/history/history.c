@@ -16,8 +16,8 @@
 typedef struct {
     Run model;
     StoredNights nights;
-    Run **runs;      /* each NULL until it is needed. Once judged, it has its standing */
-    Tracks tracks;   /* of the nights before `replayed` */
+    Run **runs;    /* each NULL until it is needed. Once judged, it has its standing */
+    Tracks tracks; /* of the nights before `replayed` */
     size_t replayed;
     RegressionMemo memo;
 } Timeline;

@@ -14,7 +14,8 @@ void history_close(History *history);
 bool history_compare(History *history, const Run *run, Comparison *comparison, Error *error);
 
 /* Whether a regression that went on after a Unix time would pass without this run. */
-bool history_depends_on(History *history, const Run *run, double after, bool *depends, Error *error);
+bool history_depends_on(History *history, const Run *run, double after, bool *depends,
+                        Error *error);
 
 /* Gives each run its standing. */
 bool history_assess(Store *store, Runs *runs, Error *error);

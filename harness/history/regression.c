@@ -18,8 +18,10 @@ static const double CHANCE_SHARE = 0.4;
 static const double ONSET_SHARE = 0.1;
 /* A creep must be this many times the usual difference between two nights in a row. */
 static const double CREEP_SCATTERS = 3.5;
-/* A run must be outside the range of the good nights, by this share of that range. */
-static const double RANGE_SHARE = 0.35;
+/* A run must be outside the range of the good nights, by a share of that range. Few nights show
+ * less of what chance does, so the second figure, divided by their number, is added to the share.
+ */
+static const double RANGE_SHARE = 0.35, FEW_NIGHTS_SHARE = 6;
 /* Nights that change sides no more often than this show a fix or a past regression, not chance. */
 enum { MOST_REAL_CHANGES = 2 };
 /* Worse nights show what chance does once they have come and gone this often, and only if they
@@ -83,7 +85,8 @@ static size_t typical_before(const Nights *nights, size_t end)
     for (size_t i = 0; i < count; i++) {
         int balance = 0;
         for (size_t j = 0; j < count; j++)
-            balance += is_worse(nights, recent[j], recent[i]) - is_worse(nights, recent[i], recent[j]);
+            balance +=
+                is_worse(nights, recent[j], recent[i]) - is_worse(nights, recent[i], recent[j]);
         if (abs(balance) < least)
             least = abs(balance), typical = recent[i];
     }
@@ -173,7 +176,8 @@ static double step_noise(const Nights *nights, size_t end, const Difference *d)
     const double edge = extreme_of(good.values + first, good.count - first, sign);
     const double range = fabs(edge - extreme_of(good.values + first, good.count - first, -sign));
     free((double *)good.values);
-    return sign * (edge - d->base) + fmax(RANGE_SHARE * range, d->noise / 2);
+    const double share = RANGE_SHARE + FEW_NIGHTS_SHARE / (double)(good.count - first);
+    return sign * (edge - d->base) + fmax(share * range, d->noise / 2);
 }
 
 /* The same, for a rise over all the nights. */

@@ -42,8 +42,8 @@ static const Track *find_lender(const Tracks *tracks, const Run *run)
     for (const Track *track = tracks->items; track < tracks->items + tracks->count; track++) {
         const Kinship kinship = kinship_of(tracks, track, run),
                       best = kinship_of(tracks, lender, run);
-        if (kinship > best || (lender && kinship == best &&
-                               run_date(latest_of(track)) > run_date(latest_of(lender))))
+        if (kinship > best ||
+            (lender && kinship == best && run_date(latest_of(track)) > run_date(latest_of(lender))))
             lender = track;
     }
     return lender;

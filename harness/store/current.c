@@ -117,12 +117,13 @@ static bool survey_runs(Survey *survey, Error *error)
 
 static bool survey_suites(Survey *survey, Error *error)
 {
-    sqlite3_stmt *row = sql_query(
-        survey->store,
-        "SELECT id, plan.value, nullif(substr(plan.key, length(plan.value) + 2), ''), "
-        LINEAGE_COLUMNS ", " SQL_WHEN " FROM runs CROSS JOIN facts AS plan ON plan.run = id AND plan.kind = 'suite' "
-        "ORDER BY 6, id, plan.position",
-        "");
+    sqlite3_stmt *row =
+        sql_query(survey->store,
+                  "SELECT id, plan.value, nullif(substr(plan.key, length(plan.value) + 2), "
+                  "''), " LINEAGE_COLUMNS ", " SQL_WHEN
+                  " FROM runs CROSS JOIN facts AS plan ON plan.run = id AND plan.kind = 'suite' "
+                  "ORDER BY 6, id, plan.position",
+                  "");
     while (sql_row(survey->store, row)) {
         ScenarioState *scenario = is_in_scope(survey, row) ? scenario_of(survey, row) : NULL;
         if (scenario && scenario->began < sql_number(row, WHEN))
@@ -211,7 +212,8 @@ bool current_load(Store *store, Scope scope, bool with_samples, Runs *runs, Erro
     Run last = run_empty();
     const bool ok = store_find_last_added(store, NULL, NULL, &id, error) &&
                     (!id || store_load_run(store, id, &last, error)) &&
-                    load_scope(store, (Scope){run_branch(&last), run_baseline(&last)}, with_samples, runs, error);
+                    load_scope(store, (Scope){run_branch(&last), run_baseline(&last)}, with_samples,
+                               runs, error);
     run_free(&last);
     return ok;
 }

@@ -8,7 +8,9 @@
 #include "harness/store/load_run.h"
 #include "harness/store/sql.h"
 
-#define SELECT_RUNS "SELECT id, name, variant, " SQL_WHEN ", ended = 'running', uuid, " SQL_LINEAGE(LINEAGE_BASELINE) " FROM runs "
+#define SELECT_RUNS                                                                                \
+    "SELECT id, name, variant, " SQL_WHEN                                                          \
+    ", ended = 'running', uuid, " SQL_LINEAGE(LINEAGE_BASELINE) " FROM runs "
 enum { ID, NAME, VARIANT, WHEN, IS_RUNNING, UUID, BASELINE };
 
 /* More than a run is compared with, since some are of other branches or were not judged. */
@@ -35,7 +37,8 @@ static LatestRun *kind_of(Latest *latest, const char *name, const char *variant)
     return &latest->items[latest->count - 1];
 }
 
-/* Tells whether the row's run is now the latest of its name and variant. A pull request's never is. */
+/* Tells whether the row's run is now the latest of its name and variant. A pull request's never is.
+ */
 static bool offer(Latest *latest, sqlite3_stmt *row)
 {
     if (sql_text(row, BASELINE))

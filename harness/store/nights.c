@@ -10,11 +10,11 @@
 
 bool store_list_nights(Store *store, const Run *run, StoredNights *nights, Error *error)
 {
-    sqlite3_stmt *row =
-        sql_query(store,
-                  "SELECT id, " SQL_BRANCH ", " MACHINE " FROM runs WHERE name = ? AND variant IS ? "
-                  "ORDER BY " SQL_WHEN ", id",
-                  "tt", run->plan.name, run->plan.variant);
+    sqlite3_stmt *row = sql_query(store,
+                                  "SELECT id, " SQL_BRANCH ", " MACHINE
+                                  " FROM runs WHERE name = ? AND variant IS ? "
+                                  "ORDER BY " SQL_WHEN ", id",
+                                  "tt", run->plan.name, run->plan.variant);
     while (sql_row(store, row)) {
         const char *system = sql_text(row, 2);
         APPEND(

@@ -12,7 +12,7 @@
 #define SQL_END "started + CASE WHEN untimed THEN 0 ELSE seconds END"
 
 /* Facts of the run whose `id` is in scope. A run of format 1 has its branch only as a tag. */
-#define SQL_FACT(kind, key) \
+#define SQL_FACT(kind, key)                                                                        \
     "(SELECT value FROM facts WHERE run = id AND kind = '" kind "' AND key = '" key "')"
 #define SQL_LINEAGE(key) SQL_FACT("lineage", key)
 #define SQL_BRANCH "coalesce(" SQL_LINEAGE(LINEAGE_BRANCH) ", " SQL_FACT("tag", "branch") ")"

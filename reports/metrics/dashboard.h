@@ -18,7 +18,7 @@ typedef struct {
 
 Gauges dashboard_gauges(const Run *run);    /* the known ones, by series; free the items */
 bool dashboard_has_gauge(const char *name); /* whether any run may */
-Pairs dashboard_labels(const Run *run);     /* name, variant, run, host, branch, commit and the tags */
+Pairs dashboard_labels(const Run *run); /* name, variant, run, host, branch, commit and the tags */
 /* Unix time of a moment in the run. A log's rows that share a time are kept apart by their tick. */
 int64_t dashboard_nanoseconds(const Run *run, double second, int64_t tick);
 

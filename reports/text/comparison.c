@@ -107,7 +107,8 @@ void comparison_write_suite(Text *out, const Comparison *comparisons, size_t cou
         worse += run_is_worse(comparisons[i].run);
         missing += comparisons[i].run->absence != ABSENCE_NONE;
     }
-    text_printf(out, "Worse than its history: %zu of %zu run%s.", worse, count, count > 1 ? "s" : "");
+    text_printf(out, "Worse than its history: %zu of %zu run%s.", worse, count,
+                count > 1 ? "s" : "");
     if (missing)
         text_printf(out, " Missing: %zu.", missing);
     text_add(out, "\n\n");

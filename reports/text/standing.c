@@ -94,7 +94,8 @@ void words_standing(Text *out, const Run *run)
     else
         text_printf(out, "It is %s its history of %zu run%s%s%s.",
                     standing->change == CHANGE_BETTER ? "better than" : "the same as",
-                    standing->earlier_runs, standing->earlier_runs > 1 ? "s" : "", *standing->borrowed_from ? " on " : "", standing->borrowed_from);
+                    standing->earlier_runs, standing->earlier_runs > 1 ? "s" : "",
+                    *standing->borrowed_from ? " on " : "", standing->borrowed_from);
 }
 
 static void add_budget(Text *out, const Run *run, const SeriesSettings *of, Aspect aspect)

@@ -78,6 +78,14 @@ night() {
     done
 }
 
+@test "a cache that is full by the end of some nights is never worse, but one that passes its level is" {
+    for n in $(seq 40); do SEED=$n trace "n$n.csv" "60 + 100 * (t < $((45 + n % 7 * 4)) ? t / $((45 + n % 7 * 4)) : 1) + rand() / 4" 60; done
+    exits 1 soak import n{1..40}.csv --name app --json
+    holds '(.runs | map(.verdict) | contains(["stable", "growth"])) and all(.runs[]; .change != "worse")'
+    night 1 '60 + 5 * t'
+    holds '.runs[0].regression == "new-leak"'
+}
+
 @test "prune keeps what a regression is held against, until that is accepted" {
     night 0 100
     night 1 300

@@ -74,8 +74,9 @@ typedef struct {
     X(_Py_TrueStruct)                                                                              \
     X(_Py_NoneStruct)                                                                              \
     X(PyType_Type)                                                                                 \
-    X(PyModule_Type) X(PyFunction_Type) X(PyCell_Type) X(PyFrame_Type) X(PyGen_Type)               \
-        X(PyCoro_Type) X(PyAsyncGen_Type) X(PySet_Type) X(PyFrozenSet_Type) X(_PyWeakref_RefType)  \
+    X(PyModule_Type)                                                                               \
+    X(PyFunction_Type) X(PyCell_Type) X(PyFrame_Type) X(PyGen_Type) X(PyCoro_Type)                 \
+        X(PyAsyncGen_Type) X(PySet_Type) X(PyFrozenSet_Type) X(_PyWeakref_RefType)                 \
             X(_PyWeakref_ProxyType) X(_PyWeakref_CallableProxyType)
 
 #define DECLARE_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);
