@@ -6,7 +6,7 @@ load servers
 # A leak of 0.5 MiB/s, in $1 seconds of samples, under an awkward name.
 a_run() {
     trace leak.csv '100 + t / 2' "${1:-120}"
-    soak import leak.csv --expect growth --name "$AWKWARD" --tag $'the tag=x\ny' --json >run.json
+    GITHUB_REF_NAME=main GITHUB_SHA=c0ffee soak import leak.csv --expect growth --name "$AWKWARD" --tag $'the tag=x\ny' --json >run.json
     holds '.runs[0].id > 0' run.json
 }
 
@@ -28,6 +28,7 @@ a_run() {
         "q=SELECT count(private), sum(private) FROM soak GROUP BY *; SELECT per_second FROM soak_finding WHERE \"series\" = 'private'"
     holds ".results[0].series[0].values[0][1:] == [20000, $(awk -F, '{ sum += $2 } END { printf "%.0f", sum }' leak.csv)]" answer
     holds '.results[1].series[0].values[0][1] | near(524288; 0.001)' answer
+    holds '.results[0].series[0].tags | .branch == "main" and .tag_commit == "c0ffee"' answer
     holds '.results[0].series[0].tags["the tag"] == "x\ufffdy"' answer
     [ "$(jq -r '.results[0].series[0].tags.name' answer)" = "$AWKWARD" ]
 }
@@ -63,6 +64,7 @@ a_run() {
     exits 0 soak upload 1 2 --to "pushgateway=http://$address/metrics/job/soak"
     get "http://$address/api/v1/metrics"
     holds '.data | length == 2 and all(.[].soak_finding_per_second.metrics[] | select(.labels.series == "private").value | tonumber; near(524288; 0.001))' answer
+    holds '[.data[] | .soak_run_info, .soak_run_started | .metrics[0].labels | select(.branch == "main").commit] == ["c0ffee", null]' answer
     [ "$(jq -r '.data[].soak_run_info.metrics[0].labels | select(.the_tag == "x\ny").name' answer)" = "$AWKWARD" ]
 }
 
