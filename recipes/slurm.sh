@@ -50,6 +50,7 @@ merge_shards() {
         [ -z "${SOAK_WEBHOOK_URL:-}" ] || soak upload --to webhook
     fi
     [ ${#finished[@]} = "$count" ] || { echo "only ${#finished[@]} of $count shards finished" >&2 && exit 4; }
+    [ "$checked" = 0 ] || [ "$compared" != 125 ] || compared=0 # a missing scenario hides no failure
     exit $((compared && checked != 4 ? compared : checked))
 }
 
