@@ -1,4 +1,5 @@
 // Functions for `soak call`. Those named leak_* leak, and the rest do not.
+/* global AbortController, clearTimeout, Event, EventTarget, queueMicrotask, structuredClone, TextDecoder, TextEncoder, URL */
 import assert from 'node:assert';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import crypto from 'node:crypto';

@@ -23,25 +23,25 @@ END
 @test "a running Python gives its holder, and not a cache that only replaces its entries" {
     needs_python && write_leak
     running leak "$PYTHON" leak.py
-    visit plain $PID --duration 1s
+    visit plain "$PID" --duration 1s
     lacks "/proc/$PID/maps" soak
-    visit sites $PID --sites --duration 7s
+    visit sites "$PID" --sites --duration 7s
     says sites.err 'pauses it for a few milliseconds'
     holds '.runs[0] | .verdict == "growth" and .unseen == [] and .holders[0].path == ["module __main__", "audit"] and
         ([.holders[].path[-1]] | index("latest") | not) and ([.sites[] | .frames[.lead].line] | index(6))' sites.json
-    eventually not has_thread $PID soak
+    eventually not has_thread "$PID" soak
     diff - leak.log <<<ready
 }
 
 @test "after kill -9 nothing of soak's runs in a Python or is left on disk, and a second visit works" {
     needs_python && write_leak
     running leak "$PYTHON" leak.py
-    killed_visit $PID has_table $PID
+    killed_visit "$PID" has_table "$PID"
     folder=$(grep -o '.*/\.soak-[^/]*' table)
-    eventually not has_thread $PID soak
+    eventually not has_thread "$PID" soak
     eventually test ! -e "$folder"
-    not has_table $PID
-    visit again $PID --heap --duration 4s --extend 20s
+    not has_table "$PID"
+    visit again "$PID" --heap --duration 4s --extend 20s
     holds '.runs[0] | .series.live_heap_bytes.verdict == "growth" and .unseen == []' again.json
     [ "$(grep -c 'r-xp.*soak-sites' "/proc/$PID/maps")" = 1 ]
     diff - leak.log <<<ready
@@ -50,7 +50,7 @@ END
 @test "a Python that only waits is entered, and its wait goes on" {
     needs_python
     running wait "$PYTHON" -c 'import signal; print("ready", flush=True); signal.pause(); print("woke")'
-    visit wait $PID --sites --duration 1s
+    visit wait "$PID" --sites --duration 1s
     holds '.runs[0].series.live_heap_bytes.last > 100000' wait.json
     diff - wait.log <<<ready
 }
@@ -60,7 +60,7 @@ END
     needs_python && write_leak
     running leak "$PYTHON" leak.py
     chmod 777 . && cp "$SOAK" ./soak
-    setpriv --reuid 65534 --regid 65534 --clear-groups ./soak watch --json --pid $PID --sites --duration 1s >out 2>err || true
+    setpriv --reuid 65534 --regid 65534 --clear-groups ./soak watch --json --pid "$PID" --sites --duration 1s >out 2>err || true
     says err 'it belongs to another user. Run soak as that user, or as root'
     holds '.runs[0].series.rss.last > 1e7'
 }
@@ -77,9 +77,9 @@ done
 END
     echo 'epoch 99999 queue 1' >job.log
     background bash -c 'sleep 1; exec bash job'
-    soak watch --json --pid $PID --log job.log --step-regex 'epoch (\d+)' --pattern 'queue (?<queue>\d+)' --duration 6s >out || true
+    soak watch --json --pid "$PID" --log job.log --step-regex 'epoch (\d+)' --pattern 'queue (?<queue>\d+)' --duration 6s >out || true
     holds '.runs[0] | .steps == 160 and .series.queue.last == 160000 and .series.queue.first > 100000'
-    exits 2 soak watch --pid $PID --log absent.log --step-regex 'epoch (\d+)'
+    exits 2 soak watch --pid "$PID" --log absent.log --step-regex 'epoch (\d+)'
     says err 'absent.log is not there'
 }
 
@@ -95,6 +95,6 @@ for n in range(30000):
     kept.append([str(n + i) for i in range(20)]), time.sleep(0.002)
 END
     running again "$PYTHON" again.py
-    visit again $PID --sites --duration 10s
+    visit again "$PID" --sites --duration 10s
     holds '.runs[0] | .series.live_heap_bytes.per_second > 0.6 * .series.private.per_second and .holders[0].path[-1] == "kept"' again.json
 }

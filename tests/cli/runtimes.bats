@@ -42,12 +42,12 @@ has_rate() { [ "$(rate_of "$1")" = "$2" ]; }
 @test "a running Go program has its profiler put back, even after kill -9" {
     build_go -o leaks
     running leak ./leaks heap
-    has_rate $PID 0 || skip "this Go keeps its profiler on"
-    killed_visit $PID has_rate $PID 8191
-    eventually has_rate $PID 0
-    visit sites $PID --sites --duration 10s
+    has_rate "$PID" 0 || skip "this Go keeps its profiler on"
+    killed_visit "$PID" has_rate "$PID" 8191
+    eventually has_rate "$PID" 0
+    visit sites "$PID" --sites --duration 10s
     holds '.runs[0].sites[0] | .frames[.lead].line == 13' sites.json
-    has_rate $PID 0
+    has_rate "$PID" 0
 }
 
 @test "Bun's live heap is read with no flag, and --sites names its holder" {

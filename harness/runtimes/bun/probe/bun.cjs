@@ -1,5 +1,6 @@
 // The probe for Bun. It is installed beside that for Node.js, whose preload.cjs starts it. Bun has
 // no way in for another thread, so a timer in the main one does all.
+/* global Bun */
 'use strict';
 
 const { Mailbox } = require('./snapshots.cjs');
