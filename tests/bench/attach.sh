@@ -73,7 +73,8 @@ endure() {
     sleep 3
     must "$1: folders left" "$(find /tmp -maxdepth 1 -name '.soak-*' -newer load.py | wc -l)" "==" 0
     goal "$1: CPU time for a request, against its twin" "$(python3 load.py compare "${ports[@]}" "${pids[@]}")" "<=" 1.03
-    kill "${pids[@]}" && wait "${pids[@]}" || true
+    kill "${pids[@]}"
+    wait "${pids[@]}" || true
 }
 
 ! command -v gunicorn >/dev/null || endure gunicorn gunicorn_on

@@ -18,7 +18,8 @@ killed_visit() {
     local target=$1
     background "$SOAK" watch --db killed.db --pid "$target" --sites --duration 60s >killed.out 2>&1
     eventually "${@:2}"
-    kill -9 "$PID" && wait "$PID" || true
+    kill -9 "$PID"
+    wait "$PID" || true
     PID=$target
 }
 
