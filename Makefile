@@ -60,7 +60,7 @@ $(BUILD)/scenarios/%: scenarios/%
 	@install -Dm$(if $(filter $<,$(UPSTREAM_SCRIPTS)),755,644) $< $@
 
 $(BUILD)/obj/harness/worker/main.o: $(wildcard harness/worker/*.lua)
-$(BUILD)/obj/reports/documents/page.o: reports/documents/page.css reports/documents/live.js
+$(BUILD)/obj/reports/documents/shell.o: reports/documents/page.css $(wildcard reports/documents/script/*.js)
 $(BUILD)/obj/reports/documents/template.o: reports/documents/page.html
 $(call objects,harness/runtimes/probe/*.c harness/runtimes/*/probe/*.c): TUNING = -fPIC -fvisibility=hidden
 $(BUILD)/obj/harness/runtimes/native/probe/hooks.o: TUNING += -fno-builtin

@@ -19,6 +19,8 @@ typedef struct {
 #define LINEAGE_REVISION "revision"
 #define LINEAGE_BRANCH "branch"
 #define LINEAGE_ACCEPTED "accepted"
+#define LINEAGE_SUBJECT "subject" /* which of a log's several processes or containers it is */
+#define LINEAGE_LOGGED "logged"   /* the date and time of a log's first reading */
 
 typedef struct {
     Run *items;

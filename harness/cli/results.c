@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "harness/cli/run_pages.h"
 #include "harness/cli/shared.h"
 #include "os/stream.h"
 #include "reports/documents/folder.h"
@@ -73,7 +74,8 @@ bool results_write_report(const Options *options, Runs *runs, const char *folder
     Error no_plots;
     Runs history = {0};
     stored_load_history(options, runs, &history);
-    const bool ok = report_write(runs, &history, folder, &no_plots, error);
+    const bool ok = run_pages_write(options, runs, &history, folder, error) &&
+                    report_write(runs, &history, folder, &no_plots, error);
     runs_free(&history);
     if (!ok)
         return false;

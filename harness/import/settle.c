@@ -69,7 +69,8 @@ static void add_moments(Run *run, const Part *part, size_t lead)
     }
 }
 
-static void add_run(const Log *log, Sheet *sheet, const Part *part, const char *name, Runs *runs)
+static void add_run(const Log *log, Sheet *sheet, const Part *part, const char *name,
+                    const char *subject, Runs *runs)
 {
     const Pass *pass = &log->pass;
     Run run = run_of_part(sheet, part);
@@ -84,6 +85,8 @@ static void add_run(const Log *log, Sheet *sheet, const Part *part, const char *
     if (part->moments)
         add_moments(&run, part, sheet_lead_column(sheet));
     run.plan.name = string_copy(name);
+    if (subject)
+        pairs_take(&run.lineage, LINEAGE_SUBJECT, string_clean(subject, strlen(subject)));
     run.recording.runtime = pass->tool ? pass->tool->runtime : run.recording.runtime;
     run_settle_time(pass, &run);
     pairs_take(&run.recording.notes, "read", log_account(log, sheet, &run));
@@ -103,10 +106,13 @@ static void add_runs(const Log *log, Sheet *sheet, const char *name, Runs *runs)
     const Pass *pass = &log->pass;
     Parts subjects = pass->exact || pass->is_by_series ? whole_of(sheet) : subjects_of(sheet);
     for (size_t i = 0; i < subjects.count; i++) {
+        const bool is_one_of_several = log->sheet_count > 1 || subjects.count > 1;
+        char *subject = string_copy(is_one_of_several ? subjects.items[i].label : NULL);
         Parts blocks = blocks_of(pass, sheet, &subjects.items[i]);
         for (size_t j = 0; j < blocks.count && runs->count <= IMPORT_MOST_RUNS; j++)
-            add_run(log, sheet, &blocks.items[j], name, runs);
+            add_run(log, sheet, &blocks.items[j], name, subject, runs);
         parts_free(&blocks);
+        free(subject);
     }
     parts_free(&subjects);
 }

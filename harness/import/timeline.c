@@ -1,5 +1,6 @@
 /* A run's clock and steps, from those that its rows had. */
 #include <math.h>
+#include <time.h>
 
 #include "base/memory.h"
 #include "harness/import/settle.h"
@@ -83,6 +84,19 @@ static void number_rows(Samples *samples)
                     : (double)row;
 }
 
+/* Outside the years 2001 to 2099, a clock is taken to count something other than Unix time. */
+static void record_date(Run *run, double start)
+{
+    if (!(start >= 978307200 && start < 4102444800.0))
+        return;
+    const time_t seconds = (time_t)start;
+    struct tm parts = {0};
+    char date[32];
+    gmtime_r(&seconds, &parts);
+    strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts);
+    pairs_set(&run->lineage, LINEAGE_LOGGED, date);
+}
+
 void run_settle_time(const Pass *pass, Run *run)
 {
     Samples *samples = &run->recording.samples;
@@ -92,6 +106,7 @@ void run_settle_time(const Pass *pass, Run *run)
     if (run->recording.untimed)
         number_rows(samples);
     const double start = samples->seconds[0];
+    record_date(run, start);
     const bool steps_stand_still =
         samples->count > 1 && !pass->exact &&
         samples_same(samples->steps[0], samples->steps[samples->count - 1]);

@@ -21,10 +21,11 @@ static const double SECONDS_TO_ASK = 10, SECONDS_TO_READ = 60;
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
 static const struct {
-    const char *path, *type;
+    const char *path, *type; /* a run's path goes on with UUID.html */
 } ROUTES[VIEW_COUNT] = {
     [VIEW_PAGE] = {"/", "text/html; charset=utf-8"},
     [VIEW_METRICS] = {"/metrics", "text/plain; version=0.0.4; charset=utf-8"},
+    [VIEW_RUN] = {"/runs/", "text/html; charset=utf-8"},
 };
 
 static const char *const HEADERS[][2] = {
@@ -51,7 +52,8 @@ static const Refusal WRONG_HOST = {MHD_HTTP_FORBIDDEN,
                                  "WWW-Authenticate", "Basic realm=\"soak\", charset=\"UTF-8\""},
                      WRONG_METHOD = {MHD_HTTP_METHOD_NOT_ALLOWED,
                                      "Only GET and HEAD are answered.\n", "Allow", "GET, HEAD"},
-                     NOT_FOUND = {MHD_HTTP_NOT_FOUND, "There are only / and /metrics.\n"};
+                     NOT_FOUND = {MHD_HTTP_NOT_FOUND,
+                                  "There are only /, /runs/UUID.html and /metrics.\n"};
 
 /* A view's latest answer. Its clients share it, and the last of them frees it. */
 typedef struct {
@@ -110,15 +112,19 @@ static void renew(Answer *answer, const char *type)
         text_printf(&body, "soak: %s\n", error.message);
     MHD_destroy_response(answer->response);
     answer->response = response_of(ok ? type : PLAIN_TEXT, text_string(&body));
-    answer->status = ok ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
+    answer->status = !ok                            ? MHD_HTTP_SERVICE_UNAVAILABLE
+                     : view_lacks_run(answer->view) ? MHD_HTTP_NOT_FOUND
+                                                    : MHD_HTTP_OK;
     text_free(&body);
 }
 
-static enum MHD_Result show(Server *server, struct MHD_Connection *connection, ViewKind kind)
+static enum MHD_Result show(Server *server, struct MHD_Connection *connection, ViewKind kind,
+                            const char *uuid)
 {
     Answer *answer = &server->answers[kind];
     deadlines_forget(server->deadlines, handle_of(connection)); /* this wait is not its fault */
     os_lock(answer->lock);
+    view_choose_run(answer->view, uuid);
     if (!answer->response || view_is_due(answer->view))
         renew(answer, ROUTES[kind].type);
     const enum MHD_Result result = MHD_queue_response(connection, answer->status, answer->response);
@@ -158,10 +164,16 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return refuse(connection, &NO_TOKEN);
     if (!string_equal(method, "GET") && !string_equal(method, "HEAD"))
         return refuse(connection, &WRONG_METHOD);
-    for (ViewKind kind = 0; kind < VIEW_COUNT; kind++)
+    for (ViewKind kind = 0; kind < VIEW_RUN; kind++)
         if (string_equal(path, ROUTES[kind].path))
-            return show(server, connection, kind);
-    return refuse(connection, &NOT_FOUND);
+            return show(server, connection, kind, NULL);
+    if (!string_starts(path, ROUTES[VIEW_RUN].path) || !string_ends(path, ".html"))
+        return refuse(connection, &NOT_FOUND);
+    const char *file = path + strlen(ROUTES[VIEW_RUN].path);
+    char *uuid = string_clean(file, strlen(file) - strlen(".html"));
+    const enum MHD_Result result = show(server, connection, VIEW_RUN, uuid);
+    free(uuid);
+    return result;
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **state,

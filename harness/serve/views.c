@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "harness/history/history.h"
 #include "harness/serve/metrics.h"
+#include "harness/serve/one_run.h"
+#include "harness/store/just_ended.h"
 #include "harness/store/load_run.h"
 #include "os/os.h"
 #include "reports/documents/page.h"
@@ -24,6 +26,9 @@ typedef struct {
 struct View {
     ViewKind kind;
     const char *db;
+    double opened; /* Unix time */
+    char *uuid;    /* of a VIEW_RUN */
+    bool has_run;
     Latest latest;
     Metrics metrics;
     Stamp stamp;
@@ -34,7 +39,7 @@ struct View {
 View *view_new(ViewKind kind, const char *db)
 {
     View *view = memory_new(1, sizeof *view);
-    *view = (View){kind, db, .rest_until = -INFINITY};
+    *view = (View){kind, db, os_unix_seconds(), .rest_until = -INFINITY};
     return view;
 }
 
@@ -42,7 +47,22 @@ void view_free(View *view)
 {
     latest_free(&view->latest);
     metrics_free(&view->metrics);
+    free(view->uuid);
     free(view);
+}
+
+void view_choose_run(View *view, const char *uuid)
+{
+    if (string_equal(view->uuid, uuid))
+        return;
+    string_replace(&view->uuid, uuid);
+    view->is_settled = false;
+    view->rest_until = -INFINITY;
+}
+
+bool view_lacks_run(const View *view)
+{
+    return view->kind == VIEW_RUN && !view->has_run;
 }
 
 static Stamp stamp_database(const char *db)
@@ -120,13 +140,31 @@ static bool select_shown(Store *store, const Latest *latest, RunIds *ids, Error 
     return ok;
 }
 
-static bool write_page(Store *store, const Latest *latest, Text *out, Error *error)
+/* A run that ends while the server is up stays to show its verdict, whatever began beside it. */
+static bool add_just_ended(Store *store, double since, RunIds *ids, Error *error)
+{
+    RunIds ended = {0};
+    const bool ok = store_list_just_ended(store, since, &ended, error);
+    for (size_t i = ended.count; i-- > 0;) {
+        if (has_id(ids, ended.items[i]))
+            continue;
+        /* In front, since the last run of a name and variant stands for it in the grid. */
+        for (size_t at = APPEND(ids->items, ids->count, 0); at > 0; at--)
+            ids->items[at] = ids->items[at - 1];
+        ids->items[0] = ended.items[i];
+    }
+    free(ended.items);
+    return ok;
+}
+
+static bool write_page(Store *store, const Latest *latest, double since, Text *out, Error *error)
 {
     RunIds ids = {0};
     Runs runs = {0}, nights = {0};
     const bool ok =
         !latest->highest_id ||
-        (select_shown(store, latest, &ids, error) && load_runs(store, &ids, true, &runs, error) &&
+        (select_shown(store, latest, &ids, error) && add_just_ended(store, since, &ids, error) &&
+         load_runs(store, &ids, true, &runs, error) &&
          history_load(store, &runs, HISTORY_NIGHTS_SHOWN, &nights, error));
     if (ok)
         page_write(out, &runs, &nights, true);
@@ -142,8 +180,10 @@ static bool write_from(View *view, Store *store, Text *out, Error *error)
         latest_free(&view->latest);
     else if (!latest_update(store, &view->latest, error))
         return false;
+    if (view->kind == VIEW_RUN)
+        return one_run_write(store, view->uuid, out, &view->has_run, error);
     return view->kind == VIEW_PAGE
-               ? write_page(store, &view->latest, out, error)
+               ? write_page(store, &view->latest, view->opened, out, error)
                : metrics_write(&view->metrics, store, &view->latest, out, error);
 }
 

@@ -15,7 +15,6 @@ enum {
     COLOURS = 6,
     WIDE_TIPS = 80,
     NARROW_TIPS = 30,
-    NIGHT_TIPS = 200,
     MOST_MARKS_IN_A_TIP = 3,
 };
 
@@ -26,10 +25,9 @@ typedef struct {
     long x, y;
 } Path;
 
-/* What is far off the scale is brought nearer, where it is still out of sight. */
 static long place_on(const Scale *scale, double value)
 {
-    return lround(SIDE * fmin(fmax(scale_share(scale, value), -9), 9));
+    return lround(SIDE * scale_share(scale, value));
 }
 
 /* `command` is 'm' to move, or 'l' to draw. */
@@ -68,20 +66,25 @@ static const char *kind_of(const Chart *chart)
     return chart->is_stacked ? "layer" : "curve";
 }
 
+/* A reading with a gap on both sides is a dot. */
 static void draw_curve(Text *out, const Chart *chart, const Canvas *canvas, size_t number)
 {
     const Curve *curve = &chart->curves[number];
-    Path path = {canvas};
-    for (size_t i = 0; i < curve->count; i++)
-        go_to(&path, i ? 'l' : 'm', (Point){curve->points[i].x, chart_height(chart, number, i)});
-    for (size_t i = curve->count; chart->is_stacked && i-- > 0;)
-        go_to(&path, 'l',
-              (Point){curve->points[i].x, chart_height(chart, number, i) - curve->points[i].y});
+    const Point *points = curve->points;
+    Path path = {canvas}, dots = {canvas};
+    for (size_t from = 0, to; from < curve->count; from = to) {
+        to = curve_stretch_end(curve, from);
+        for (size_t i = from; i < to; i++)
+            go_to(&path, i > from ? 'l' : 'm',
+                  (Point){points[i].x, chart_height(chart, number, i)});
+        for (size_t i = to; chart->is_stacked && i-- > from;)
+            go_to(&path, 'l', (Point){points[i].x, chart_height(chart, number, i) - points[i].y});
+        const Point first = {points[from].x, chart_height(chart, number, from)};
+        if (to == from + 1)
+            add_segment(&dots, first, first);
+    }
     finish(out, &path, look_of(kind_of(chart), number).text);
-    const bool is_dotted = !chart->is_stacked && (chart->axis == AXIS_DATES || curve->count < 3);
-    for (size_t i = 0; is_dotted && i < curve->count; i++)
-        add_segment(&path, curve->points[i], curve->points[i]);
-    finish(out, &path, look_of("dots", number).text);
+    finish(out, &dots, look_of("dots", number).text);
 }
 
 static const char *look_of_mark(const Mark *mark)
@@ -138,7 +141,7 @@ static void add_key(Text *out, const Chart *chart, const Canvas *canvas)
         FILL(out, "plot key", {"look", look_of("limit", i).text},
              {"label", canvas->lines[i].label});
     if (shows_start_up(chart, canvas))
-        FILL(out, "plot key", {"look", "start-up"}, {"label", "start-up, may go off the scale"});
+        FILL(out, "plot key", {"look", "start-up"}, {"label", "start-up"});
 }
 
 /* Returns the length of the longest. */
@@ -192,9 +195,7 @@ typedef struct {
 
 static void add_place(Text *tip, const Chart *chart, double x)
 {
-    if (chart->axis == AXIS_DATES)
-        text_add(tip, words_moment(x, MOMENT_WHOLE).text);
-    else if (chart->axis == AXIS_SECONDS)
+    if (chart->axis == AXIS_SECONDS)
         text_add(tip, units_time(x).text);
     else
         text_printf(tip, "%s %s", chart->axis == AXIS_ROWS ? "row" : chart->step_word,
@@ -214,9 +215,7 @@ static void add_reading(Text *tip, const Chart *chart, const Curve *curve, Band 
     text_printf(tip, "\n%s%s", units_amount(nearest->y, chart->unit).text,
                 chart->per ? chart->per : "");
     if (chart->curve_count > 1)
-        text_printf(tip, "  %.60s", curve->label);
-    if (curve->notes.count)
-        text_printf(tip, ", %s", curve->notes.items[nearest - curve->points]);
+        text_printf(tip, "  %s", curve->label);
 }
 
 static void add_tip(Text *out, const Chart *chart, const Scale *x, Band band)
@@ -251,7 +250,27 @@ static void add_tips(Text *out, const Chart *chart, const Scale *x, size_t count
     free(anchors);
 }
 
-void figure_write(Text *out, const Chart *chart, bool is_wide)
+/* Each past run is a link. */
+static void add_dots(Text *out, const Chart *chart, const Canvas *canvas, const char *root)
+{
+    for (size_t i = 0; i < chart->curve_count; i++) {
+        const Curve *curve = &chart->curves[i];
+        for (size_t j = 0; j < curve->count; j++) {
+            const Point point = curve->points[j];
+            char *tip = string_printf(
+                "%s, %s: %s%s%s%s", words_moment(point.x, MOMENT_WHOLE).text, curve->notes.items[j],
+                units_amount(point.y, chart->unit).text, chart->per ? chart->per : "",
+                chart->curve_count > 1 ? ", " : "", chart->curve_count > 1 ? curve->label : "");
+            FILL(out, "dot", {"colour", slot_count(i % COLOURS).text}, {"root", root},
+                 {"uuid", curve->runs.items[j]},
+                 {"x", slot_percent(scale_share(&canvas->x, point.x)).text},
+                 {"y", slot_percent(scale_share(&canvas->y, point.y)).text}, {"tip", tip});
+            free(tip);
+        }
+    }
+}
+
+void figure_write(Text *out, const Chart *chart, bool is_wide, const char *root)
 {
     Canvas canvas = canvas_of(chart, COLUMNS);
     Text key = {0}, paths = {0}, labels = {0}, tips = {0};
@@ -260,13 +279,14 @@ void figure_write(Text *out, const Chart *chart, bool is_wide)
     add_ticks(&labels, "x tick", &canvas.x);
     const size_t digits = add_ticks(&labels, "y tick", &canvas.y);
     add_flags(&labels, &canvas);
-    add_tips(&tips, chart, &canvas.x,
-             chart->axis == AXIS_DATES ? NIGHT_TIPS
-             : is_wide                 ? WIDE_TIPS
-                                       : NARROW_TIPS);
-    FILL(out, "plot", {"title", chart->title}, {"unit", canvas.y.label.text},
-         {"key", .markup = &key}, {"lanes", slot_count(canvas.lane_count).text},
-         {"digits", slot_count(digits).text}, {"paths", .markup = &paths},
-         {"labels", .markup = &labels}, {"tips", .markup = &tips}, {"axis", canvas.x.label.text});
+    if (chart->axis == AXIS_DATES)
+        add_dots(&tips, chart, &canvas, root);
+    else
+        add_tips(&tips, chart, &canvas.x, is_wide ? WIDE_TIPS : NARROW_TIPS);
+    FILL(out, "plot", {"readings", chart->axis == AXIS_DATES ? "past" : "tips"},
+         {"title", chart->title}, {"unit", canvas.y.label.text}, {"key", .markup = &key},
+         {"lanes", slot_count(canvas.lane_count).text}, {"digits", slot_count(digits).text},
+         {"paths", .markup = &paths}, {"labels", .markup = &labels}, {"tips", .markup = &tips},
+         {"axis", canvas.x.label.text});
     canvas_free(&canvas);
 }

@@ -4,4 +4,5 @@
 
 #include "reports/plot/chart.h"
 
-void figure_write(Text *out, const Chart *chart, bool is_wide);
+/* `root` leads from the page to the report's folder, for the links of past runs. */
+void figure_write(Text *out, const Chart *chart, bool is_wide, const char *root);

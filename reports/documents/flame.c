@@ -143,8 +143,8 @@ static void draw_box(Text *out, const Drawing *drawing, const Box *box)
     write_label(&name, &rest, box);
     char *tip = tip_of(drawing, box);
     FILL(out, "frame", {"look", LOOK_CLASSES[box->look]}, {"row", slot_count(box->row).text},
-         {"left", slot_percent(box->taken / whole).text},
-         {"width", slot_percent(box->rate / whole).text}, {"tip", tip}, {"name", name.data},
+         {"left", slot_share(box->taken / whole).text},
+         {"width", slot_share(box->rate / whole).text}, {"tip", tip}, {"name", name.data},
          {"rest", rest.data});
     free(tip);
     text_free(&name);

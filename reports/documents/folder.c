@@ -9,6 +9,7 @@
 #include "os/file.h"
 #include "reports/documents/json.h"
 #include "reports/documents/report.h"
+#include "reports/documents/shell.h"
 #include "reports/plot/plot.h"
 #include "reports/text/words.h"
 
@@ -42,6 +43,57 @@ static bool save(const char *folder, const char *name, const char *suffix, const
                     error_system(error, "cannot write %s: %s. 'soak report' can make it again.",
                                  path, strerror(errno));
     free(path);
+    return ok;
+}
+
+/* A merged database may hold any text as a UUID, and that must name no other file. */
+static size_t uuid_length(const char *name)
+{
+    return strspn(name, "0123456789abcdef-");
+}
+
+bool report_write_run(const RunPage *content, const char *folder, Error *error)
+{
+    const char *uuid = content->run->uuid;
+    if (uuid[uuid_length(uuid)])
+        return true;
+    char *runs = string_printf("%s/runs", folder);
+    Text page = {0};
+    run_page_write(&page, content, false);
+    const bool ok = (os_file_facts(runs).kind == OS_FOLDER || report_prepare_folder(runs, error)) &&
+                    save(runs, uuid, ".html", &page, error);
+    text_free(&page);
+    free(runs);
+    return ok;
+}
+
+/* A page that is opened as a file may load a script, but cannot ask whether a file is there. */
+static void write_list(Text *out, const char *runs)
+{
+    Strings names = {0};
+    os_folder_list(runs, &names);
+    text_add(out, "document.documentElement.dataset.runs = `\n");
+    for (size_t i = 0; i < names.count; i++)
+        if (string_equal(names.items[i] + uuid_length(names.items[i]), ".html"))
+            text_printf(out, "%s\n", names.items[i]);
+    text_add(out, "`;\n");
+    strings_free(&names);
+}
+
+bool report_finish_runs(const char *folder, Error *error)
+{
+    char *runs = string_printf("%s/runs", folder);
+    Text style = {0}, script = {0}, list = {0};
+    shell_add_style(&style);
+    shell_add_script(&script);
+    write_list(&list, runs);
+    const bool ok =
+        report_prepare_folder(runs, error) && save(runs, "page", ".css", &style, error) &&
+        save(runs, "page", ".js", &script, error) && save(runs, "list", ".js", &list, error);
+    text_free(&style);
+    text_free(&script);
+    text_free(&list);
+    free(runs);
     return ok;
 }
 

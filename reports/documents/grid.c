@@ -99,11 +99,15 @@ static void add_cell(Text *out, Cell cell)
         return;
     }
     Text tip = {0};
+    const char *logged = pairs_get(&cell.worst->lineage, LINEAGE_LOGGED);
+    if (logged)
+        text_printf(&tip, "A log of %s, imported ", logged);
     text_printf(&tip, "%s, ", words_moment(run_date(cell.worst), MOMENT_WHOLE).text);
     words_night(&tip, cell.worst);
     if (cell.runs > 1)
         text_printf(&tip, ". The worst of %zu runs that day", cell.runs);
-    FILL(out, "night", {"tone", TONES[tone_of(cell.worst)].look}, {"tip", tip.data});
+    FILL(out, "night", {"tone", TONES[tone_of(cell.worst)].look}, {"uuid", cell.worst->uuid},
+         {"tip", tip.data});
     text_free(&tip);
 }
 
@@ -126,7 +130,8 @@ static void add_row(Text *out, const Columns *columns, const Runs *nights, const
             is_used[tone_of(cells[i].worst)] = true;
     }
     char *title = words_of(words_title, run);
-    FILL(out, "grid row", {"uuid", run->uuid}, {"title", title}, {"cells", .markup = &row});
+    FILL(out, "grid row", {"uuid", run->uuid}, {"id", slot_id(title).text}, {"title", title},
+         {"cells", .markup = &row});
     free(title);
 }
 

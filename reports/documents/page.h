@@ -1,4 +1,4 @@
-/* The report as one HTML page, with nothing to fetch. docs/page.md describes it. */
+/* The report's first page, which needs no other file. docs/page.md describes it. */
 #pragma once
 
 #include "base/record/run.h"

@@ -1,6 +1,7 @@
 #include "reports/documents/template.h"
 
 #include <assert.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -44,10 +45,32 @@ void template_fill(Text *out, const char *part, const Slot *slots)
             text_free(slots->markup);
 }
 
+const char *slot_open(bool is_open)
+{
+    return is_open ? " open" : "";
+}
+
+Phrase slot_id(const char *name)
+{
+    uint64_t hash = 0xCBF29CE484222325U; /* FNV-1a */
+    for (const char *c = name; *c; c++)
+        hash = (hash ^ (unsigned char)*c) * 0x100000001B3U;
+    Phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%016llx", (unsigned long long)hash);
+    return phrase;
+}
+
 Phrase slot_count(size_t count)
 {
     Phrase phrase;
     snprintf(phrase.text, sizeof phrase.text, "%zu", count);
+    return phrase;
+}
+
+Phrase slot_share(double share)
+{
+    Phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.6f", share);
     return phrase;
 }
 

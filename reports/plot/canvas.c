@@ -8,8 +8,6 @@
 #include "reports/text/words.h"
 
 enum { X_TICKS = 7, Y_TICKS = 6, MOST_TALL_MARKS = 16, DAY = 86400 };
-/* A program's first moments are often a far larger rise than its leak. */
-static const double FIRST_MOMENTS_SHARE = 0.04;
 /* A line at more than this many times the peak would flatten the curves. */
 static const double FARTHEST_LINE = 4;
 
@@ -107,27 +105,13 @@ static Scale x_scale(const Chart *chart, size_t columns)
     return x;
 }
 
-static void stretch_to_curves(Scale *y, const Chart *chart, const Scale *x)
-{
-    for (size_t i = 0; i < chart->curve_count; i++) {
-        const Curve *curve = &chart->curves[i];
-        for (size_t j = 0; j < curve->count; j++) {
-            const double at = curve->points[j].x, height = chart_height(chart, i, j);
-            const bool is_last = j + 1 == curve->count;
-            if (chart->ready > 0 && at < chart->ready && !is_last)
-                continue;
-            y->most = fmax(y->most, height);
-            if (is_last || chart->from_zero || scale_share(x, at) >= FIRST_MOMENTS_SHARE)
-                y->least = fmin(y->least, height);
-        }
-    }
-}
-
-static Scale y_scale(const Chart *chart, const Scale *x)
+static Scale y_scale(const Chart *chart)
 {
     static const char *const SIZES[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     Scale y = {INFINITY, -INFINITY};
-    stretch_to_curves(&y, chart, x);
+    for (size_t i = 0; i < chart->curve_count; i++)
+        for (size_t j = 0; j < chart->curves[i].count; j++)
+            stretch(&y, chart_height(chart, i, j));
     const double peak = y.most;
     if (chart->ceiling <= FARTHEST_LINE * peak)
         stretch(&y, chart->ceiling);
@@ -194,7 +178,7 @@ static void add_flag(Canvas *canvas, const Mark *mark, size_t columns)
 Canvas canvas_of(const Chart *chart, size_t columns)
 {
     Canvas canvas = {x_scale(chart, columns), .is_crowded = chart->mark_count > MOST_TALL_MARKS};
-    canvas.y = y_scale(chart, &canvas.x);
+    canvas.y = y_scale(chart);
     if (!isnan(chart->ceiling))
         add_line(&canvas, "ceiling",
                  (Budget){NULL, units_amount(chart->ceiling, chart->unit), {NAN, chart->ceiling}});

@@ -5,18 +5,24 @@
 
 #include "base/memory.h"
 #include "base/record/series.h"
+#include "reports/plot/gaps.h"
 #include "reports/text/words.h"
 
 enum { BUCKETS = 300, MOST_PHASE_MARKS = 100, MOST_EXTRA_CHARTS = 2 };
 /* Growth that takes up less of the run gets a close-up. With far less, no other view shows it. */
 static const double LATE_SHARE = 0.3, VERY_LATE_SHARE = 0.05;
-/* A start-up that takes more of the run is left out, but for its end. */
-static const double LONG_START_UP_SHARE = 0.3;
+/* Without --ready, start-up is a program's first moments: often a far larger rise than its leak. */
+static const double FIRST_MOMENTS_SHARE = 0.04;
+/* What follows start-up gets a close-up if it has less of the plot's width, or of its height. */
+static const double LEAST_WIDTH_SHARE = 0.7, LEAST_HEIGHT_SHARE = 0.3;
 /* A rate's budget is drawn from at least this far in. */
 static const double WARM_UP_SHARE = 0.1;
 
-static void thin_into(Curve *curve, const double *x, const double *y, size_t count)
+static void thin_into(Curve *curve, const double *x, Readings readings, const Gaps *gaps)
 {
+    const double *y = readings.values;
+    const size_t count = readings.count;
+    size_t last = 0;
     double least = INFINITY, most = -INFINITY;
     for (size_t i = 0; i < count; i++)
         least = fmin(least, x[i]), most = fmax(most, x[i]);
@@ -31,10 +37,16 @@ static void thin_into(Curve *curve, const double *x, const double *y, size_t cou
             low = y[to] < y[low] ? to : low;
             high = y[to] > y[high] ? to : high;
         }
-        const size_t kept[] = {MIN_OF(low, high), MAX_OF(low, high), to - 1};
-        for (size_t i = 0; i < (to == count ? 3 : 2) && !isnan(x[from]); i++)
-            if (i == 0 || kept[i] != kept[i - 1])
-                APPEND(curve->points, curve->count, (Point){x[kept[i]], y[kept[i]]});
+        const size_t kept[] = {curve->count ? MIN_OF(low, high) : from, MIN_OF(low, high),
+                               MAX_OF(low, high), to == count ? to - 1 : MAX_OF(low, high)};
+        for (const size_t *at = kept; at < kept + COUNT_OF(kept) && !isnan(x[from]); at++) {
+            if (curve->count && *at == last)
+                continue;
+            const bool is_after_gap = curve->count && gaps_lie_between(gaps, readings.seconds[last],
+                                                                       readings.seconds[*at]);
+            APPEND(curve->points, curve->count, (Point){x[*at], y[*at], is_after_gap});
+            last = *at;
+        }
     }
 }
 
@@ -48,8 +60,10 @@ void chart_add_series(Chart *chart, const Run *run, const Series *series, const 
     if (readings.count)
         readings = readings_slice(readings, after ? after - 1 : 0, readings.count);
     const double *x = chart->axis == AXIS_STEPS ? readings.steps : readings.seconds;
+    const Gaps gaps = gaps_of(&run->recording);
     if (x)
-        thin_into(&curve, x, readings.values, readings.count);
+        thin_into(&curve, x, readings, &gaps);
+    free(gaps.seconds);
     free(owned);
     if (curve.count) {
         curve.label = string_copy(label);
@@ -183,12 +197,29 @@ double chart_height(const Chart *chart, size_t curve, size_t point)
     return height;
 }
 
+size_t curve_stretch_end(const Curve *curve, size_t from)
+{
+    while (++from < curve->count && !curve->points[from].is_after_gap)
+        continue;
+    return from;
+}
+
+bool chart_shows_anything(const Chart *chart)
+{
+    for (const Curve *curve = chart->curves; curve < chart->curves + chart->curve_count; curve++)
+        for (size_t i = 0; curve->count > 1 && i < curve->count; i++)
+            if (fabs(curve->points[i].y) > 0)
+                return true;
+    return false;
+}
+
 void chart_free(Chart *chart)
 {
     for (size_t i = 0; i < chart->curve_count; i++) {
         free(chart->curves[i].label);
         free(chart->curves[i].points);
         strings_free(&chart->curves[i].notes);
+        strings_free(&chart->curves[i].runs);
     }
     for (size_t i = 0; i < chart->mark_count; i++)
         free(chart->marks[i].label);
@@ -199,7 +230,7 @@ void chart_free(Chart *chart)
 
 void charts_add(Charts *charts, Chart chart)
 {
-    if (chart.curve_count)
+    if (chart_shows_anything(&chart))
         APPEND(charts->items, charts->count, chart);
     else
         chart_free(&chart);
@@ -218,19 +249,44 @@ static bool goes_with(const Run *run, const Series *lead, const Series *series)
            run_finding(run, series)->peak < 4 * run_finding(run, lead)->peak;
 }
 
-static Chart main_chart(const Run *run, const Series *lead)
+static Chart main_chart(const Run *run, const Series *lead, double from)
 {
-    const double ready = ready_of(run);
-    const double from = ready > LONG_START_UP_SHARE * run->recording.seconds
-                            ? ready - 0.1 * (run->recording.seconds - ready)
-                            : 0;
     Chart chart = chart_of_series(run, lead, false, from);
-    string_replace(&chart.title, run_series_label(run, lead));
+    free(chart.title);
+    chart.title =
+        string_printf("%s%s", run_series_label(run, lead), from > 0 ? ", after start-up" : "");
     for (size_t i = 0; i < run->recording.series_count && chart.curve_count < 3; i++)
         if (goes_with(run, lead, &run->recording.series[i]))
             chart_add_series(&chart, run, &run->recording.series[i],
                              run_series_label(run, &run->recording.series[i]), from);
     return chart;
+}
+
+/* The range of the readings from that x on. */
+static double height_from(const Chart *chart, double x)
+{
+    double least = chart->from_zero ? 0 : (double)INFINITY, most = -INFINITY;
+    for (const Curve *curve = chart->curves; curve < chart->curves + chart->curve_count; curve++)
+        for (const Point *p = curve->points; p < curve->points + curve->count; p++)
+            if (p->x >= x)
+                least = fmin(least, p->y), most = fmax(most, p->y);
+    return most - least;
+}
+
+/* The whole run, and before it a close-up if start-up leaves the rest too little room. */
+static void add_main_charts(Charts *charts, const Run *run, const Series *lead)
+{
+    const Chart whole = main_chart(run, lead, 0);
+    const double seconds = run->recording.seconds;
+    const double start = fmax(whole.ready, FIRST_MOMENTS_SHARE * seconds);
+    const Samples *samples = &run->recording.samples;
+    /* A curve begins one reading early, and that one must be past start-up too. */
+    const size_t row = samples_row_at(samples, start) + 1;
+    if (row < samples->count &&
+        (seconds - start < LEAST_WIDTH_SHARE * seconds ||
+         height_from(&whole, start) < LEAST_HEIGHT_SHARE * height_from(&whole, -INFINITY)))
+        charts_add(charts, main_chart(run, lead, samples->seconds[row]));
+    charts_add(charts, whole);
 }
 
 static void add_closer_looks(Charts *charts, const Run *run, const Series *lead)
@@ -264,7 +320,7 @@ Charts charts_of_run(const Run *run)
     const Series *lead = run_lead_series(run);
     if (!lead)
         return charts;
-    charts_add(&charts, main_chart(run, lead));
+    add_main_charts(&charts, run, lead);
     add_closer_looks(&charts, run, lead);
     Chart groups = chart_of_groups(run);
     add_phases(&groups, run, 0);

@@ -9,13 +9,14 @@ typedef enum { AXIS_SECONDS, AXIS_STEPS, AXIS_ROWS, AXIS_DATES } Axis;
 
 typedef struct {
     double x, y;
+    bool is_after_gap; /* no line leads to it */
 } Point;
 
 typedef struct {
     char *label;
     Point *points;
     size_t count;
-    Strings notes; /* one for each point, or none */
+    Strings notes, runs; /* for past runs: each point's commit, and its run's UUID */
 } Curve;
 
 /* In the order in which their labels get room. A repeat has none: the first of its name does. */
@@ -49,7 +50,7 @@ typedef struct {
     size_t mark_count;
     Budget budgets[ASPECT_COUNT];
     size_t budget_count;
-    double ready;    /* what comes before this x is start-up, and may go off the scale; or 0 */
+    double ready;    /* what comes before this x is start-up; or 0 */
     bool is_stacked; /* the curves have the same xs, and each lies on those after it */
 } Chart;
 
@@ -60,7 +61,7 @@ typedef struct {
 
 /* One series of a run, from `from_second` on, with its onset, phases, budgets and ceiling. */
 Chart chart_of_series(const Run *run, const Series *series, bool by_step, double from_second);
-/* Adds a curve, thinned to a few hundred points that keep every spike and dip. */
+/* Adds a curve, thinned to a few hundred points that keep every spike, dip and gap. */
 void chart_add_series(Chart *chart, const Run *run, const Series *series, const char *label,
                       double from_second);
 /* The private memory of each group of processes. It has no curves if the run has no groups. */
@@ -69,11 +70,17 @@ Chart chart_of_groups(const Run *run);
 Budget *chart_add_budget(Chart *chart, const Run *run, const Series *series, Aspect aspect,
                          bool per_step);
 double chart_height(const Chart *chart, size_t curve, size_t point); /* where it is drawn */
+size_t curve_stretch_end(const Curve *curve,
+                         size_t from); /* the next point after a gap, or count */
+/* Whether it has more to show than one reading, or nothing but zeros. */
+bool chart_shows_anything(const Chart *chart);
 void chart_free(Chart *chart);
 
 /* The charts that a report shows for a run, the most telling first. */
 Charts charts_of_run(const Run *run);
 /* Those for the scenario of `first`: what got worse, and then the series that explains that run. */
 Charts charts_of_scenario(const Runs *runs, const Runs *history, const Run *first);
-void charts_add(Charts *charts, Chart chart); /* takes it, and drops one with no curves */
+/* The series that got worse, in a run and in the last good one. */
+Charts charts_against(const Run *run, const Run *good);
+void charts_add(Charts *charts, Chart chart); /* takes it, and drops one that shows nothing */
 void charts_free(Charts *charts);

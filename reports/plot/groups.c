@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "reports/plot/chart.h"
+#include "reports/plot/gaps.h"
 
 enum { BUCKETS = 200, MOST_LAYERS = 6 };
 
@@ -10,6 +10,7 @@ typedef struct {
     const Run *run;
     size_t *positions; /* of their series, the most telling first */
     size_t count;
+    Gaps gaps;
 } Groups;
 
 static bool tells_more(const Finding *a, const Finding *b)
@@ -20,7 +21,8 @@ static bool tells_more(const Finding *a, const Finding *b)
 
 static Groups groups_of(const Run *run)
 {
-    Groups groups = {run, memory_new(run->recording.series_count, sizeof(size_t))};
+    Groups groups = {run, memory_new(run->recording.series_count, sizeof(size_t)),
+                     .gaps = gaps_of(&run->recording)};
     for (size_t i = 0; i < run->recording.series_count; i++) {
         const Finding *finding = run_finding(run, &run->recording.series[i]);
         if (run->recording.series[i].owner != OWNER_GROUP || !(finding->count > 0))
@@ -47,10 +49,15 @@ static double sum_of(const Groups *groups, size_t row, size_t from, size_t to)
 /* The top layer is one group; the bottom one takes all that have no layer of their own. */
 static void add_row(Chart *chart, const Groups *groups, size_t row)
 {
+    const double second = groups->run->recording.samples.seconds[row];
+    const Curve *top = chart->curves;
+    const bool is_after_gap =
+        top->count && gaps_lie_between(&groups->gaps, top->points[top->count - 1].x, second);
     for (size_t i = 0; i < chart->curve_count; i++)
         APPEND(chart->curves[i].points, chart->curves[i].count,
-               (Point){groups->run->recording.samples.seconds[row],
-                       sum_of(groups, row, i, i + 1 < chart->curve_count ? i + 1 : groups->count)});
+               (Point){second,
+                       sum_of(groups, row, i, i + 1 < chart->curve_count ? i + 1 : groups->count),
+                       is_after_gap});
 }
 
 /* Of each bucket of rows it keeps the highest, whole, so that the layers add up to a real total. */
@@ -96,5 +103,6 @@ Chart chart_of_groups(const Run *run)
     while (chart.curve_count && !chart.curves[0].count)
         free(chart.curves[--chart.curve_count].label);
     free(groups.positions);
+    free(groups.gaps.seconds);
     return chart;
 }

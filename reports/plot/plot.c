@@ -13,7 +13,7 @@
 static const char INK[] = "#333b47", GRID[] = "#dde1e7", FINDING[] = "#c2372f", PHASE[] = "#77808c";
 static const char *const CURVE_COLOURS[] = {"#1f66c1", "#d9800d", "#1d9162",
                                             "#8a52c7", "#77808c", "#b8477f"};
-enum { LONGEST_LABEL = 60, MOST_DOTS = 40 /* more would run together */ };
+enum { LABEL_HEAD = 40, LABEL_TAIL = 20, MOST_DOTS = 40 /* more would run together */ };
 
 typedef struct {
     const char *terminal;
@@ -30,18 +30,50 @@ static const Sheet SHEETS[] = {
 /* Most of a PNG's cost is in its pixels, and a point a night needs few. */
 static const Sheet SMALL_PNG = {"pngcairo size 480,280 font 'sans,9' background 'white'", 50};
 
-/* Every byte in octal: nothing else keeps gnuplot from running a shell for a backtick. */
-static void add_quoted(Text *script, const char *text)
+/* gnuplot leaves "&#x" and "]]>" as they are in an SVG, which is then no XML. So these two
+ * characters pass through it as control bytes, which no clean text has. */
+static const struct {
+    const char *character, *stand_in, *entity;
+} XML_ESCAPES[] = {{"&", "\001", "&amp;"}, {">", "\002", "&gt;"}};
+
+static size_t whole_character_at(const char *text, size_t at)
 {
-    size_t length = strnlen(text, LONGEST_LABEL);
-    while ((text[length] & 0xC0) == 0x80) /* end on a whole character */
-        length++;
-    char *clean = string_clean(text, length);
+    while ((text[at] & 0xC0) == 0x80)
+        at++;
+    return at;
+}
+
+/* A long label loses its middle, since names often differ only at their ends. */
+static char *shortened(const char *text)
+{
+    const size_t length = strlen(text);
+    if (length <= LABEL_HEAD + LABEL_TAIL + strlen("..."))
+        return string_copy(text);
+    return string_printf("%.*s...%s", (int)whole_character_at(text, LABEL_HEAD), text,
+                         text + whole_character_at(text, length - LABEL_TAIL));
+}
+
+/* Every byte in octal: nothing else keeps gnuplot from running a shell for a backtick. */
+static void add_quoted(Text *script, const char *text, PlotFormat format)
+{
+    char *label = shortened(text), *clean = string_clean(label, strlen(label));
+    for (size_t i = 0; format == PLOT_SVG && i < COUNT_OF(XML_ESCAPES); i++)
+        string_substitute(&clean, XML_ESCAPES[i].character, XML_ESCAPES[i].stand_in);
     text_add_char(script, '"');
     for (const char *c = clean; *c; c++)
         text_printf(script, "\\%03o", *c == '\n' || *c == '\t' ? ' ' : (unsigned char)*c);
     text_add_char(script, '"');
     free(clean);
+    free(label);
+}
+
+static void escape_stand_ins(Text *svg)
+{
+    char *whole = text_take(svg);
+    for (size_t i = 0; i < COUNT_OF(XML_ESCAPES); i++)
+        string_substitute(&whole, XML_ESCAPES[i].stand_in, XML_ESCAPES[i].entity);
+    text_add(svg, whole);
+    free(whole);
 }
 
 static void add_scale(Text *script, char axis, const Scale *scale)
@@ -54,8 +86,9 @@ static void add_scale(Text *script, char axis, const Scale *scale)
     text_add(script, ")\n");
 }
 
-static void add_axes(Text *script, const Chart *chart, const Canvas *canvas, bool terminal)
+static void add_axes(Text *script, const Chart *chart, const Canvas *canvas, PlotFormat format)
 {
+    const bool terminal = format == PLOT_TERMINAL;
     const char *unit = canvas->y.label.text;
     add_scale(script, 'x', &canvas->x);
     add_scale(script, 'y', &canvas->y);
@@ -70,7 +103,7 @@ static void add_axes(Text *script, const Chart *chart, const Canvas *canvas, boo
                                      {"ylabel", terminal ? "" : unit}};
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         text_printf(script, "set %s ", labels[i][0]);
-        add_quoted(script, labels[i][1]);
+        add_quoted(script, labels[i][1], format);
         text_printf(script, " tc rgb '%s'\n", INK);
     }
     free(title);
@@ -85,7 +118,7 @@ static const char *colour_of(const Mark *mark)
     return mark->kind == MARK_FINDING ? FINDING : PHASE;
 }
 
-static void add_marks(Text *script, const Chart *chart, const Canvas *canvas)
+static void add_marks(Text *script, const Chart *chart, const Canvas *canvas, PlotFormat format)
 {
     for (const Mark *mark = chart->marks; mark < chart->marks + chart->mark_count; mark++)
         text_printf(
@@ -93,14 +126,14 @@ static void add_marks(Text *script, const Chart *chart, const Canvas *canvas)
             mark->x, mark->x, canvas_has_tall_mark(canvas, mark) ? 1 : 0.05, colour_of(mark));
     for (const Flag *flag = canvas->flags; flag < canvas->flags + canvas->flag_count; flag++) {
         text_add(script, "set label ");
-        add_quoted(script, flag->mark->label);
+        add_quoted(script, flag->mark->label, format);
         text_printf(script, " at %.17g, graph 1 %s offset %g,%g tc rgb '%s' front\n", flag->mark->x,
                     flag->is_on_left ? "right" : "left", flag->is_on_left ? -0.7 : 0.7,
                     -0.6 - (double)flag->lane, colour_of(flag->mark));
     }
 }
 
-/* Each row has x, the height, and the height of what it is stacked on. */
+/* Each row has x, the height, and the height of what it is stacked on. A blank line is a gap. */
 static void add_data(Text *script, const Chart *chart, const Canvas *canvas)
 {
     for (size_t i = 0; i < chart->curve_count; i++) {
@@ -108,7 +141,8 @@ static void add_data(Text *script, const Chart *chart, const Canvas *canvas)
         for (size_t j = 0; j < chart->curves[i].count; j++) {
             const Point point = chart->curves[i].points[j];
             const double height = chart_height(chart, i, j);
-            text_printf(script, "%.15g %.15g %.15g\n", point.x, height, height - point.y);
+            text_printf(script, "%s%.15g %.15g %.15g\n", point.is_after_gap ? "\n" : "", point.x,
+                        height, height - point.y);
         }
         text_add(script, "EOD\n");
     }
@@ -119,13 +153,22 @@ static void add_data(Text *script, const Chart *chart, const Canvas *canvas)
     }
 }
 
+static bool has_lone_point(const Curve *curve)
+{
+    for (size_t from = 0; from < curve->count; from = curve_stretch_end(curve, from))
+        if (curve_stretch_end(curve, from) == from + 1)
+            return true;
+    return false;
+}
+
 static const char *style_of(const Chart *chart, const Curve *curve, PlotFormat format)
 {
     if (chart->is_stacked)
         return "1:2:3 with filledcurves fs solid 0.7 noborder";
     return format != PLOT_TERMINAL && curve->count < (chart->axis == AXIS_DATES ? MOST_DOTS : 3)
                ? "1:2 with linespoints pt 7 ps 0.6"
-               : "1:2 with lines";
+           : format != PLOT_TERMINAL && has_lone_point(curve) ? "1:2 with linespoints pt 7 ps 0.2"
+                                                              : "1:2 with lines";
 }
 
 static void add_plot(Text *script, const Chart *chart, const Canvas *canvas, PlotFormat format)
@@ -136,11 +179,11 @@ static void add_plot(Text *script, const Chart *chart, const Canvas *canvas, Plo
                     i + 1 == chart->curve_count ? "plot" : ",", i,
                     style_of(chart, &chart->curves[i], format), i ? 1.5 : 2.0,
                     CURVE_COLOURS[i % COUNT_OF(CURVE_COLOURS)]);
-        add_quoted(script, chart->curves[i].label);
+        add_quoted(script, chart->curves[i].label, format);
     }
     for (size_t i = 0; format != PLOT_TERMINAL && i < canvas->line_count; i++) {
         text_printf(script, ", $line%zu with lines dt %zu lc rgb '%s' title ", i, 2 + i, FINDING);
-        add_quoted(script, canvas->lines[i].label);
+        add_quoted(script, canvas->lines[i].label, format);
     }
     text_add_char(script, '\n');
 }
@@ -153,9 +196,9 @@ static void write_script(Text *script, const Chart *chart, PlotFormat format)
     if (format == PLOT_TERMINAL) /* the axis takes a whole row, and would hide a line at zero */
         canvas.y.least -= 0.05 * (canvas.y.most - canvas.y.least);
     text_printf(script, "reset; set encoding utf8; set terminal %s noenhanced\n", sheet->terminal);
-    add_axes(script, chart, &canvas, format == PLOT_TERMINAL);
+    add_axes(script, chart, &canvas, format);
     if (format != PLOT_TERMINAL)
-        add_marks(script, chart, &canvas);
+        add_marks(script, chart, &canvas, format);
     add_data(script, chart, &canvas);
     add_plot(script, chart, &canvas, format);
     canvas_free(&canvas);
@@ -201,6 +244,8 @@ static bool take_picture(const Text *all, size_t *at, PlotFormat format, Text *p
         return false;
     text_add_bytes(picture, start, (size_t)(end - start) + strlen(last_bytes));
     *at = (size_t)(start - all->data) + picture->length;
+    if (format == PLOT_SVG)
+        escape_stand_ins(picture);
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* Charts of a scenario as a whole: its variants together, and its past nights. */
+/* Charts of a scenario as a whole: its variants together, its past nights, and two of those
+ * together. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -17,7 +18,7 @@ static const char *label_of(const Run *run)
 static Chart overlay(const Runs *runs, const Run *first, const Series *lead)
 {
     const char *name = lead->name;
-    Chart chart = {string_printf("%s: all variants", run_series_label(first, lead)),
+    Chart chart = {NULL,
                    first->recording.untimed ? AXIS_ROWS : AXIS_SECONDS,
                    words_step(first),
                    lead->unit,
@@ -28,13 +29,19 @@ static Chart overlay(const Runs *runs, const Run *first, const Series *lead)
         by_step = by_step && (runs->items[i].recording.steps > 1 ||
                               !string_equal(runs->items[i].plan.name, first->plan.name));
     chart.axis = by_step ? AXIS_STEPS : chart.axis;
-    for (size_t i = 0; i < runs->count && chart.curve_count < MOST_CURVES; i++) {
+    size_t count = 0;
+    for (size_t i = 0; i < runs->count; i++) {
         const Run *run = &runs->items[i];
         if (string_equal(run->plan.name, first->plan.name) &&
-            recording_series_named(&run->recording, name))
+            recording_series_named(&run->recording, name) && count++ < MOST_CURVES)
             chart_add_series(&chart, run, recording_series_named(&run->recording, name),
                              label_of(run), 0);
     }
+    const char *label = run_series_label(first, lead);
+    const char *kind = pairs_get(&first->lineage, LINEAGE_SUBJECT) ? "subjects" : "variants";
+    chart.title = count > MOST_CURVES
+                      ? string_printf("%s: %d of %zu %s", label, MOST_CURVES, count, kind)
+                      : string_printf("%s: all %s", label, kind);
     return chart;
 }
 
@@ -69,6 +76,7 @@ static void add_night(Chart *chart, const Run *night, Subject subject)
         APPEND(chart->curves, chart->curve_count, (Curve){string_copy(label_of(night))});
     APPEND(chart->curves[i].points, chart->curves[i].count, point);
     strings_take(&chart->curves[i].notes, words_of(words_commit, night));
+    strings_add(&chart->curves[i].runs, night->uuid);
 }
 
 /* A creep has no first bad night, so its last good one is marked. */
@@ -110,9 +118,7 @@ static Chart nights(const Runs *history, Subject subject, bool is_regression)
 
 static void add_if_telling(Charts *charts, Chart chart)
 {
-    bool telling = chart.axis != AXIS_DATES && chart.curve_count > 1;
-    for (size_t i = 0; chart.axis == AXIS_DATES && i < chart.curve_count; i++)
-        telling = telling || chart.curves[i].count > 1;
+    bool telling = chart.axis == AXIS_DATES || chart.curve_count > 1;
     for (size_t i = 0; i < charts->count; i++)
         telling = telling && !string_equal(charts->items[i].title, chart.title);
     if (telling)
@@ -139,5 +145,31 @@ Charts charts_of_scenario(const Runs *runs, const Runs *history, const Run *firs
     add_if_telling(&charts, overlay(runs, first, lead));
     add_if_telling(&charts, nights(history, (Subject){first, lead, ASPECT_RATE, per_step}, false));
     add_if_telling(&charts, nights(history, (Subject){first, lead, ASPECT_PEAK}, false));
+    return charts;
+}
+
+static void add_commit(Chart *chart, const Run *run, const char *series_name, const char *role)
+{
+    const Series *series = recording_series_named(&run->recording, series_name);
+    char *commit = words_of(words_commit, run), *label = string_printf("%s, %s", commit, role);
+    if (series)
+        chart_add_series(chart, run, series, label, 0);
+    free(label);
+    free(commit);
+}
+
+Charts charts_against(const Run *run, const Run *good)
+{
+    const Difference *worse = &run->standing.difference;
+    const Series *series = &run->recording.series[worse->series];
+    Chart chart = {string_printf("%s, over the last good run", run_series_label(run, series)),
+                   worse->per_step          ? AXIS_STEPS
+                   : run->recording.untimed ? AXIS_ROWS
+                                            : AXIS_SECONDS,
+                   words_step(run), series->unit, .ceiling = NAN};
+    add_commit(&chart, run, series->name, "worse");
+    add_commit(&chart, good, series->name, "last good");
+    Charts charts = {0};
+    charts_add(&charts, chart);
     return charts;
 }

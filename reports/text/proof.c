@@ -55,9 +55,12 @@ const Run *proof_leaking_run(const Runs *runs, const char *scenario)
     return worst;
 }
 
+/* Two containers of one log are different programs, and not two versions of one. */
 static bool is_other_variant(const Runs *runs, const Run *other, const Run *run)
 {
     return !string_equal(other->plan.variant, run->plan.variant) &&
+           string_equal(pairs_get(&other->lineage, LINEAGE_SUBJECT),
+                        pairs_get(&run->lineage, LINEAGE_SUBJECT)) &&
            other->recording.untimed == run->recording.untimed &&
            is_latest_variant(runs, other, run->plan.name);
 }
