@@ -203,7 +203,9 @@ static double days_between(Clock *clock, const Stamp *from, const Stamp *to)
 double clock_seconds_at(Clock *clock, const Stamp *stamp)
 {
     const Stamp *last = &clock->last;
-    if (last->day && stamp->day) {
+    if (!clock->running && stamp->year && (!stamp->may_swap || stamp->day == stamp->month)) {
+        clock->days = day_number(stamp, false, 0);
+    } else if (last->day && stamp->day) {
         if (last->day != stamp->day || last->month != stamp->month || last->year != stamp->year)
             clock->days += days_between(clock, last, stamp);
     } else if (clock->running && stamp->second < last->second - 2 * 3600) {

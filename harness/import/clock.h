@@ -1,4 +1,4 @@
-/* Timestamps in logs. Only their differences matter, so local times need no zone. */
+/* Timestamps in logs. A local time is taken as it is written, with no zone. */
 #pragma once
 
 #include <stdbool.h>
@@ -22,8 +22,9 @@ typedef struct {
 bool clock_find_stamp(const char *text, Stamp *stamp);
 /* A date with no time of day, as the whole text. */
 bool clock_read_date(const char *text, Stamp *stamp);
-/* Seconds since the midnight before the first stamp. A time alone that falls back is the next day,
- * and one that leaps ahead by nearly a day is the day before. */
+/* Unix time if the first stamp has a whole date that can be read only one way; else seconds since
+ * the midnight before that stamp. A time alone that falls back is the next day, and one that leaps
+ * ahead by nearly a day is the day before. */
 double clock_seconds_at(Clock *clock, const Stamp *stamp);
 
 /* With no `scale`, a number is in seconds, or is Unix time, which shows its unit by its size. */

@@ -41,7 +41,7 @@ static bool add_plot(Text *out, const Run *run, Error *error)
     const Series *lead = run_lead_series(run);
     if (!lead || run_finding(run, lead)->count < 2)
         return true;
-    Chart chart = chart_of_series(run, lead, false, 0);
+    Chart chart = chart_most_telling(run, lead);
     Text picture = {0};
     const bool ok = !chart.curve_count || plot_draw(&chart, PLOT_TERMINAL, &picture, error);
     for (char *rest = ok ? picture.data : NULL, *line; (line = strsep(&rest, "\n"));) {

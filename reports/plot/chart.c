@@ -249,12 +249,18 @@ static bool goes_with(const Run *run, const Series *lead, const Series *series)
            run_finding(run, series)->peak < 4 * run_finding(run, lead)->peak;
 }
 
-static Chart main_chart(const Run *run, const Series *lead, double from)
+static Chart chart_from(const Run *run, const Series *lead, double from)
 {
     Chart chart = chart_of_series(run, lead, false, from);
     free(chart.title);
     chart.title =
         string_printf("%s%s", run_series_label(run, lead), from > 0 ? ", after start-up" : "");
+    return chart;
+}
+
+static Chart main_chart(const Run *run, const Series *lead, double from)
+{
+    Chart chart = chart_from(run, lead, from);
     for (size_t i = 0; i < run->recording.series_count && chart.curve_count < 3; i++)
         if (goes_with(run, lead, &run->recording.series[i]))
             chart_add_series(&chart, run, &run->recording.series[i],
@@ -273,19 +279,37 @@ static double height_from(const Chart *chart, double x)
     return most - least;
 }
 
-/* The whole run, and before it a close-up if start-up leaves the rest too little room. */
-static void add_main_charts(Charts *charts, const Run *run, const Series *lead)
+/* The second at which a close-up should begin, if start-up leaves the rest too little room; or 0.
+ */
+static double close_up_second(const Run *run, const Chart *whole)
 {
-    const Chart whole = main_chart(run, lead, 0);
     const double seconds = run->recording.seconds;
-    const double start = fmax(whole.ready, FIRST_MOMENTS_SHARE * seconds);
+    const double start = fmax(whole->ready, FIRST_MOMENTS_SHARE * seconds);
     const Samples *samples = &run->recording.samples;
     /* A curve begins one reading early, and that one must be past start-up too. */
     const size_t row = samples_row_at(samples, start) + 1;
-    if (row < samples->count &&
-        (seconds - start < LEAST_WIDTH_SHARE * seconds ||
-         height_from(&whole, start) < LEAST_HEIGHT_SHARE * height_from(&whole, -INFINITY)))
-        charts_add(charts, main_chart(run, lead, samples->seconds[row]));
+    const bool is_cramped =
+        seconds - start < LEAST_WIDTH_SHARE * seconds ||
+        height_from(whole, start) < LEAST_HEIGHT_SHARE * height_from(whole, -INFINITY);
+    return is_cramped && row < samples->count ? samples->seconds[row] : 0;
+}
+
+Chart chart_most_telling(const Run *run, const Series *series)
+{
+    Chart whole = chart_from(run, series, 0);
+    const double from = close_up_second(run, &whole);
+    if (!(from > 0))
+        return whole;
+    chart_free(&whole);
+    return chart_from(run, series, from);
+}
+
+static void add_main_charts(Charts *charts, const Run *run, const Series *lead)
+{
+    const Chart whole = main_chart(run, lead, 0);
+    const double from = close_up_second(run, &whole);
+    if (from > 0)
+        charts_add(charts, main_chart(run, lead, from));
     charts_add(charts, whole);
 }
 

@@ -61,6 +61,8 @@ typedef struct {
 
 /* One series of a run, from `from_second` on, with its onset, phases, budgets and ceiling. */
 Chart chart_of_series(const Run *run, const Series *series, bool by_step, double from_second);
+/* The same by time: all of it, or what follows start-up if that would leave the rest too flat. */
+Chart chart_most_telling(const Run *run, const Series *series);
 /* Adds a curve, thinned to a few hundred points that keep every spike, dip and gap. */
 void chart_add_series(Chart *chart, const Run *run, const Series *series, const char *label,
                       double from_second);

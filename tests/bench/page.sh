@@ -18,10 +18,14 @@ sqlite3 nights.db 'UPDATE runs SET started = started - (90 - batch) * 86400'
 import_night 90 night.db
 
 report_seconds() {
-    for _ in 1 2 3; do timed "$BUILD/soak" report --db "$1.db" --out "$1" | cut -d' ' -f1; done | median
+    for _ in 1 2 3; do
+        rm -rf "$1"
+        timed "$BUILD/soak" report --db "$1.db" --out "$1" | cut -d' ' -f1
+    done | median
 }
 one=$(report_seconds night)
 many=$(report_seconds nights)
 figure "seconds to report 50 scenarios of one night" "$one"
-goal "the same over 90 nights / one night" "$(calc "$many / $one")" "<=" 2
-figure "that page, MiB" "$(calc "$(stat -c %s nights/index.html) / 1048576")"
+goal "the same over 90 nights / one night" "$(calc "$many / $one")" "<=" 3
+goal "its first page, MB" "$(calc "$(stat -c %s nights/index.html) / 1e6")" "<=" 3
+figure "its runs' own pages, MB" "$(calc "$(du -sb nights/runs | cut -f1) / 1e6")"

@@ -98,7 +98,7 @@ assert [(c.get("name"), c.find("failure") is not None) for c in cases] == [("app
         variants = { { name = [[\(env.AWKWARD)]] }, { name = \"two\\nlines\" } } }"' >"odd \`touch ran\`.lua"
     exits 0 soak run ./odd*.lua --tag "$AWKWARD=$AWKWARD" --report report
     [ -z "$(find . -name ran)" ]
-    for file in report/*.{html,svg,xml}; do lacks "$file" '<script'; done
+    for file in report/*.{html,svg,xml} report/runs; do lacks "$file" '<script>x'; done
     holds '.runs[0].variant == env.AWKWARD' report/report.json
     python3 -c '
 import glob, html, os, xml.etree.ElementTree as xml

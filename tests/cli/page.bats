@@ -17,7 +17,7 @@ page() {
     exits 0 env PATH=/nonexistent "$SOAK" report --out report
     cp report/index.html page.html
     sed -n '/<table class="nights">/,/<\/table>/p' page.html |
-        sed -nE 's/^<tr><th><a [^>]*>([^<]*)<.*/\1:/p; s/^<td class="([a-z]*)".*/\1/p; s/^<td><\/td>/-/p' |
+        sed -nE 's/^<tr [^>]*><th><a [^>]*>([^<]*)<.*/\1:/p; s/^<td class="([a-z]*)".*/\1/p; s/^<td><\/td>/-/p' |
         xargs -d '\n' >grid.txt
 }
 
@@ -58,13 +58,12 @@ with sqlite3.connect("soak.db") as db: db.execute("UPDATE runs SET started = " +
     says page.html "<div>Jan 10</div>"
 }
 
-@test "a first run says that it has no baseline, and has plots without gnuplot or a script" {
+@test "a first run says that it has no baseline, and has plots without gnuplot" {
     night c1 app='i == 300 ? 1900 : 100'
     page
     says page.html "there is no baseline"
     says page.html '&#10;1.86 GiB"></i>'
     lacks page.html '<table class="nights">'
-    lacks page.html "<script"
     lacks page.html " src="
 }
 
@@ -102,5 +101,59 @@ for name in names:
     says grid.txt "内存 {rows}: uncompared worse"
     says page.html "worse since commit &#34;&gt;&lt;img src=b&gt;"
     lacks page.html "<img"
-    lacks page.html "<script"
+    lacks page.html "<script>x"
+}
+
+@test "any phase gives an SVG that is XML, and long names stay distinct in it" {
+    # shellcheck disable=SC2016 # for that shell
+    exits 0 soak watch --duration 1s --report report -- sh -c 'echo "phase=a[b[0]]>c&#xZ" >$SOAK_PROGRESS; sleep 9'
+    text_of() { python3 -c 'import sys, xml.etree.ElementTree as xml
+for name in sys.argv[1:]: print(*xml.parse(name).getroot().itertext())' "$@" >text; }
+    text_of report/*.svg
+    says text 'a[b[0]]>c&#xZ'
+    trace app.csv 100
+    long=$(printf 'x%.0s' {1..70})
+    for end in east west; do exits 0 soak import app.csv --variant "$long-$end"; done
+    exits 0 soak report 2 3 --out report
+    text_of report/*all-variants.svg
+    says text x-east
+    says text x-west
+}
+
+@test "a log shows its own date, unless that can be read two ways" {
+    for day in 2024-03-01 03/04/2024; do
+        awk -v day=$day 'BEGIN { print "time,rss_mb"; for (i = 0; i < 60; i++) printf "%s 10:%02d:00,100\n", day, i }' >"${day:0:2}.csv"
+    done
+    awk 'BEGIN { print "time,rss_mb"; for (i = 0; i < 60; i++) print 1700000000 + 60 * i ",100" }' >unix.csv
+    exits 0 soak import 20.csv 03.csv unix.csv
+    page
+    [ "$(grep -o 'The log begins at [^.]*' page.html | cut -d' ' -f5- | sort | xargs)" = "2023-11-14 22:13 2024-03-01 10:00" ]
+    lacks page.html "Started 20"
+}
+
+@test "two containers of one log prove no fix" {
+    awk 'BEGIN { print "t,container,rss_mb"; for (t = 0; t < 600; t++) printf "%d,web,%d\n%d,cache,900\n", t, 100 + t, t }' >pod.csv
+    exits 1 soak import pod.csv
+    lacks out "Variant cache"
+    page
+    says page.html pod/cache
+    lacks page.html "Variant cache"
+}
+
+@test "a run's page stays in a folder that is written again, even once the run is pruned" {
+    night c1 app=100
+    first=$(jq -r '.runs[0].uuid' night.json)
+    page
+    exits 0 soak prune --older-than 0s
+    night c2 app=100
+    page
+    says "report/runs/$first.html" "commit c1"
+    says report/runs/list.js "$first"
+}
+
+@test "a UUID from another database names no file" {
+    night c1 app=100
+    sqlite3 soak.db "UPDATE runs SET uuid = '../other'"
+    page
+    [ ! -e report/other.html ]
 }

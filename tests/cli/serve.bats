@@ -62,7 +62,8 @@ live() {
     eventually serves metrics 'soak_run_info{name="shop",'
     says body 'ended="interrupted"'
     lacks body soak_live_
-    eventually serves_no '' shop
+    eventually serves_no '' 'so far</span>'
+    says body shop
 }
 
 @test "two runs of one name give one series, and a killed recorder's run is lost" {
@@ -156,6 +157,10 @@ END
     answers 405 '' -d x
     says headers 'Allow: GET, HEAD'
     answers 404 soak.db
+    answers 200 "runs/$(jq -r '.runs[0].uuid' night.json).html"
+    says body private-name
+    answers 404 'runs/%3Cb%3E.html'
+    says body 'The database has no run &lt;b&gt;.'
 }
 
 @test "with a token, every request needs it, and it is never printed" {

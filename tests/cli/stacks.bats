@@ -20,13 +20,12 @@ load common
     says err "Did you mean 'folded'?"
 }
 
-@test "the report has a flame graph of each run with sites, which needs no script" {
+@test "the report has a flame graph of each run with sites" {
     cp "$ROOT/tests/fixtures/format-2.db" soak.db
     exits 0 env PATH=/nonexistent "$SOAK" report 1 2 8 --out report
     [ "$(grep -c '<figure class="flame">' report/index.html)" = 2 ]
     grep 'class="lead" style' report/index.html >leads
     says leads "tidy-churn.lua:"
-    lacks report/index.html "<script"
 }
 
 @test "doctor has a check for each probe, with a remedy for one that is missing" {

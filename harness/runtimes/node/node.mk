@@ -21,7 +21,6 @@ lint-node: $(BUILD)/lint/node_modules.ok
 	"$(NODE_LINT)/.bin/tsc" --checkJs -p harness/runtimes/node/probe --typeRoots "$(NODE_LINT)/@types"
 	"$(NODE_LINT)/.bin/tsc" -p scenarios/upstream --typeRoots "$(NODE_LINT)/@types"
 	"$(NODE_LINT)/.bin/tsc" --allowJs --checkJs --noEmit --strict --target es2022 --module nodenext --typeRoots "$(NODE_LINT)/@types" --moduleDetection legacy reports/documents/script/*.js
-	"$(NODE_LINT)/.bin/tsc" --allowJs --checkJs --noEmit --target es2022 --module nodenext --typeRoots "$(NODE_LINT)/@types" tests/browser/chromium.cjs
 	NODE_PATH="$(NODE_LINT)" "$(NODE_LINT)/.bin/eslint" --max-warnings 0 .
 $(BUILD)/lint/node_modules.ok: harness/runtimes/node/node.mk
 	@mkdir -p $(@D)

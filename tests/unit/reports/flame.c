@@ -30,13 +30,13 @@ static const char *written(void (*write)(Text *, const Run *), Site *sites, size
 TEST(a_flame_graph_joins_callers_and_gives_each_site_the_width_of_its_rate)
 {
     const char *html = written(flame_write, SITES + 1, 2);
-    assert_contains(html, "\"caller\" style=\"grid-row:1;margin-left:0.00%;width:100.00%\" "
+    assert_contains(html, "\"caller\" style=\"grid-row:1;--left:0.000000;--width:1.000000\" "
                           "title=\"main  src/app.c:30&#10;4 KiB/s");
-    assert_contains(html, "\"lead\" style=\"grid-row:2;margin-left:0.00%;width:75.00%\" "
+    assert_contains(html, "\"lead\" style=\"grid-row:2;--left:0.000000;--width:0.750000\" "
                           "title=\"handle  src/app.c:7&#10;3 KiB/s");
-    assert_contains(html, "\"lead\" style=\"grid-row:2;margin-left:75.00%;width:25.00%\" "
+    assert_contains(html, "\"lead\" style=\"grid-row:2;--left:0.750000;--width:0.250000\" "
                           "title=\"keep  src/app.c:12&#10;1 KiB/s");
-    assert_contains(html, "\"library\" style=\"grid-row:4;margin-left:0.00%;width:75.00%\" "
+    assert_contains(html, "\"library\" style=\"grid-row:4;--left:0.000000;--width:0.750000\" "
                           "title=\"split&#10;grow&#10;");
     assert_string_equal(written(flame_write, NULL, 0), "");
 }
@@ -44,8 +44,8 @@ TEST(a_flame_graph_joins_callers_and_gives_each_site_the_width_of_its_rate)
 TEST(a_flame_graph_of_memory_leaves_threads_to_one_of_their_own)
 {
     const char *html = written(flame_write, SITES, COUNT_OF(SITES));
-    assert_contains(html, "width:75.00%\" title=\"handle");
-    assert_contains(html, "width:100.00%\" title=\"spawn  src/pool.c:5&#10;threads: 2/s");
+    assert_contains(html, "width:0.750000\" title=\"handle");
+    assert_contains(html, "width:1.000000\" title=\"spawn  src/pool.c:5&#10;threads: 2/s");
 }
 
 TEST(a_flame_graph_keeps_names_as_text)
