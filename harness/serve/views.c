@@ -1,11 +1,13 @@
 #include "harness/serve/views.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "harness/history/history.h"
 #include "harness/serve/metrics.h"
 #include "harness/serve/one_run.h"
+#include "harness/store/current.h"
 #include "harness/store/just_ended.h"
 #include "harness/store/load_run.h"
 #include "os/os.h"
@@ -25,7 +27,7 @@ typedef struct {
 
 struct View {
     ViewKind kind;
-    const char *db;
+    const char *db, *branch;
     double opened; /* Unix time */
     char *uuid;    /* of a VIEW_RUN */
     bool has_run;
@@ -36,10 +38,10 @@ struct View {
     double rest_until;
 };
 
-View *view_new(ViewKind kind, const char *db)
+View *view_new(ViewKind kind, const char *db, const char *branch)
 {
     View *view = memory_new(1, sizeof *view);
-    *view = (View){kind, db, os_unix_seconds(), .rest_until = -INFINITY};
+    *view = (View){kind, db, branch, os_unix_seconds(), .rest_until = -INFINITY};
     return view;
 }
 
@@ -118,59 +120,53 @@ bool view_check_database(const char *db, Error *error)
     return ok;
 }
 
-static bool has_id(const RunIds *ids, int64_t id)
+static bool has_id(const Runs *runs, int64_t id)
 {
-    for (size_t i = 0; i < ids->count; i++)
-        if (ids->items[i] == id)
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->items[i].id == id)
             return true;
     return false;
 }
 
-/* The latest suite, after whatever else is running. */
-static bool select_shown(Store *store, const Latest *latest, RunIds *ids, Error *error)
+static bool load_others(Store *store, const RunIds *ids, Runs *runs, Error *error)
 {
-    RunIds suite = {0};
-    const bool ok = store_list_latest_batch(store, &suite, error);
-    for (size_t i = 0; i < latest->running.count; i++)
-        if (!has_id(&suite, latest->running.items[i]))
-            APPEND(ids->items, ids->count, latest->running.items[i]);
-    for (size_t i = 0; i < suite.count; i++)
-        APPEND(ids->items, ids->count, suite.items[i]);
-    free(suite.items);
+    bool ok = true;
+    for (size_t i = 0; ok && i < ids->count; i++)
+        ok = has_id(runs, ids->items[i]) ||
+             load_runs(store, &(RunIds){&ids->items[i], 1}, true, runs, error);
     return ok;
 }
 
-/* A run that ends while the server is up stays to show its verdict, whatever began beside it. */
-static bool add_just_ended(Store *store, double since, RunIds *ids, Error *error)
-{
-    RunIds ended = {0};
-    const bool ok = store_list_just_ended(store, since, &ended, error);
-    for (size_t i = ended.count; i-- > 0;) {
-        if (has_id(ids, ended.items[i]))
-            continue;
-        /* In front, since the last run of a name and variant stands for it in the grid. */
-        for (size_t at = APPEND(ids->items, ids->count, 0); at > 0; at--)
-            ids->items[at] = ids->items[at - 1];
-        ids->items[0] = ended.items[i];
-    }
-    free(ended.items);
-    return ok;
-}
-
-static bool write_page(Store *store, const Latest *latest, double since, Text *out, Error *error)
+/* A run that ends while the server is up stays to show its verdict, whatever began beside it.
+ * Those go in front, since the last run of a name and variant stands for it in the grid. */
+static bool load_just_ended(const View *view, Store *store, Runs *runs, Error *error)
 {
     RunIds ids = {0};
+    const size_t known = runs->count;
+    const bool ok = store_list_just_ended(store, view->opened, &ids, error) &&
+                    load_others(store, &ids, runs, error);
+    for (size_t i = known; i < runs->count; i++) {
+        const Run last = runs->items[runs->count - 1];
+        memmove(runs->items + 1, runs->items, (runs->count - 1) * sizeof last);
+        runs->items[0] = last;
+    }
+    free(ids.items);
+    return ok;
+}
+
+/* Every scenario's latest run, and whatever is running on other branches. */
+static bool write_page(const View *view, Store *store, Text *out, Error *error)
+{
     Runs runs = {0}, nights = {0};
-    const bool ok =
-        !latest->highest_id ||
-        (select_shown(store, latest, &ids, error) && add_just_ended(store, since, &ids, error) &&
-         load_runs(store, &ids, true, &runs, error) &&
-         history_load(store, &runs, HISTORY_NIGHTS_SHOWN, &nights, error));
+    const bool ok = !view->latest.highest_id ||
+                    (current_load(store, (Scope){view->branch}, true, &runs, error) &&
+                     load_others(store, &view->latest.running, &runs, error) &&
+                     load_just_ended(view, store, &runs, error) &&
+                     history_load(store, &runs, HISTORY_NIGHTS_SHOWN, &nights, error));
     if (ok)
         page_write(out, &runs, &nights, true);
     runs_free(&nights);
     runs_free(&runs);
-    free(ids.items);
     return ok;
 }
 
@@ -183,7 +179,7 @@ static bool write_from(View *view, Store *store, Text *out, Error *error)
     if (view->kind == VIEW_RUN)
         return one_run_write(store, view->uuid, out, &view->has_run, error);
     return view->kind == VIEW_PAGE
-               ? write_page(store, &view->latest, view->opened, out, error)
+               ? write_page(view, store, out, error)
                : metrics_write(&view->metrics, store, &view->latest, out, error);
 }
 

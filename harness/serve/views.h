@@ -8,7 +8,8 @@ typedef enum { VIEW_PAGE, VIEW_METRICS, VIEW_RUN, VIEW_COUNT } ViewKind;
 
 typedef struct View View;
 
-View *view_new(ViewKind kind, const char *db); /* borrows the path */
+/* Borrows the path and the branch, which is NULL for the default one. */
+View *view_new(ViewKind kind, const char *db, const char *branch);
 void view_free(View *view);
 
 /* Turns a VIEW_RUN to this run. If that is another than before, the view is due at once. */

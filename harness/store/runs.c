@@ -17,6 +17,7 @@ static const struct {
     {"tag", offsetof(Run, plan.tags)},       {"note", offsetof(Run, recording.notes)},
     {"option", offsetof(Run, plan.options)}, {"environment", offsetof(Run, recording.environment)},
     {"lineage", offsetof(Run, lineage)},     {"setting", offsetof(Run, plan.settings.written)},
+    {"suite", offsetof(Run, plan.suite)},
 };
 
 static Pairs *facts_of(Run *run, size_t kind)
@@ -327,7 +328,8 @@ bool store_load_run(Store *store, int64_t id, Run *run, Error *error)
     load_phases(store, run);
     load_series(store, run);
     store_load_sites(store, run);
-    store_load_holders(store, run);
+    if (format > 2)
+        store_load_holders(store, run);
     if (format == 1)
         upgrade_notes(run);
     else if (format > 1)

@@ -113,7 +113,8 @@ for name in sys.argv[1:]: print(*xml.parse(name).getroot().itertext())' "$@" >te
     says text 'a[b[0]]>c&#xZ'
     trace app.csv 100
     long=$(printf 'x%.0s' {1..70})
-    for end in east west; do exits 0 soak import app.csv --variant "$long-$end"; done
+    exits 0 soak import app.csv app.csv
+    sqlite3 soak.db "UPDATE runs SET variant = '$long-' || CASE id WHEN 2 THEN 'east' ELSE 'west' END WHERE id > 1"
     exits 0 soak report 2 3 --out report
     text_of report/*all-variants.svg
     says text x-east

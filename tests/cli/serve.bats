@@ -62,8 +62,7 @@ live() {
     eventually serves metrics 'soak_run_info{name="shop",'
     says body 'ended="interrupted"'
     lacks body soak_live_
-    eventually serves_no '' 'so far</span>'
-    says body shop
+    serves '' shop
 }
 
 @test "two runs of one name give one series, and a killed recorder's run is lost" {
@@ -77,6 +76,19 @@ live() {
     kill -9 "$first" "$PID"
     eventually serves_no metrics soak_live_
     says body 'ended="lost"'
+}
+
+@test "a run stays on the page as it ends, though another of its name began after it" {
+    echo 1 >twin.length
+    serve
+    live twin
+    first=$PID
+    eventually shows '.runs[0].seconds > 0' 1
+    live twin
+    eventually shows '.runs[0].seconds > 0' 2
+    kill "$first"
+    eventually serves '' interrupted
+    [ "$(grep -c '^<article' body)" = 2 ]
 }
 
 @test "metrics tell of the latest run and its change, through accept, prune and a new database" {
@@ -100,6 +112,21 @@ live() {
     rm soak.db*
     night other 100
     eventually metric 'soak_run_id{name="other"} 1'
+}
+
+@test "the page has every scenario of its branch, and the metrics leave pull requests out" {
+    night orders 100 --tag branch=main
+    night search 100 --tag branch=main
+    night proposed 100 --tag branch=topic --baseline main
+    serve
+    serves '' orders
+    says body search
+    lacks body proposed
+    serves metrics 'branch="main"'
+    lacks body proposed
+    serve --branch topic
+    serves '' proposed
+    lacks body orders
 }
 
 @test "users' text stays text, and promtool passes the metrics" {
