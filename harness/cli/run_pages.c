@@ -2,13 +2,21 @@
 
 #include "harness/sites/folding.h"
 #include "harness/store/load_run.h"
+#include "os/thread.h"
 #include "reports/documents/folder.h"
+
+/* Thousands of nights take longer than all the rest of a report, so they are shared out. */
+enum { WRITERS = 4 };
 
 typedef struct {
     const Options *options;
     const Runs *runs, *nights;
     const char *folder;
+    size_t first; /* it writes this night, and every WRITERS-th after it */
     Store *store; /* NULL if the database cannot be read */
+    OsThread *thread;
+    bool ok;
+    Error error;
 } Writer;
 
 static bool has_run(const Runs *runs, int64_t id)
@@ -34,13 +42,27 @@ static bool write_run(const Writer *writer, const Run *run, const Runs *beside, 
 {
     Run good;
     const bool has_good = load_last_good(writer, run, &good);
-    bool ok = report_write_run(&(RunPage){run, has_good ? &good : NULL, writer->nights, beside},
-                               writer->folder, error);
-    if (!has_good)
-        return ok;
-    if (ok && !has_run(writer->nights, good.id) && !has_run(writer->runs, good.id))
-        ok = report_write_run(&(RunPage){&good, NULL, writer->nights}, writer->folder, error);
-    run_free(&good);
+    const bool ok = report_write_run(
+        &(RunPage){run, has_good ? &good : NULL, writer->nights, beside}, writer->folder, error);
+    if (has_good)
+        run_free(&good);
+    return ok;
+}
+
+/* For the last good runs that are too old to be among the nights. */
+static bool write_old_good_runs(const Writer *writer, const Runs *runs, Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < runs->count; i++) {
+        const int64_t id = runs->items[i].standing.last_good.id;
+        Run good;
+        if (!run_is_worse(&runs->items[i]) ||
+            (i && id == runs->items[i - 1].standing.last_good.id) || has_run(writer->nights, id) ||
+            has_run(writer->runs, id) || !load_last_good(writer, &runs->items[i], &good))
+            continue;
+        ok = write_run(writer, &good, NULL, error);
+        run_free(&good);
+    }
     return ok;
 }
 
@@ -56,18 +78,56 @@ static bool write_night(const Writer *writer, const Run *night, Error *error)
     return ok;
 }
 
+static void write_nights(void *context)
+{
+    Writer *writer = context;
+    const Runs *nights = writer->nights;
+    for (size_t i = writer->first; writer->ok && writer->store && i < nights->count; i += WRITERS)
+        writer->ok = has_run(writer->runs, nights->items[i].id) ||
+                     write_night(writer, &nights->items[i], &writer->error);
+}
+
+/* With no database, the runs in hand still get their pages. */
+static Store *open_if_readable(const char *db)
+{
+    Store *store;
+    Error ignored;
+    return store_open(&store, db, STORE_READ, &ignored) ? store : NULL;
+}
+
+static bool write_all_nights(Writer model, Error *error)
+{
+    Writer writers[WRITERS];
+    for (size_t i = 0; i < WRITERS; i++) {
+        writers[i] = model;
+        writers[i].first = i;
+        writers[i].store = open_if_readable(model.options->db);
+        writers[i].thread = os_thread_start(write_nights, &writers[i], &writers[i].error);
+    }
+    bool ok = true;
+    for (Writer *writer = writers; writer < writers + WRITERS; writer++) {
+        if (writer->thread)
+            os_thread_join(&writer->thread);
+        else
+            write_nights(writer);
+        if (ok && !writer->ok)
+            *error = writer->error, ok = false;
+    }
+    for (size_t i = 0; i < WRITERS; i++)
+        store_close(writers[i].store);
+    return ok;
+}
+
 bool run_pages_write(const Options *options, const Runs *runs, const Runs *nights,
                      const char *folder, Error *error)
 {
-    Writer writer = {options, runs, nights, folder};
-    Error ignored; /* the runs in hand still get their pages */
-    if (!store_open(&writer.store, options->db, STORE_READ, &ignored))
-        writer.store = NULL;
+    const Writer writer = {options,   runs, nights, folder, .store = open_if_readable(options->db),
+                           .ok = true};
     bool ok = report_prepare_folder(folder, error);
     for (size_t i = 0; ok && i < runs->count; i++)
         ok = write_run(&writer, &runs->items[i], runs, error);
-    for (size_t i = 0; ok && writer.store && i < nights->count; i++)
-        ok = has_run(runs, nights->items[i].id) || write_night(&writer, &nights->items[i], error);
+    ok = ok && write_old_good_runs(&writer, runs, error) &&
+         write_old_good_runs(&writer, nights, error);
     store_close(writer.store);
-    return ok && report_finish_runs(folder, error);
+    return ok && write_all_nights(writer, error) && report_finish_runs(folder, error);
 }

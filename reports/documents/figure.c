@@ -30,12 +30,25 @@ static long place_on(const Scale *scale, double value)
     return lround(SIDE * scale_share(scale, value));
 }
 
+/* With printf, the paths would take much of a report's time. */
+static void add_step(Text *out, char before, long step)
+{
+    char digits[24], *end = digits + sizeof digits, *at = end;
+    for (long rest = labs(step); rest || at == end; rest /= 10)
+        *--at = (char)('0' + rest % 10);
+    if (step < 0)
+        *--at = '-';
+    *--at = before;
+    text_add_bytes(out, at, (size_t)(end - at));
+}
+
 /* `command` is 'm' to move, or 'l' to draw. */
 static void go_to(Path *path, char command, Point point)
 {
     const long x = place_on(&path->canvas->x, point.x);
     const long y = SIDE - place_on(&path->canvas->y, point.y);
-    text_printf(&path->steps, "%c%ld %ld", command, x - path->x, y - path->y);
+    add_step(&path->steps, command, x - path->x);
+    add_step(&path->steps, ' ', y - path->y);
     path->x = x;
     path->y = y;
 }

@@ -10,13 +10,15 @@ static void add_escaped(Text *out, const char *text)
 {
     char *clean = string_clean(text, strlen(text));
     for (const char *c = clean; *c; c++) {
+        const size_t plain = strcspn(c, "<>&\"'\n\t");
+        text_add_bytes(out, c, plain);
+        if (!*(c += plain))
+            break;
         const char *entity = *c == '<' ? "&lt;" : *c == '>' ? "&gt;" : *c == '&' ? "&amp;" : NULL;
         if (entity)
             text_add(out, entity);
-        else if (strchr("\"'\n\t", *c)) /* an attribute would turn the last two into spaces */
+        else /* an attribute would turn a line break or a tab into a space */
             text_printf(out, "&#%d;", *c);
-        else
-            text_add_char(out, *c);
     }
     free(clean);
 }
