@@ -74,8 +74,10 @@ bool results_write_report(const Options *options, Runs *runs, const char *folder
     Error no_plots;
     Runs history = {0};
     stored_load_history(options, runs, &history);
-    const bool ok = run_pages_write(options, runs, &history, folder, error) &&
-                    report_write(runs, &history, folder, &no_plots, error);
+    RunPages *pages = run_pages_start(options, runs, &history, folder, error);
+    const bool ok =
+        pages &&
+        run_pages_finish(pages, report_write(runs, &history, folder, &no_plots, error), error);
     runs_free(&history);
     if (!ok)
         return false;

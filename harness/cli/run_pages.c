@@ -1,5 +1,6 @@
 #include "harness/cli/run_pages.h"
 
+#include "base/memory.h"
 #include "harness/sites/folding.h"
 #include "harness/store/load_run.h"
 #include "os/thread.h"
@@ -18,6 +19,10 @@ typedef struct {
     bool ok;
     Error error;
 } Writer;
+
+struct RunPages {
+    Writer writers[WRITERS];
+};
 
 static bool has_run(const Runs *runs, int64_t id)
 {
@@ -95,39 +100,47 @@ static Store *open_if_readable(const char *db)
     return store_open(&store, db, STORE_READ, &ignored) ? store : NULL;
 }
 
-static bool write_all_nights(Writer model, Error *error)
+static bool write_reported(Writer writer, Error *error)
 {
-    Writer writers[WRITERS];
-    for (size_t i = 0; i < WRITERS; i++) {
-        writers[i] = model;
-        writers[i].first = i;
-        writers[i].store = open_if_readable(model.options->db);
-        writers[i].thread = os_thread_start(write_nights, &writers[i], &writers[i].error);
-    }
-    bool ok = true;
-    for (Writer *writer = writers; writer < writers + WRITERS; writer++) {
-        if (writer->thread)
-            os_thread_join(&writer->thread);
-        else
-            write_nights(writer);
-        if (ok && !writer->ok)
-            *error = writer->error, ok = false;
-    }
-    for (size_t i = 0; i < WRITERS; i++)
-        store_close(writers[i].store);
-    return ok;
-}
-
-bool run_pages_write(const Options *options, const Runs *runs, const Runs *nights,
-                     const char *folder, Error *error)
-{
-    const Writer writer = {options,   runs, nights, folder, .store = open_if_readable(options->db),
-                           .ok = true};
-    bool ok = report_prepare_folder(folder, error);
+    const Runs *runs = writer.runs;
+    bool ok = report_prepare_folder(writer.folder, error);
+    writer.store = open_if_readable(writer.options->db);
     for (size_t i = 0; ok && i < runs->count; i++)
         ok = write_run(&writer, &runs->items[i], runs, error);
     ok = ok && write_old_good_runs(&writer, runs, error) &&
-         write_old_good_runs(&writer, nights, error);
+         write_old_good_runs(&writer, writer.nights, error);
     store_close(writer.store);
-    return ok && write_all_nights(writer, error) && report_finish_runs(folder, error);
+    return ok;
+}
+
+RunPages *run_pages_start(const Options *options, const Runs *runs, const Runs *nights,
+                          const char *folder, Error *error)
+{
+    const Writer model = {options, runs, nights, folder, .ok = true};
+    if (!write_reported(model, error))
+        return NULL;
+    RunPages *pages = memory_new(1, sizeof *pages);
+    for (size_t i = 0; i < WRITERS; i++) {
+        Writer *writer = &pages->writers[i];
+        *writer = model;
+        writer->first = i;
+        writer->store = open_if_readable(options->db);
+        writer->thread = os_thread_start(write_nights, writer, &writer->error);
+    }
+    return pages;
+}
+
+bool run_pages_finish(RunPages *pages, bool ok, Error *error)
+{
+    for (Writer *writer = pages->writers; writer < pages->writers + WRITERS; writer++) {
+        if (!writer->thread) /* the system had none to give */
+            write_nights(writer);
+        os_thread_join(&writer->thread);
+        store_close(writer->store);
+        if (ok && !writer->ok)
+            *error = writer->error, ok = false;
+    }
+    ok = ok && report_finish_runs(pages->writers->folder, error);
+    free(pages);
+    return ok;
 }

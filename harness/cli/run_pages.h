@@ -3,7 +3,11 @@
 
 #include "harness/cli/shared.h"
 
-/* `nights` are as history_load gives them. Only a few have their samples in memory at a time.
- */
-bool run_pages_write(const Options *options, const Runs *runs, const Runs *nights,
-                     const char *folder, Error *error);
+typedef struct RunPages RunPages;
+
+/* The pages of `nights`, as history_load gives them, are written in the background, so that gnuplot
+ * can draw meanwhile. It borrows its arguments until it is finished. NULL on failure. */
+RunPages *run_pages_start(const Options *options, const Runs *runs, const Runs *nights,
+                          const char *folder, Error *error);
+/* Waits for them, and frees `pages`. If not `ok`, it leaves the error as it is. */
+bool run_pages_finish(RunPages *pages, bool ok, Error *error);

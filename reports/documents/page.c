@@ -1,6 +1,6 @@
 #include "reports/documents/page.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 #include "base/version.h"
 #include "reports/documents/card.h"
@@ -89,9 +89,11 @@ static void add_dateline(Text *out, const Runs *runs)
 {
     Text unknown = {0};
     words_uncompared(&unknown, runs);
+    double latest = 0;
+    for (size_t i = 0; i < runs->count; i++)
+        latest = fmax(latest, run_date(&runs->items[i]));
     if (runs->count)
-        FILL(out, "dateline",
-             {"date", words_moment(runs->items[0].recording.started, MOMENT_WHOLE).text},
+        FILL(out, "dateline", {"date", words_moment(latest, MOMENT_WHOLE).text},
              {"version", SOAK_VERSION}, {"unknown", unknown.data});
     text_free(&unknown);
 }

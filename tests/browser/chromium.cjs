@@ -2,6 +2,7 @@
 'use strict';
 
 const { spawn } = require('node:child_process');
+const { clearTimeout } = require('node:timers');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 const PATIENCE_MS = 1000 * Number(process.env.BROWSER_SECONDS ?? 60);

@@ -18,7 +18,7 @@ SHORT=(handle-wrap --quick --set first_id=$((2147483648 - 484 * 4000)) --epochs 
     exits 1 soak run "${SHORT[@]}" --variant leaky --expect stable
     says out "growth, but stable was expected"
     grep -E 'flat for [0-9,]+ epochs, then grew by [0-9]+ KiB per epoch .* until the 200 MiB ceiling' <(unwrapped out)
-    says out "private (MiB)"
+    grep -E 'private(, after start-up)? \(MiB\)' out
 }
 
 @test "both variants reach the same loss after the wrap, and another seed does not" {

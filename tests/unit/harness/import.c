@@ -72,7 +72,7 @@ TEST(lines_come_whole_across_the_ends_of_the_buffer)
 TEST(each_reader_turns_lines_into_records)
 {
     assert_records(read_table, "day,when,pid,rss_mb\n2025-03-04,00:01:00,7,5\n",
-                   "[7 t=60 step=nan rss=5]");
+                   "[7 t=1.74105e+09 step=nan rss=5]");
     assert_records(read_prose, "00:01:00 [beta] epoch 3: leak RSS 5 MB\n", "[ t=60 step=3 rss=5]");
     assert_records(read_sizes, "00:01:00,311 MiB\n", "[ t=60 step=nan memory_bytes=311]");
     assert_records(read_tool_lines, "7: ./app\ntotal kB 9 5 4\n",
