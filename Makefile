@@ -51,7 +51,7 @@ $(BUILD)/soak$(EXE): $(call objects,harness/cli/*.c) $(HARNESS) $(BASE)
 $(BUILD)/soak-guard: $(call objects,os/linux/guard/*.c) $(BASE)
 	$(LINK) $(BASE_LIBS)
 $(BUILD)/soak-worker$(EXE): $(call objects,harness/worker/*.c) $(ENGINE) $(BASE)
-	$(LINK) $(call libs,openblas $(LUA) jansson) $(BASE_LIBS)
+	$(LINK) $(call libs,$(LUA) jansson) $(BASE_LIBS)
 $(BUILD)/soak-launch.so: $(call objects,harness/runtimes/launcher/probe/*.c)
 	$(LINK) -shared -Wl,-z,now,--as-needed -ldl
 $(BUILD)/soak-sites.so: $(call objects,harness/runtimes/probe/*.c $(patsubst %,harness/runtimes/%/probe/*.c,launcher native cuda python))
@@ -77,7 +77,7 @@ clean:
 	rm -rf build
 
 include engine/cuda/cuda.mk harness/runtimes/python/python.mk harness/runtimes/jvm/jvm.mk harness/runtimes/node/node.mk scripts/install.mk tests/tests.mk \
-	scripts/windows.mk
+	scripts/windows.mk packaging/packaging.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 .PHONY: all deps demo nightly clean
 endif
@@ -85,4 +85,5 @@ endif
 # A package should have every probe, and the JVM's needs a JDK's headers.
 deps:
 	@scripts/deps $(if $(filter test% bench,$(AFTER_DEPS)),--tests) \
-		$(if $(filter deb,$(AFTER_DEPS)),default-jdk-headless)
+		$(if $(filter deb packages,$(AFTER_DEPS)),default-jdk-headless) $(if $(filter packages,$(AFTER_DEPS)),python3) \
+		$(if $(filter test-packages,$(AFTER_DEPS)),debootstrap)
