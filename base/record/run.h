@@ -22,6 +22,8 @@ typedef struct {
 #define LINEAGE_BASELINE "baseline" /* a pull request's target */
 #define LINEAGE_DEFAULT_BRANCH "default_branch"
 #define LINEAGE_ACCEPTED "accepted"
+#define LINEAGE_SUBJECT "subject" /* which of a log's several processes or containers it is */
+#define LINEAGE_LOGGED "logged"   /* the date and time of a log's first reading */
 #define LINEAGE_RETIRED "retired"
 
 typedef struct {

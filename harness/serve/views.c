@@ -1,11 +1,14 @@
 #include "harness/serve/views.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "harness/history/history.h"
 #include "harness/serve/metrics.h"
+#include "harness/serve/one_run.h"
 #include "harness/store/current.h"
+#include "harness/store/just_ended.h"
 #include "harness/store/load_run.h"
 #include "os/os.h"
 #include "reports/documents/page.h"
@@ -25,6 +28,9 @@ typedef struct {
 struct View {
     ViewKind kind;
     const char *db, *branch;
+    double opened; /* Unix time */
+    char *uuid;    /* of a VIEW_RUN */
+    bool has_run;
     Latest latest;
     Metrics metrics;
     Stamp stamp;
@@ -35,7 +41,7 @@ struct View {
 View *view_new(ViewKind kind, const char *db, const char *branch)
 {
     View *view = memory_new(1, sizeof *view);
-    *view = (View){kind, db, branch, .rest_until = -INFINITY};
+    *view = (View){kind, db, branch, os_unix_seconds(), .rest_until = -INFINITY};
     return view;
 }
 
@@ -43,7 +49,22 @@ void view_free(View *view)
 {
     latest_free(&view->latest);
     metrics_free(&view->metrics);
+    free(view->uuid);
     free(view);
+}
+
+void view_choose_run(View *view, const char *uuid)
+{
+    if (string_equal(view->uuid, uuid))
+        return;
+    string_replace(&view->uuid, uuid);
+    view->is_settled = false;
+    view->rest_until = -INFINITY;
+}
+
+bool view_lacks_run(const View *view)
+{
+    return view->kind == VIEW_RUN && !view->has_run;
 }
 
 static Stamp stamp_database(const char *db)
@@ -116,6 +137,23 @@ static bool load_others(Store *store, const RunIds *ids, Runs *runs, Error *erro
     return ok;
 }
 
+/* A run that ends while the server is up stays to show its verdict, whatever began beside it.
+ * Those go in front, since the last run of a name and variant stands for it in the grid. */
+static bool load_just_ended(const View *view, Store *store, Runs *runs, Error *error)
+{
+    RunIds ids = {0};
+    const size_t known = runs->count;
+    const bool ok = store_list_just_ended(store, view->opened, &ids, error) &&
+                    load_others(store, &ids, runs, error);
+    for (size_t i = known; i < runs->count; i++) {
+        const Run last = runs->items[runs->count - 1];
+        memmove(runs->items + 1, runs->items, (runs->count - 1) * sizeof last);
+        runs->items[0] = last;
+    }
+    free(ids.items);
+    return ok;
+}
+
 /* Every scenario's latest run, and whatever is running on other branches. */
 static bool write_page(const View *view, Store *store, Text *out, Error *error)
 {
@@ -123,6 +161,7 @@ static bool write_page(const View *view, Store *store, Text *out, Error *error)
     const bool ok = !view->latest.highest_id ||
                     (current_load(store, (Scope){view->branch}, true, &runs, error) &&
                      load_others(store, &view->latest.running, &runs, error) &&
+                     load_just_ended(view, store, &runs, error) &&
                      history_load(store, &runs, HISTORY_NIGHTS_SHOWN, &nights, error));
     if (ok)
         page_write(out, &runs, &nights, true);
@@ -137,6 +176,8 @@ static bool write_from(View *view, Store *store, Text *out, Error *error)
         latest_free(&view->latest);
     else if (!latest_update(store, &view->latest, error))
         return false;
+    if (view->kind == VIEW_RUN)
+        return one_run_write(store, view->uuid, out, &view->has_run, error);
     return view->kind == VIEW_PAGE
                ? write_page(view, store, out, error)
                : metrics_write(&view->metrics, store, &view->latest, out, error);

@@ -78,6 +78,19 @@ live() {
     says body 'ended="lost"'
 }
 
+@test "a run stays on the page as it ends, though another of its name began after it" {
+    echo 1 >twin.length
+    serve
+    live twin
+    first=$PID
+    eventually shows '.runs[0].seconds > 0' 1
+    live twin
+    eventually shows '.runs[0].seconds > 0' 2
+    kill "$first"
+    eventually serves '' interrupted
+    [ "$(grep -c '^<article' body)" = 2 ]
+}
+
 @test "metrics tell of the latest run and its change, through accept, prune and a new database" {
     for n in 1 2 3 4; do SEED=$n night app '100 + rand()' --tag "commit=abc$n"; done
     serve
@@ -171,6 +184,10 @@ END
     answers 405 '' -d x
     says headers 'Allow: GET, HEAD'
     answers 404 soak.db
+    answers 200 "runs/$(jq -r '.runs[0].uuid' night.json).html"
+    says body private-name
+    answers 404 'runs/%3Cb%3E.html'
+    says body 'The database has no run &lt;b&gt;.'
 }
 
 @test "with a token, every request needs it, and it is never printed" {
