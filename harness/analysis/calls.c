@@ -36,7 +36,8 @@ static const Bounds *bounds_of(const Recording *recording, const Series *series)
 {
     if (series->id == SERIES_FDS || series->id == SERIES_THREADS)
         return &COUNT;
-    if (series->id == SERIES_COMMIT && !recording_runtime(recording)->has_collector)
+    if (series->id == SERIES_SHARED ||
+        (series->id == SERIES_COMMIT && !recording_runtime(recording)->has_collector))
         return &MAPPED;
     return series->id == SERIES_LIVE_HEAP               ? &HEAP
            : string_equal(series->name, "malloc_bytes") ? &MALLOC

@@ -32,6 +32,15 @@ static Change worst_of(const Comparisons *all)
     return worst;
 }
 
+/* Such a run is not compared, so it could hide a regression that is still open. */
+static bool any_is_undecided(const Runs *runs)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        if (run_outcome(&runs->items[i]) == OUTCOME_UNDECIDED)
+            return true;
+    return false;
+}
+
 static void print(const Options *options, const Comparisons *all)
 {
     Text text = {0};
@@ -63,7 +72,9 @@ bool command_compare(const Options *options, Result *result)
         ok = ok && compare_with_history(history, &runs, &all, error);
     if (ok)
         print(options, &all);
-    result->code = worst_of(&all) == CHANGE_WORSE ? EXIT_UNEXPECTED : results_gate_code(&runs);
+    result->code = worst_of(&all) == CHANGE_WORSE                        ? EXIT_UNEXPECTED
+                   : !options->operands.count && any_is_undecided(&runs) ? EXIT_UNDECIDED
+                                                                         : results_gate_code(&runs);
     for (size_t i = 0; i < all.count; i++)
         free(all.items[i].differences);
     free(all.items);

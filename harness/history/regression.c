@@ -26,8 +26,8 @@ static const double RANGE_SHARE = 0.35, FEW_NIGHTS_SHARE = 6;
 enum { MOST_REAL_CHANGES = 2 };
 /* Worse nights show what chance does once they have come and gone this often, and only if they
  * are within this share of the baseline. */
-enum { FEWEST_CHANCE_SPELLS = 2 };
-static const double MOST_CHANCE_RISE = 0.4;
+enum { FEWEST_CHANCE_SPELLS = 2, SECOND_LEVEL_SPELLS = 4 };
+static const double MOST_CHANCE_RISE = 0.4, NEAR_RANGES = 8;
 
 typedef struct RememberedPair {
     const Run *base, *run;
@@ -135,14 +135,23 @@ static Readings values_before(const Nights *nights, size_t end, const Difference
     return (Readings){.values = values, .count = count};
 }
 
-/* The most that a worse night before `end` may have, to be put down to chance. */
+/* The most that a worse night before `end` may have, to be put down to chance. Far outside the good
+ * nights' range, it is more likely a regression that was reverted than a second level. */
 static double chance_ceiling(const Nights *nights, size_t end, const Difference *difference)
 {
     size_t spells = 0;
-    for (size_t i = 1; i < end; i++)
-        spells += was_good(nights, i) && !was_good(nights, i - 1);
-    return spells >= FEWEST_CHANCE_SPELLS ? (1 + MOST_CHANCE_RISE) * difference->base
-                                          : (double)-INFINITY;
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < end; i++) {
+        if (!was_good(nights, i))
+            continue;
+        spells += i && !was_good(nights, i - 1);
+        least = fmin(least, value_on(nights, i, difference));
+        most = fmax(most, value_on(nights, i, difference));
+    }
+    const double highest = (1 + MOST_CHANCE_RISE) * difference->base;
+    return spells >= SECOND_LEVEL_SPELLS    ? highest
+           : spells >= FEWEST_CHANCE_SPELLS ? fmin(highest, most + NEAR_RANGES * (most - least))
+                                            : (double)-INFINITY;
 }
 
 /* The second highest of many, so that one freak counts for nothing; the lowest for a sign of -1. */

@@ -44,9 +44,9 @@ void words_unexplained(Text *out, const Run *run)
                       "memory, as a full cache does. In a longer run those level off.");
         return;
     }
-    if (!run->plan.sites || !sites_should_show || !lacks_sites(run) ||
-        recording->ended == ENDED_RUNNING || recording_event(recording, EVENT_NO_SITES) ||
-        recording_event(recording, EVENT_NO_PROBE) ||
+    if (!run->plan.sites || run->plan.workload == WORKLOAD_FUNCTION || !sites_should_show ||
+        !lacks_sites(run) || recording->ended == ENDED_RUNNING ||
+        recording_event(recording, EVENT_NO_SITES) || recording_event(recording, EVENT_NO_PROBE) ||
         recording_event(recording, EVENT_FEW_SITE_READINGS))
         return;
     const double explained = explained_share(&run->analysis.sites);

@@ -37,7 +37,8 @@ calls() {
 
 @test "a function that raises is a failed run, and one that is not there is named" {
     needs_python
-    printf 'def broken(): 1 / 0\n' >shop.py
+    printf 'def broken(): 1 / 0\ndef leaves(): raise SystemExit\n' >shop.py
+    SOAK_PYTHON=$PYTHON exits 3 soak call shop:leaves
     SOAK_PYTHON=$PYTHON exits 3 soak call shop:broken
     says err ZeroDivisionError
     SOAK_PYTHON=$PYTHON exits 3 soak call shop.py:absent

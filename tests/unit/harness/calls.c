@@ -10,9 +10,9 @@ static Finding judged(Runtime runtime, double calls, double (*kept)(double calls
     Run run = run_empty();
     run.recording.runtime = runtime;
     recording_add_series(&run.recording, &BUILT_IN_SERIES[SERIES_LIVE_HEAP]);
-    for (double made = 250; made <= calls; made += 250)
+    for (int made = 250; made <= calls; made += 250)
         samples_set(&run.recording.samples,
-                    samples_add_row(&run.recording.samples, made / 1000, made), 0,
+                    samples_add_row(&run.recording.samples, made / 1000.0, made), 0,
                     5e6 + kept(made));
     Finding *findings = calls_judge(&run.recording), finding = *findings;
     free(findings);
@@ -43,7 +43,7 @@ static double compiling(double calls)
 
 TEST(eight_bytes_a_call_are_growth_and_never_stable)
 {
-    for (double calls = 250; calls < 30000; calls += 250) {
+    for (int calls = 250; calls < 30000; calls += 250) {
         assert_int_equal(judged(RUNTIME_PYTHON, calls, eight_bytes).verdict,
                          calls < 7500 ? VERDICT_INCONCLUSIVE : VERDICT_GROWTH);
         assert_int_not_equal(judged(RUNTIME_NODE, calls, array_by_halves).verdict, VERDICT_STABLE);
@@ -56,7 +56,7 @@ TEST(eight_bytes_a_call_are_growth_and_never_stable)
 
 TEST(a_cache_that_fills_and_then_resizes_once_is_never_growth)
 {
-    for (double calls = 250; calls < 30000; calls += 250)
+    for (int calls = 250; calls < 30000; calls += 250)
         assert_int_not_equal(judged(RUNTIME_PYTHON, calls, cache_of_5000).verdict, VERDICT_GROWTH);
     assert_int_equal(judged(RUNTIME_PYTHON, 21000, cache_of_5000).verdict, VERDICT_STABLE);
 }

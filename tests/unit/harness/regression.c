@@ -159,6 +159,12 @@ TEST(a_program_with_two_levels_is_worse_only_above_both)
     assert_in_range(worse, 0, TRIALS / 40);
 }
 
+TEST(a_regression_that_was_reverted_twice_is_still_one)
+{
+    double levels[] = {100, 100.1, 100, 100, 100.1, 135, 100, 135, 100, 135};
+    assert_int_equal(standing_of(levels, sizeof levels / sizeof *levels).change, CHANGE_WORSE);
+}
+
 TEST(of_forty_unchanged_nights_at_most_one_is_worse)
 {
     uint64_t seed = 7;

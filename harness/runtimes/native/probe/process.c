@@ -207,7 +207,6 @@ bool process_start(void)
 bool process_enter(const char *tables, int pid)
 {
     process_lock();
-    live_clear();
     writer_close(&own.writer);
     writer_open(&own.writer, tables, pid, NATIVE_TABLE_KIND, own_language);
     process_unlock();
@@ -219,7 +218,6 @@ void process_leave(void)
     const int saved_errno = tracker_enter();
     process_lock();
     probe_options = (ProbeOptions){0};
-    live_clear();
     writer_abandon(&own.writer);
     process_unlock();
     tracker_leave(saved_errno);

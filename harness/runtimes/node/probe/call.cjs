@@ -150,6 +150,11 @@ if (parseInt(process.versions.node, 10) < 20 || process.versions.bun || process.
     console.error('soak call needs Node.js 20 or later. Name one in SOAK_NODE.');
     process.exit(1);
 }
+process.on('exit', code => {
+    if (code) return;
+    console.error('soak call: the function ended its process, or its promise never settled.');
+    process.exitCode = 1;
+});
 const [place, name] = process.argv.splice(2);
 load(place, name)
     .then(work => new Driver(work).run())

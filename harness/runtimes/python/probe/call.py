@@ -93,7 +93,12 @@ def load(place: str, name: str) -> Any:
         spec: Any = importlib.util.spec_from_loader(module_name, loader)
         found: Any = importlib.util.module_from_spec(spec)
         sys.modules[module_name + "_" * (module_name in sys.modules)] = found
-        loader.exec_module(found)
+        try:
+            loader.exec_module(found)
+        except ImportError as error:
+            if "relative import" in str(error):
+                sys.exit(f"soak call: {place} is part of a package. Name it as one: package.module:{name}")
+            raise
     else:
         found = importlib.import_module(place)
     for part in name.split("."):
@@ -105,4 +110,7 @@ def load(place: str, name: str) -> Any:
 
 if __name__ == "__main__":
     target, sys.argv[:] = sys.argv[1:3], sys.argv[1:2]
-    drive(load(*target))
+    try:
+        drive(load(*target))
+    except SystemExit as ending:
+        sys.exit(ending.code or "soak call: the function ended its process. It must return.")

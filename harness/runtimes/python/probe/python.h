@@ -78,8 +78,11 @@ typedef struct {
     X(PyFunction_Type)                                                                             \
     X(PyCell_Type)                                                                                 \
     X(PyFrame_Type)                                                                                \
-    X(PyGen_Type) X(PyCoro_Type) X(PyAsyncGen_Type) X(PySet_Type) X(PyFrozenSet_Type)              \
-        X(_PyWeakref_RefType) X(_PyWeakref_ProxyType) X(_PyWeakref_CallableProxyType)
+    X(PyGen_Type)                                                                                  \
+    X(PyCoro_Type)                                                                                 \
+    X(PyAsyncGen_Type)                                                                             \
+    X(PySet_Type) X(PyFrozenSet_Type) X(_PyWeakref_RefType) X(_PyWeakref_ProxyType)                \
+        X(_PyWeakref_CallableProxyType)
 
 #define DECLARE_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);
 #define DECLARE_OBJECT(name) const Object *name;

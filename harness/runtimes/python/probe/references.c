@@ -57,6 +57,7 @@ bool is_object(const void *address)
 
 unsigned long flags_of(const Object *object)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): copy_try catches a bad pointer
     return FIELD(unsigned long, object->type, TYPE_FLAGS);
 }
 
@@ -319,8 +320,7 @@ static int on_traversed(const Object *to, void *unused)
     for (size_t i = 0; code && (name = variable_name(code, i)); i++)
         if (variable_value(current.frame, i) == to)
             visit_variable(to, name, current.visit);
-    if (current.object && traits_of(current.object) & IS_THREAD_LOCAL &&
-        flags_of(to) & IS_DICTIONARY)
+    if (traits_of(current.object) & IS_THREAD_LOCAL && flags_of(to) & IS_DICTIONARY)
         visit_threads(to, current.visit);
     const char *property =
         traits_of(current.object) & HAS_PROPERTIES ? property_of(current.object, to) : NULL;

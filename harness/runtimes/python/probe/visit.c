@@ -72,6 +72,10 @@ static void *visit(void *unused)
         python.PyGILState_Release(state);
     }
     process_leave();
+    tracker_enter();
+    process_lock();
+    live_clear();
+    process_unlock();
     is_visited = false;
     return unused;
 }
