@@ -169,8 +169,9 @@ for _ in range(150):
     cat >buffer.c <<'END'
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-int main(void) { char *b = 0; for (size_t n = 1 << 17; n <= 200 << 17; n += 1 << 17) b = memset(realloc(b, n), 1, n), usleep(8000); }
+#include <time.h>
+int main(void) { char *b = 0; struct timespec due; clock_gettime(CLOCK_MONOTONIC, &due); for (size_t n = 1 << 17; n <= 200 << 17; n += 1 << 17) { b = realloc(b, n); memset(b + n - (1 << 17), 1, 1 << 17);
+    due.tv_nsec += 20000000, due.tv_sec += due.tv_nsec / 1000000000, due.tv_nsec %= 1000000000, clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, 0); } }
 END
     cc -O0 -g -o buffer buffer.c
     cat >buffer.py <<'END'

@@ -127,7 +127,7 @@ calls_among() {
 }
 
 @test "a new built-in series takes a row and a read" {
-    cp -r "$ROOT"/{Makefile,base,os,engine,reports,harness,scripts,tests} .
+    cp -r "$ROOT"/{Makefile,base,os,engine,reports,harness,packaging,scripts,tests} .
     sed -i 's|^    X(SERIES_CPU,|X(SERIES_ROOM, "room", UNIT_COUNT, OWNER_TREE, ROLE_DECIDES, LIMIT_NONE, NULL, "") \\\n&|' base/record/series.h
     sed -i 's|^static const Source SOURCES.*|&{COST_SLIGHT, SERIES_ROOM, os_process_descriptor_limit},|' harness/sample/sampler.c
     make -s BUILD=build CFLAGS=-O0 build/soak build/soak-guard >/dev/null
