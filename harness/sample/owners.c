@@ -209,7 +209,9 @@ void owners_update(Owners *owners, const Tree *tree, double now)
         const bool has_threads = member->process.threads >= COLLECTORS_THREADS;
         const bool has_weight =
             bytes_of(member) >= fmin(WEIGHTY_SHARE, 0.5 / (double)tree->count) * total;
-        if (!member->measured)
+        const bool is_wanted =
+            owners->has_flag || owners->has_light_heap || owners->polling.is_attached;
+        if (!member->measured || !(has_threads || is_wanted))
             continue;
         Owner *owner = find_owner(owners, i);
         if (!owner && (has_threads || has_weight) && owners->count < MOST_OWNERS) {

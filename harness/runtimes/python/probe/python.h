@@ -66,23 +66,14 @@ typedef struct {
     X(Object *, PyErr_Occurred, void)                                                              \
     X(void, PyErr_Clear, void)
 
-#define EACH_PYTHON_OBJECT(X)                                                                      \
-    X(PyBaseObject_Type)                                                                           \
-    X(PyCode_Type)                                                                                 \
-    X(PyUnicode_Type)                                                                              \
-    X(PyCFunction_Type)                                                                            \
-    X(_Py_TrueStruct)                                                                              \
-    X(_Py_NoneStruct)                                                                              \
-    X(PyType_Type)                                                                                 \
-    X(PyModule_Type)                                                                               \
-    X(PyFunction_Type)                                                                             \
-    X(PyCell_Type)                                                                                 \
-    X(PyFrame_Type)                                                                                \
-    X(PyGen_Type)                                                                                  \
-    X(PyCoro_Type)                                                                                 \
-    X(PyAsyncGen_Type)                                                                             \
-    X(PySet_Type) X(PyFrozenSet_Type) X(_PyWeakref_RefType) X(_PyWeakref_ProxyType)                \
-        X(_PyWeakref_CallableProxyType)
+/* clang-format off */
+#define EACH_PYTHON_OBJECT(X) \
+    X(PyBaseObject_Type) X(PyCode_Type) X(PyUnicode_Type) X(PyCFunction_Type) X(_Py_TrueStruct) \
+    X(_Py_NoneStruct) X(PyType_Type) X(PyModule_Type) X(PyFunction_Type) X(PyCell_Type) \
+    X(PyFrame_Type) X(PyGen_Type) X(PyCoro_Type) X(PyAsyncGen_Type) X(PySet_Type) \
+    X(PyFrozenSet_Type) X(_PyWeakref_RefType) X(_PyWeakref_ProxyType) \
+    X(_PyWeakref_CallableProxyType)
+/* clang-format on */
 
 #define DECLARE_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);
 #define DECLARE_OBJECT(name) const Object *name;
