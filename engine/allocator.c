@@ -18,7 +18,7 @@ static void give_directly(Allocator *allocator, Block block)
 const AllocatorKind ALLOCATOR_DIRECT = {"direct", take_directly, give_directly, NULL, false};
 
 const AllocatorKind *const ALLOCATOR_KINDS[] = {&ALLOCATOR_DIRECT, &ALLOCATOR_BEST_FIT,
-                                                &ALLOCATOR_ASYNC, NULL};
+                                                &ALLOCATOR_CACHING, &ALLOCATOR_ASYNC, NULL};
 
 Allocator *allocator_open(Device *device, const AllocatorKind *kind)
 {

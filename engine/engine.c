@@ -84,17 +84,23 @@ Scope scope_begin(Engine *engine)
     return engine->scoped_count;
 }
 
-void scope_end(Engine *engine, Scope scope, const Tensor *result)
+/* A scope is the tail of `scoped`, so a kept id moves to its head, and the tail gets shorter. */
+bool scope_keep(Engine *engine, Scope *scope, const Tensor *tensor)
 {
-    bool passed_out = false;
-    while (engine->scoped_count > scope) {
-        const int64_t id = engine->scoped[--engine->scoped_count];
-        if (result && id == result->id)
-            passed_out = true;
-        else
-            engine_dispose(engine, id);
+    for (size_t i = engine->scoped_count; tensor && i-- > *scope;) {
+        if (engine->scoped[i] == tensor->id) {
+            engine->scoped[i] = engine->scoped[*scope];
+            engine->scoped[(*scope)++] = tensor->id;
+            return true;
+        }
     }
-    engine->scope_depth--;
-    if (passed_out)
-        add_to_scope(engine, result->id);
+    return false;
+}
+
+void scope_end(Engine *engine, Scope scope)
+{
+    while (engine->scoped_count > scope)
+        engine_dispose(engine, engine->scoped[--engine->scoped_count]);
+    if (--engine->scope_depth == 0)
+        engine->scoped_count = 0;
 }

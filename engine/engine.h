@@ -22,6 +22,7 @@ typedef struct {
     Model **history; /* only under FAULT_HISTORY_KEEPS_MODEL */
     size_t history_count;
     uint64_t random;
+    bool without_gradients; /* ops record no graph */
     bool faults[FAULT_COUNT];
     Error error;
 } Engine;
@@ -39,5 +40,7 @@ void engine_dispose_session(Engine *engine, int64_t session);
 
 typedef size_t Scope;
 Scope scope_begin(Engine *engine);
-/* Disposes of all that was made since, except `result` (or NULL), which joins the outer scope. */
-void scope_end(Engine *engine, Scope scope, const Tensor *result);
+/* Passes a tensor on to the outer scope. False if it is NULL, or was not made in this one. */
+bool scope_keep(Engine *engine, Scope *scope, const Tensor *tensor);
+/* Disposes of all that was made in the scope, and not kept. */
+void scope_end(Engine *engine, Scope scope);

@@ -12,7 +12,8 @@
 #define FORMULA static inline __attribute__((always_inline)) /* into each processor's clone */
 #endif
 
-/* out = f(a, b). A slope takes the output's gradient as `a`, and the output as `b`. */
+/* out = f(a, b). An activation's SLOPE takes the output's gradient as `a`, and the output as `b`.
+ * X_BY_A and X_BY_B are the derivatives of X, at the same a and b. */
 #define EACH_MAP(X)                                                                                \
     X(MAP_COPY, a)                                                                                 \
     X(MAP_ADD, a + b)                                                                              \
@@ -22,7 +23,25 @@
     X(MAP_SIGMOID, 1 / (1 + formula_exp(-a)))                                                      \
     X(MAP_SIGMOID_SLOPE, (a * b * (1 - b)))                                                        \
     X(MAP_TANH, 1 - 2 / (1 + formula_exp(2 * a)))                                                  \
-    X(MAP_TANH_SLOPE, (a * (1 - b * b)))
+    X(MAP_TANH_SLOPE, (a * (1 - b * b)))                                                           \
+    X(MAP_SUBTRACT, a - b)                                                                         \
+    X(MAP_ONE, 1)                                                                                  \
+    X(MAP_MINUS_ONE, -1)                                                                           \
+    X(MAP_DIVIDE, a / b)                                                                           \
+    X(MAP_DIVIDE_BY_A, 1 / b)                                                                      \
+    X(MAP_DIVIDE_BY_B, -a / b / b)                                                                 \
+    X(MAP_POWER, powf(a, b))                                                                       \
+    X(MAP_POWER_BY_A, b == 0 ? 0 : b * powf(a, b - 1))                                             \
+    X(MAP_POWER_BY_B, a == 0 ? 0 : powf(a, b) * logf(a))                                           \
+    X(MAP_MAXIMUM, b > a || isnan(b) ? b : a)                                                      \
+    X(MAP_MAXIMUM_BY_A, b > a ? 0.f : 1.f)                                                         \
+    X(MAP_MAXIMUM_BY_B, b > a ? 1.f : 0.f)                                                         \
+    X(MAP_EXP, expf(a))                                                                            \
+    X(MAP_LOG, logf(a))                                                                            \
+    X(MAP_SQRT, sqrtf(a))                                                                          \
+    X(MAP_SQRT_BY_A, 0.5f / sqrtf(a))                                                              \
+    X(MAP_ABS, fabsf(a))                                                                           \
+    X(MAP_ABS_BY_A, a > 0 ? 1.f : a < 0 ? -1.f : 0.f)
 
 /* The loss of a prediction `p` for a target `t`, and its derivative in `p`. */
 #define EACH_LOSS(X)                                                                               \

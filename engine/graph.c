@@ -7,6 +7,8 @@ static bool wants_gradient(const Tensor *tensor)
 
 Tensor *graph_record(Tensor *output, Node node)
 {
+    if (output->engine->without_gradients)
+        return output;
     for (size_t i = 0; i < NODE_MOST_INPUTS; i++)
         output->wants_gradient |= wants_gradient(node.inputs[i]);
     if (!output->wants_gradient)
@@ -43,6 +45,17 @@ bool graph_gradient(Tensor *input, Gradient *gradient)
     return true;
 }
 
+bool graph_pass_back(const Tensor *output, Tensor *input, Map map, const Tensor *other)
+{
+    Gradient g;
+    if (!other || !graph_gradient(input, &g))
+        return false;
+    if (g.data)
+        tensor_backend(output)->map(map, g.data, output->gradient->data, other->data, output->count,
+                                    g.add);
+    return true;
+}
+
 static Tensor *computed_input(const Tensor *tensor, size_t i)
 {
     Tensor *input = tensor->node.inputs[i];
@@ -76,12 +89,21 @@ static size_t bytes_of(const Tensor *tensor)
 
 bool graph_backward(Tensor *loss, size_t *graph_bytes)
 {
-    Gradient seed;
-    if (!loss || !graph_gradient(loss, &seed))
+    if (!loss)
         return false;
     Engine *engine = loss->engine;
-    if (!loss->node.backward || loss->count != 1)
-        return error_input(&engine->error, "a loss is one number that depends on the weights");
+    if (loss->count != 1)
+        return error_input(
+            &engine->error,
+            "backward needs one number, and this tensor is %s. Take its sum or mean first",
+            tensor_shape(loss).text);
+    if (!loss->node.backward)
+        return error_input(&engine->error,
+                           "this number has no graph: it was not computed from weights, or is "
+                           "detached, or was made without gradients");
+    Gradient seed;
+    if (!graph_gradient(loss, &seed))
+        return false;
     engine->device.backend->uniform(seed.data, 1, 0, 1, 1);
 
     /* A node is ready once all its consumers have added their parts of its gradient. After a
@@ -91,9 +113,10 @@ bool graph_backward(Tensor *loss, size_t *graph_bytes)
     Tensor *ready = NULL;
     *graph_bytes = 0;
     for (push(&ready, loss); ready;) {
-        const Tensor *tensor = ready;
+        Tensor *tensor = ready;
         ready = tensor->next;
-        ok = ok && tensor->node.backward(engine, tensor);
+        ok = ok && tensor->node.backward(tensor);
+        tensor->has_gradient = false; /* it has been passed on, and a later walk starts afresh */
         *graph_bytes += bytes_of(tensor) + bytes_of(tensor->gradient);
         for (size_t i = 0; i < NODE_MOST_INPUTS; i++) {
             Tensor *input = computed_input(tensor, i);

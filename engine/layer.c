@@ -1,66 +1,117 @@
 #include "engine/layer.h"
 
+#include "base/memory.h"
+
 enum { KERNEL, BIAS, RECURRENT };
 
-static Tensor *glorot(Weights *weights, Engine *engine, size_t rows, size_t columns)
+/* Makes them at the first call, uniform within `bound` of zero. */
+static Tensor *weights_of(Tensor **weights, Engine *engine, size_t rows, size_t columns,
+                          float bound)
 {
-    if (!weights->values)
-        weights_create(weights, engine, MATRIX(rows, columns), sqrtf(6 / (float)(rows + columns)));
-    return weights->values;
+    if (*weights)
+        return *weights;
+    *weights = tensor_own(tensor_uniform(engine, MATRIX(rows, columns), -bound, bound));
+    if (*weights)
+        (*weights)->wants_gradient = true;
+    return *weights;
 }
 
-static Tensor *zeros(Weights *weights, Engine *engine, size_t columns)
+static Tensor *glorot(Tensor **weights, Engine *engine, size_t rows, size_t columns)
 {
-    if (!weights->values)
-        weights_create(weights, engine, MATRIX(1, columns), 0);
-    return weights->values;
+    return weights_of(weights, engine, rows, columns, sqrtf(6 / (float)(rows + columns)));
 }
 
 /* x[rows, n] to [rows, units] */
-static Tensor *dense(Layer *layer, Tensor *x)
+static Tensor *dense(Layer *layer, Tensor *x, Pass pass)
 {
+    (void)pass;
     Tensor *kernel = glorot(&layer->weights[KERNEL], x->engine, x->columns, layer->units);
-    Tensor *bias = zeros(&layer->weights[BIAS], x->engine, layer->units);
+    Tensor *bias = weights_of(&layer->weights[BIAS], x->engine, 1, layer->units, 0);
     return op_activate(op_affine(x, kernel, bias), layer->activation);
 }
 
 enum { INPUT_GATE, FORGET_GATE, CANDIDATE, OUTPUT_GATE, GATES };
+enum { HIDDEN, CELL, LSTM_STATES };
 
 static Tensor *gate(Tensor *gates, size_t which, size_t units)
 {
-    return op_activate(op_columns(gates, which * units, units),
+    return op_activate(op_slice(gates, 1, which * units, units),
                        which == CANDIDATE ? ACTIVATION_TANH : ACTIVATION_SIGMOID);
 }
 
-/* x[rows, time, features] to the last hidden state, [rows, units] */
-static Tensor *lstm(Layer *layer, Tensor *x)
+static bool make_lstm_weights(Layer *layer, Engine *engine, size_t features)
 {
-    Engine *engine = x->engine;
-    if (x->dimensions.rank != 3) {
-        error_set(&engine->error, ERROR_INPUT,
-                  "an LSTM's input has three axes: rows, time, features");
-        return NULL;
-    }
-    const size_t units = layer->units, length = x->dimensions.axes[1],
-                 features = x->dimensions.axes[2];
-    const bool is_new = !layer->weights[BIAS].values;
-    Tensor *kernel = glorot(&layer->weights[KERNEL], engine, features, GATES * units);
-    Tensor *recurrent = glorot(&layer->weights[RECURRENT], engine, units, GATES * units);
-    Tensor *bias = zeros(&layer->weights[BIAS], engine, GATES * units);
-    if (is_new && bias) /* start out remembering */
-        engine->device.backend->uniform(bias->data + FORGET_GATE * units, units, 0, 1, 1);
-
-    Tensor *hidden = tensor_uniform(engine, MATRIX(x->rows, units), 0, 0), *cell = hidden;
-    for (size_t t = 0; t < length && hidden; t++) {
-        Tensor *from_input = op_affine(op_columns(x, t * features, features), kernel, bias);
-        Tensor *gates = op_affine(hidden, recurrent, from_input);
-        Tensor *kept = op_multiply(gate(gates, FORGET_GATE, units), cell);
-        Tensor *input = gate(gates, INPUT_GATE, units);
-        cell = op_add(kept, op_multiply(input, gate(gates, CANDIDATE, units)));
-        Tensor *output = gate(gates, OUTPUT_GATE, units);
-        hidden = op_multiply(output, op_activate(cell, ACTIVATION_TANH));
-    }
-    return hidden;
+    Tensor **weights = layer->weights;
+    const size_t units = layer->units;
+    if (weights[BIAS])
+        return true;
+    if (!glorot(&weights[KERNEL], engine, features, GATES * units) ||
+        !glorot(&weights[RECURRENT], engine, units, GATES * units) ||
+        !weights_of(&weights[BIAS], engine, 1, GATES * units, 0))
+        return false;
+    /* It starts out remembering. */
+    engine->device.backend->uniform(weights[BIAS]->data + FORGET_GATE * units, units, 0, 1, 1);
+    return true;
 }
 
-const LayerKind LAYER_KINDS[] = {{"dense", dense}, {"lstm", lstm}, {NULL, NULL}};
+/* Takes `state` one time further. x is [rows, 1, features]. */
+static void lstm_step(const Layer *layer, Tensor *x, Tensor **state)
+{
+    const size_t units = layer->units;
+    Tensor *from_input = op_affine(x, layer->weights[KERNEL], layer->weights[BIAS]);
+    Tensor *gates = op_affine(state[HIDDEN], layer->weights[RECURRENT], from_input);
+    Tensor *kept = op_multiply(gate(gates, FORGET_GATE, units), state[CELL]);
+    Tensor *input = gate(gates, INPUT_GATE, units);
+    state[CELL] = op_add(kept, op_multiply(input, gate(gates, CANDIDATE, units)));
+    Tensor *output = gate(gates, OUTPUT_GATE, units);
+    state[HIDDEN] = op_multiply(output, op_activate(state[CELL], ACTIVATION_TANH));
+}
+
+/* x[rows, time, features] to [rows, units], or with sequences to [rows, time, units] */
+static Tensor *lstm(Layer *layer, Tensor *x, Pass pass)
+{
+    if (x->dimensions.rank != 3)
+        return tensor_refuse(x,
+                             "an LSTM's input has three axes: rows, time, features. This one is %s",
+                             tensor_shape(x).text);
+    const size_t rows = x->rows, length = x->dimensions.axes[1], units = layer->units;
+    if (!make_lstm_weights(layer, x->engine, x->dimensions.axes[2]))
+        return NULL;
+    Tensor *fresh[LSTM_STATES] = {0}, **state = pass.state ? pass.state : fresh;
+    if (!state[HIDDEN])
+        state[HIDDEN] = state[CELL] = tensor_filled(x->engine, MATRIX(rows, units), 0);
+    for (size_t i = 0; i < LSTM_STATES; i++)
+        if (state[i] && (state[i]->rows != rows || state[i]->columns != units))
+            return tensor_refuse(
+                x, "an LSTM of %zu units needs a state of %zu x %zu for this input, and not %s",
+                units, rows, units, tensor_shape(state[i]).text);
+
+    Tensor **outputs = layer->gives_sequences ? memory_new(length, sizeof(Tensor *)) : NULL;
+    for (size_t t = 0; t < length && state[HIDDEN]; t++) {
+        lstm_step(layer, op_slice(x, 1, t, 1), state);
+        if (outputs)
+            outputs[t] = op_reshape(state[HIDDEN], (Dimensions){3, {rows, 1, units}});
+    }
+    Tensor *y = outputs ? op_join(outputs, length, 1) : state[HIDDEN];
+    free(outputs);
+    return y;
+}
+
+/* ids[rows, time] to [rows, time, units] */
+static Tensor *embedding(Layer *layer, Tensor *x, Pass pass)
+{
+    (void)pass;
+    const float keras_bound = 0.05f;
+    return op_look_up(
+        weights_of(&layer->weights[KERNEL], x->engine, layer->ids, layer->units, keras_bound), x);
+}
+
+static Tensor *dropout(Layer *layer, Tensor *x, Pass pass)
+{
+    return pass.is_training ? op_dropout(x, layer->rate) : x;
+}
+
+const LayerKind LAYER_KINDS[] = {
+    {"dense", dense}, {"lstm", lstm, LSTM_STATES}, {"embedding", embedding}, {"dropout", dropout},
+    {NULL},
+};

@@ -18,7 +18,7 @@ Model *model_new(Engine *engine, const Layer *layers, size_t count)
                      memory_new(count, sizeof *layers),
                      count,
                      .optimizer = {.rule = RULE_SGD, .rate = 0.01},
-                     .loss = LOSS_MSE};
+                     .objective = OBJECTIVE_MSE};
     memcpy(model->layers, layers, count * sizeof *layers);
     return model;
 }
@@ -29,7 +29,7 @@ void model_release(Model *model)
         return;
     for (size_t i = 0; i < model->layer_count; i++)
         for (size_t j = 0; j < LAYER_MOST_WEIGHTS; j++)
-            weights_free(&model->layers[i].weights[j]);
+            tensor_release(model->layers[i].weights[j]);
     tensor_release(model->x);
     tensor_release(model->y);
     if (model->workspace)
@@ -38,19 +38,29 @@ void model_release(Model *model)
     free(model);
 }
 
-Tensor *model_predict(Model *model, Tensor *x)
+size_t model_states(const Model *model)
 {
-    for (size_t i = 0; x && i < model->layer_count; i++)
-        x = model->layers[i].kind->forward(&model->layers[i], x);
+    size_t count = 0;
+    for (size_t i = 0; i < model->layer_count; i++)
+        count += model->layers[i].kind->states;
+    return count;
+}
+
+Tensor *model_forward(Model *model, Tensor *x, Pass pass)
+{
+    for (Layer *layer = model->layers; x && layer < model->layers + model->layer_count; layer++) {
+        x = layer->kind->forward(layer, x, pass);
+        if (pass.state)
+            pass.state += layer->kind->states;
+    }
     return x;
 }
 
-static bool update_weights(Model *model)
+bool model_update(Model *model, Rule rule, Step step)
 {
-    const Step step = optimizer_next_step(&model->optimizer);
     for (size_t i = 0; i < model->layer_count; i++)
         for (size_t j = 0; j < LAYER_MOST_WEIGHTS; j++)
-            if (!optimizer_apply(&model->optimizer, step, &model->layers[i].weights[j]))
+            if (!optimizer_apply(rule, step, model->layers[i].weights[j]))
                 return false;
     return true;
 }
@@ -66,12 +76,15 @@ static Tensor *rows_of(Tensor *tensor, size_t first, size_t count)
 static bool train_batch(Model *model, size_t first, size_t count, float *value)
 {
     const Scope scope = scope_begin(model->engine);
-    Tensor *got = model_predict(model, rows_of(model->x, first, count));
-    Tensor *loss = op_loss(got, rows_of(model->y, first, count), model->loss);
-    const bool ok = graph_backward(loss, &model->graph_bytes) && update_weights(model);
+    Tensor *got =
+        model_forward(model, rows_of(model->x, first, count), (Pass){.is_training = true});
+    Tensor *loss = op_objective(model->objective, got, rows_of(model->y, first, count));
+    const bool ok =
+        graph_backward(loss, &model->graph_bytes) &&
+        model_update(model, model->optimizer.rule, optimizer_next_step(&model->optimizer));
     if (ok)
         model->engine->device.backend->download(value, loss->data, 1);
-    scope_end(model->engine, scope, NULL);
+    scope_end(model->engine, scope);
     return ok;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/layer.h"
+#include "engine/optimizer.h"
 
 struct Model {
     Engine *engine;
@@ -9,7 +10,7 @@ struct Model {
     Layer *layers;
     size_t layer_count;
     Optimizer optimizer;
-    Loss loss;
+    Objective objective;
     Tensor *x, *y;       /* the data of the latest fit, which the model holds, as Keras does */
     uint32_t *workspace; /* mapped room for the order of the batches */
     size_t graph_bytes;  /* of the latest step */
@@ -19,6 +20,10 @@ struct Model {
 Model *model_new(Engine *engine, const Layer *layers, size_t count);
 void model_release(Model *model);
 
-Tensor *model_predict(Model *model, Tensor *x);
+/* How many tensors its layers carry. A pass's `state` has that many places, in their order. */
+size_t model_states(const Model *model);
+Tensor *model_forward(Model *model, Tensor *x, Pass pass);
+/* Applies the gradients of all its weights. */
+bool model_update(Model *model, Rule rule, Step step);
 /* One epoch. With `shuffle`, the batches come in a random order. Gives the mean loss. */
 bool model_fit(Model *model, Tensor *x, Tensor *y, size_t batch_rows, bool shuffle, double *loss);

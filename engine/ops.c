@@ -1,21 +1,14 @@
-/* Each op's backward closure stands just before its forward pass. */
+/* Arithmetic. Each op's backward closure stands just before its forward pass. */
 #include "engine/ops.h"
 
 #include "engine/graph.h"
 
 const char *const ACTIVATION_NAMES[] = {"linear", "relu", "sigmoid", "tanh", NULL};
-const char *const LOSS_NAMES[] = {"mae", "mse", "bce", NULL};
-
-static const Backend *backend_of(const Tensor *tensor)
-{
-    return tensor->engine->device.backend;
-}
 
 static Tensor *mismatch(const char *op, const Tensor *a, const Tensor *b)
 {
-    error_set(&a->engine->error, ERROR_INPUT, "%s cannot combine %zu x %zu with %zu x %zu", op,
-              a->rows, a->columns, b->rows, b->columns);
-    return NULL;
+    return tensor_refuse(a, "%s cannot combine %s with %s", op, tensor_shape(a).text,
+                         tensor_shape(b).text);
 }
 
 static bool same_size(const Tensor *a, const Tensor *b)
@@ -23,34 +16,20 @@ static bool same_size(const Tensor *a, const Tensor *b)
     return a->rows == b->rows && a->columns == b->columns;
 }
 
-/* gradient of `input` += map(gradient of `output`, other) */
-static bool pass_back(const Tensor *output, Tensor *input, Map map, const Tensor *other)
+static Tensor *mapped(Map map, const Tensor *a, const Tensor *b)
 {
-    Gradient g;
-    if (!graph_gradient(input, &g))
-        return false;
-    if (g.data)
-        backend_of(output)->map(map, g.data, output->gradient->data, other->data, output->count,
-                                g.add);
-    return true;
+    Tensor *y = tensor_new(a->engine, a->dimensions);
+    if (y)
+        tensor_backend(y)->map(map, y->data, a->data, b->data, y->count, false);
+    return y;
 }
 
-static Tensor *map_pair(const char *op, Map map, Node node)
+static bool product_backward(const Tensor *y)
 {
-    const Tensor *a = node.inputs[0], *b = node.inputs[1] ? node.inputs[1] : a;
-    Tensor *y = same_size(a, b) ? tensor_new(a->engine, a->dimensions) : mismatch(op, a, b);
-    if (!y)
-        return NULL;
-    backend_of(y)->map(map, y->data, a->data, b->data, y->count, false);
-    return graph_record(y, node);
-}
-
-static bool affine_backward(Engine *engine, const Tensor *y)
-{
-    const Backend *backend = engine->device.backend;
-    Tensor *x = y->node.inputs[0], *w = y->node.inputs[1], *addend = y->node.inputs[2];
+    const Backend *backend = tensor_backend(y);
+    Tensor *x = y->node.inputs[0], *w = y->node.inputs[1];
     const float *dy = y->gradient->data;
-    Gradient dx, dw, db;
+    Gradient dx, dw;
     if (!graph_gradient(x, &dx) || !graph_gradient(w, &dw))
         return false;
     if (dx.data) /* dx[rows, n] = dy[rows, m] * w' */
@@ -59,12 +38,35 @@ static bool affine_backward(Engine *engine, const Tensor *y)
     if (dw.data) /* dw[n, m] = x' * dy[rows, m] */
         backend->product(&(Product){dw.data, x->data, dy, w->rows, w->columns, x->rows,
                                     .transpose_a = true, .add = dw.add});
+    return true;
+}
+
+Tensor *op_product(Tensor *a, Tensor *b)
+{
+    if (!a || !b)
+        return NULL;
+    if (a->dimensions.rank != 2 || b->dimensions.rank != 2 || a->columns != b->rows)
+        return tensor_refuse(a, "a product takes two matrices, n x k and k x m, and not %s and %s",
+                             tensor_shape(a).text, tensor_shape(b).text);
+    Tensor *y = tensor_new(a->engine, MATRIX(a->rows, b->columns));
+    if (!y)
+        return NULL;
+    tensor_backend(y)->product(&(Product){y->data, a->data, b->data, y->rows, y->columns, b->rows});
+    return graph_record(y, (Node){product_backward, .inputs = {a, b}});
+}
+
+static bool affine_backward(const Tensor *y)
+{
+    Tensor *addend = y->node.inputs[2];
+    if (!product_backward(y))
+        return false;
     if (addend->count == y->count)
-        return pass_back(y, addend, MAP_COPY, y);
+        return graph_pass_back(y, addend, MAP_COPY, y);
+    Gradient db;
     if (!graph_gradient(addend, &db))
         return false;
     if (db.data)
-        backend->sum_rows(db.data, dy, y->rows, y->columns, db.add);
+        tensor_backend(y)->sum_rows(db.data, y->gradient->data, y->rows, y->columns, db.add);
     return true;
 }
 
@@ -74,13 +76,14 @@ Tensor *op_affine(Tensor *x, Tensor *weights, Tensor *addend)
         return NULL;
     const size_t rows = x->rows, m = weights->columns;
     if (x->columns != weights->rows)
-        return mismatch("a product", x, weights);
+        return tensor_refuse(x, "this layer was built for inputs of %zu values, and got %s",
+                             weights->rows, tensor_shape(x).text);
     if (addend->count != m && addend->count != rows * m)
         return mismatch("a bias", weights, addend);
     Tensor *y = tensor_new(x->engine, MATRIX(rows, m));
     if (!y)
         return NULL;
-    const Backend *backend = backend_of(y);
+    const Backend *backend = tensor_backend(y);
     const size_t stride = addend->count == m ? 0 : m;
     const Product product = {y->data, x->data, weights->data, rows, m, x->columns, .add = true};
     if (!backend->affine || !backend->affine(&product, (Addend){addend->data, stride})) {
@@ -90,29 +93,62 @@ Tensor *op_affine(Tensor *x, Tensor *weights, Tensor *addend)
     return graph_record(y, (Node){affine_backward, .inputs = {x, weights, addend}});
 }
 
-static bool add_backward(Engine *engine, const Tensor *y)
+static bool add_backward(const Tensor *y)
 {
-    (void)engine;
-    return pass_back(y, y->node.inputs[0], MAP_COPY, y) &&
-           pass_back(y, y->node.inputs[1], MAP_COPY, y);
+    return graph_pass_back(y, y->node.inputs[0], MAP_COPY, y) &&
+           graph_pass_back(y, y->node.inputs[1], MAP_COPY, y);
 }
 
-Tensor *op_add(Tensor *a, Tensor *b)
+static bool multiply_backward(const Tensor *y)
 {
-    return a && b ? map_pair("add", MAP_ADD, (Node){add_backward, .inputs = {a, b}}) : NULL;
-}
-
-static bool multiply_backward(Engine *engine, const Tensor *y)
-{
-    (void)engine;
     Tensor *a = y->node.inputs[0], *b = y->node.inputs[1];
-    return pass_back(y, a, MAP_MULTIPLY, b) && pass_back(y, b, MAP_MULTIPLY, a);
+    return graph_pass_back(y, a, MAP_MULTIPLY, b) && graph_pass_back(y, b, MAP_MULTIPLY, a);
 }
 
-Tensor *op_multiply(Tensor *a, Tensor *b)
+static bool chain_rule(const Tensor *y);
+
+/* Sums and products, which layers are made of, need no tensor for their derivatives. */
+static const struct {
+    const char *name;
+    Map value;
+    bool (*backward)(const Tensor *y);
+    Map derivatives[2];
+} OPERATORS[OPERATOR_COUNT] = {
+    [OPERATOR_ADD] = {"+", MAP_ADD, add_backward},
+    [OPERATOR_MULTIPLY] = {"*", MAP_MULTIPLY, multiply_backward},
+    [OPERATOR_SUBTRACT] = {"-", MAP_SUBTRACT, chain_rule, {MAP_ONE, MAP_MINUS_ONE}},
+    [OPERATOR_DIVIDE] = {"/", MAP_DIVIDE, chain_rule, {MAP_DIVIDE_BY_A, MAP_DIVIDE_BY_B}},
+    [OPERATOR_POWER] = {"^", MAP_POWER, chain_rule, {MAP_POWER_BY_A, MAP_POWER_BY_B}},
+    [OPERATOR_MAXIMUM] = {"maximum", MAP_MAXIMUM, chain_rule, {MAP_MAXIMUM_BY_A, MAP_MAXIMUM_BY_B}},
+    [OPERATOR_EXP] = {"exp", MAP_EXP, chain_rule, {MAP_EXP}},
+    [OPERATOR_LOG] = {"log", MAP_LOG, chain_rule, {MAP_DIVIDE_BY_A}},
+    [OPERATOR_SQRT] = {"sqrt", MAP_SQRT, chain_rule, {MAP_SQRT_BY_A}},
+    [OPERATOR_ABS] = {"abs", MAP_ABS, chain_rule, {MAP_ABS_BY_A}},
+};
+
+static bool chain_rule(const Tensor *y)
 {
-    const Node node = {multiply_backward, .inputs = {a, b}};
-    return a && b ? map_pair("multiply", MAP_MULTIPLY, node) : NULL;
+    Tensor *const *inputs = y->node.inputs;
+    const Map *derivatives = OPERATORS[y->node.argument].derivatives;
+    const size_t operands = y->node.argument < OPERATOR_EXP ? 2 : 1;
+    const Scope scope = scope_begin(y->engine);
+    bool ok = true;
+    for (size_t i = 0; ok && i < operands; i++)
+        if (inputs[i]->wants_gradient)
+            ok = graph_pass_back(y, inputs[i], MAP_MULTIPLY,
+                                 mapped(derivatives[i], inputs[0], inputs[1]));
+    scope_end(y->engine, scope);
+    return ok;
+}
+
+Tensor *op_elementwise(Operator kind, Tensor *a, Tensor *b)
+{
+    if (!a || !b)
+        return NULL;
+    Tensor *y = same_size(a, b) ? mapped(OPERATORS[kind].value, a, b)
+                                : mismatch(OPERATORS[kind].name, a, b);
+    const Node node = {OPERATORS[kind].backward, .inputs = {a, b}, .argument = kind};
+    return y ? graph_record(y, node) : NULL;
 }
 
 static const struct {
@@ -123,67 +159,33 @@ static const struct {
     [ACTIVATION_TANH] = {MAP_TANH, MAP_TANH_SLOPE},
 };
 
-static bool activate_backward(Engine *engine, const Tensor *y)
+static bool activate_backward(const Tensor *y)
 {
-    (void)engine;
-    return pass_back(y, y->node.inputs[0], ACTIVATIONS[y->node.argument].slope, y);
+    return graph_pass_back(y, y->node.inputs[0], ACTIVATIONS[y->node.argument].slope, y);
 }
 
 Tensor *op_activate(Tensor *x, Activation activation)
 {
     if (!x || activation == ACTIVATION_LINEAR)
         return x;
-    const Node node = {activate_backward, .inputs = {x}, .argument = activation};
-    return map_pair(ACTIVATION_NAMES[activation], ACTIVATIONS[activation].value, node);
+    Tensor *y = mapped(ACTIVATIONS[activation].value, x, x);
+    return y ? graph_record(y, (Node){activate_backward, .inputs = {x}, .argument = activation})
+             : NULL;
 }
 
-static bool columns_backward(Engine *engine, const Tensor *y)
+/* A loss that is the same either way round has the same slope for its target. */
+static bool loss_backward(const Tensor *y)
 {
-    Tensor *x = y->node.inputs[0];
-    Gradient dx;
-    if (!graph_gradient(x, &dx))
-        return false;
-    if (!dx.add)
-        engine->device.backend->uniform(dx.data, x->count, 0, 0, 0);
-    engine->device.backend->copy(&(Copy){dx.data + y->node.argument, y->gradient->data, y->rows,
-                                         y->columns, x->columns, y->columns, true});
-    return true;
-}
-
-Tensor *op_columns(Tensor *x, size_t first, size_t count)
-{
-    if (!x)
-        return NULL;
-    if (first > x->columns || count > x->columns - first) {
-        error_set(&x->engine->error, ERROR_INPUT, "the tensor has only %zu columns", x->columns);
-        return NULL;
+    for (size_t i = 0; i < 2; i++) {
+        Tensor *input = y->node.inputs[i];
+        Gradient g;
+        if (!graph_gradient(input, &g))
+            return false;
+        if (g.data)
+            tensor_backend(y)->loss_slope((Loss)y->node.argument, g.data, y->gradient->data,
+                                          input->data, y->node.inputs[1 - i]->data, input->count,
+                                          g.add);
     }
-    Tensor *y = tensor_new(x->engine, MATRIX(x->rows, count));
-    if (!y)
-        return NULL;
-    backend_of(y)->copy(
-        &(Copy){y->data, x->data + first, y->rows, count, count, x->columns, false});
-    return graph_record(y, (Node){columns_backward, .inputs = {x}, .argument = first});
-}
-
-Tensor *op_reshape(Tensor *x, Dimensions dimensions)
-{
-    if (x && dimensions_count(dimensions) != x->count) {
-        error_set(&x->engine->error, ERROR_INPUT, "a reshape must keep all %zu values", x->count);
-        return NULL;
-    }
-    Tensor *y = tensor_view(x, dimensions, 0);
-    return y ? graph_record(y, (Node){add_backward, .inputs = {x}}) : NULL;
-}
-
-static bool loss_backward(Engine *engine, const Tensor *y)
-{
-    Tensor *got = y->node.inputs[0];
-    Gradient g;
-    if (!graph_gradient(got, &g))
-        return false;
-    engine->device.backend->loss_slope((Loss)y->node.argument, g.data, y->gradient->data, got->data,
-                                       y->node.inputs[1]->data, got->count, g.add);
     return true;
 }
 
@@ -193,11 +195,11 @@ Tensor *op_loss(Tensor *got, Tensor *want, Loss loss)
         return NULL;
     if (!same_size(got, want))
         return mismatch("the loss", got, want);
-    if (want->wants_gradient) /* a target is a constant */
-        want = tensor_view(want, want->dimensions, 0);
+    if (loss == LOSS_BCE && want->wants_gradient && !want->engine->without_gradients)
+        return tensor_refuse(want, "bce has no gradient for its target. Detach the target");
     Tensor *y = tensor_new(got->engine, MATRIX(1, 1));
     if (!y)
         return NULL;
-    backend_of(y)->loss(loss, y->data, got->data, want->data, got->count);
+    tensor_backend(y)->loss(loss, y->data, got->data, want->data, got->count);
     return graph_record(y, (Node){loss_backward, .inputs = {got, want}, .argument = loss});
 }

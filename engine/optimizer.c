@@ -2,22 +2,6 @@
 
 const char *const RULE_NAMES[] = {"sgd", "rmsprop", "adam", NULL};
 
-bool weights_create(Weights *weights, Engine *engine, Dimensions dimensions, float bound)
-{
-    weights->values = tensor_own(tensor_uniform(engine, dimensions, -bound, bound));
-    if (weights->values)
-        weights->values->wants_gradient = true;
-    return weights->values != NULL;
-}
-
-void weights_free(Weights *weights)
-{
-    tensor_release(weights->values);
-    tensor_release(weights->averages[0]);
-    tensor_release(weights->averages[1]);
-    *weights = (Weights){0};
-}
-
 Step optimizer_next_step(Optimizer *optimizer)
 {
     double rate = optimizer->rate, epsilon = 1e-7;
@@ -33,24 +17,23 @@ Step optimizer_next_step(Optimizer *optimizer)
 
 #define AVERAGES_OF(id, formula, averages) averages,
 
-bool optimizer_apply(const Optimizer *optimizer, Step step, Weights *weights)
+bool optimizer_apply(Rule rule, Step step, Tensor *weights)
 {
     static const size_t AVERAGES[] = {EACH_RULE(AVERAGES_OF)};
-    Tensor *values = weights->values;
-    if (!values || !values->has_gradient)
+    if (!weights || !weights->has_gradient)
         return true;
-    Engine *engine = values->engine;
+    Engine *engine = weights->engine;
     float *averages[2] = {NULL, NULL};
-    for (size_t i = 0; i < AVERAGES[optimizer->rule]; i++) {
+    for (size_t i = 0; i < AVERAGES[rule]; i++) {
         if (!weights->averages[i])
-            weights->averages[i] = tensor_own(tensor_uniform(engine, values->dimensions, 0, 0));
+            weights->averages[i] = tensor_own(tensor_filled(engine, weights->dimensions, 0));
         if (!weights->averages[i])
             return false;
         averages[i] = weights->averages[i]->data;
     }
-    const Update update = {values->data, averages[0], averages[1], values->gradient->data,
-                           values->count};
-    engine->device.backend->update(optimizer->rule, step, &update);
-    values->has_gradient = engine->faults[FAULT_NEVER_RESET_GRADIENTS];
+    const Update update = {weights->data, averages[0], averages[1], weights->gradient->data,
+                           weights->count};
+    engine->device.backend->update(rule, step, &update);
+    weights->has_gradient = engine->faults[FAULT_NEVER_RESET_GRADIENTS];
     return true;
 }

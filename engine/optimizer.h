@@ -1,4 +1,4 @@
-/* Weights, and the rules that move them along their gradients. */
+/* The rules that move weights along their gradients. */
 #pragma once
 
 #include "engine/tensor.h"
@@ -11,15 +11,6 @@ typedef struct {
     int64_t steps;
 } Optimizer;
 
-/* It owns its tensors. The running averages appear at the first step that needs them. */
-typedef struct {
-    Tensor *values;
-    Tensor *averages[2]; /* of the gradient's square, and of the gradient */
-} Weights;
-
-bool weights_create(Weights *weights, Engine *engine, Dimensions dimensions, float bound);
-void weights_free(Weights *weights);
-
 Step optimizer_next_step(Optimizer *optimizer);
-/* Applies the gradient, and resets it. */
-bool optimizer_apply(const Optimizer *optimizer, Step step, Weights *weights);
+/* Applies the gradient, if there is one, and resets it. `weights` may be NULL. */
+bool optimizer_apply(Rule rule, Step step, Tensor *weights);

@@ -155,6 +155,25 @@ static bool take_best_fit(Allocator *allocator, size_t wanted, Block *block)
 const AllocatorKind ALLOCATOR_BEST_FIT = {"best-fit", take_best_fit, give_chunk, trim_regions,
                                           false};
 
+/* A new region for each request that no free chunk fits. Regions are never joined. */
+static bool take_from_own_region(Allocator *allocator, size_t bytes, Block *block)
+{
+    pool_of(allocator);
+    return take_chunk(allocator, bytes, round_up(bytes, SMALLEST_REGION), GRANULE, block);
+}
+
+/* Only a full device makes it give its idle regions back. */
+static bool take_caching(Allocator *allocator, size_t wanted, Block *block)
+{
+    const size_t bytes = round_up(wanted, GRANULE);
+    if (take_from_own_region(allocator, bytes, block))
+        return true;
+    trim_regions(allocator, 0);
+    return take_from_own_region(allocator, bytes, block);
+}
+
+const AllocatorKind ALLOCATOR_CACHING = {"caching", take_caching, give_chunk, trim_regions, false};
+
 /* The driver's pool knows nothing of the device's set capacity, so that is checked here. */
 static bool take_from_driver(Allocator *allocator, const DriverPool *driver, size_t bytes,
                              Block *block)
@@ -176,10 +195,8 @@ static bool take_async(Allocator *allocator, size_t wanted, Block *block)
 {
     const DriverPool *driver = allocator->device->backend->pool;
     const size_t bytes = round_up(wanted, GRANULE);
-    if (driver)
-        return take_from_driver(allocator, driver, bytes, block);
-    pool_of(allocator);
-    return take_chunk(allocator, bytes, round_up(bytes, SMALLEST_REGION), GRANULE, block);
+    return driver ? take_from_driver(allocator, driver, bytes, block)
+                  : take_from_own_region(allocator, bytes, block);
 }
 
 static void give_async(Allocator *allocator, Block block)

@@ -1,5 +1,8 @@
 #include "engine/tensor.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "base/memory.h"
 #include "base/random.h"
 #include "engine/spares.h"
@@ -53,6 +56,11 @@ Tensor *tensor_uniform(Engine *engine, Dimensions dimensions, float low, float h
     return tensor;
 }
 
+Tensor *tensor_filled(Engine *engine, Dimensions dimensions, float value)
+{
+    return tensor_uniform(engine, dimensions, value, value);
+}
+
 Tensor *tensor_from(Engine *engine, Dimensions dimensions, const float *values)
 {
     Tensor *tensor = tensor_new(engine, dimensions);
@@ -66,14 +74,22 @@ Tensor *tensor_view(Tensor *base, Dimensions dimensions, size_t offset)
     if (!base)
         return NULL;
     const size_t count = dimensions_count(dimensions);
-    if (offset > base->count || count > base->count - offset) {
-        error_set(&base->engine->error, ERROR_INPUT, "the view does not fit in its tensor");
-        return NULL;
-    }
+    if (offset > base->count || count > base->count - offset)
+        return tensor_refuse(base, "the view does not fit in its tensor");
     Tensor *tensor = adopt(base->engine, dimensions, count, base->data + offset);
     tensor->view = memory_resize(NULL, 1, sizeof(View));
     *tensor->view = (View){tensor_retain(base)};
     return tensor;
+}
+
+/* A view would not do: it holds its base, which holds the graph. */
+Tensor *tensor_detach(const Tensor *tensor)
+{
+    Tensor *copy = tensor ? tensor_new(tensor->engine, tensor->dimensions) : NULL;
+    if (copy)
+        tensor_backend(copy)->map(MAP_COPY, copy->data, tensor->data, tensor->data, copy->count,
+                                  false);
+    return copy;
 }
 
 bool tensor_read(const Tensor *tensor, float *values)
@@ -110,6 +126,8 @@ void tensor_release(Tensor *tensor)
         for (size_t i = 0; i < NODE_MOST_INPUTS; i++)
             drop(tensor->node.inputs[i], &dead);
         drop(tensor->gradient, &dead);
+        drop(tensor->averages[0], &dead);
+        drop(tensor->averages[1], &dead);
         if (tensor->view)
             drop(tensor->view->base, &dead);
         else
@@ -125,4 +143,25 @@ Tensor *tensor_own(Tensor *tensor)
     if (tensor)
         engine_dispose(tensor->engine, tensor_retain(tensor)->id);
     return tensor;
+}
+
+ShapeText tensor_shape(const Tensor *tensor)
+{
+    ShapeText shape = {0};
+    size_t length = 0;
+    for (size_t i = 0; i < tensor->dimensions.rank; i++)
+        length += (size_t)snprintf(shape.text + length, sizeof shape.text - length, "%s%zu",
+                                   i ? " x " : "", tensor->dimensions.axes[i]);
+    return shape;
+}
+
+Tensor *tensor_refuse(const Tensor *tensor, const char *format, ...)
+{
+    Error *error = &tensor->engine->error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->kind = ERROR_INPUT;
+    return NULL;
 }

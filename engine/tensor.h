@@ -18,10 +18,10 @@ typedef struct {
 
 /* How a tensor was computed: its backward closure. It holds a reference to each tensor in it. */
 typedef struct {
-    bool (*backward)(Engine *engine, const Tensor *output);
+    bool (*backward)(const Tensor *output);
     Tensor *inputs[NODE_MOST_INPUTS];
     Tensor *self; /* only under FAULT_CLOSURE_CYCLE */
-    size_t argument;
+    uint32_t argument, axis;
 } Node;
 
 struct Tensor {
@@ -37,6 +37,7 @@ struct Tensor {
 
     Node node;
     Tensor *gradient;
+    Tensor *averages[2]; /* an optimizer's, of the gradient's square and of the gradient */
     bool wants_gradient;
     bool has_gradient; /* otherwise `gradient` is only room for one, to be overwritten */
     size_t consumers;  /* scratch for a walk of the graph, as is `next` */
@@ -45,9 +46,12 @@ struct Tensor {
 
 Tensor *tensor_new(Engine *engine, Dimensions dimensions); /* its values are undefined */
 Tensor *tensor_uniform(Engine *engine, Dimensions dimensions, float low, float high);
+Tensor *tensor_filled(Engine *engine, Dimensions dimensions, float value);
 Tensor *tensor_from(Engine *engine, Dimensions dimensions, const float *values);
 /* Shares the base's data from element `offset` on. No gradient flows through it. */
 Tensor *tensor_view(Tensor *base, Dimensions dimensions, size_t offset);
+/* The same values in memory of their own, with no graph. */
+Tensor *tensor_detach(const Tensor *tensor);
 bool tensor_read(const Tensor *tensor, float *values);
 
 Tensor *tensor_retain(Tensor *tensor);
@@ -57,3 +61,16 @@ Tensor *tensor_own(Tensor *tensor);
 
 /* SIZE_MAX if there would be none, or more than a tensor may hold. */
 size_t dimensions_count(Dimensions dimensions);
+
+typedef struct {
+    char text[TENSOR_MOST_AXES * sizeof "2147483647 x "];
+} ShapeText;
+ShapeText tensor_shape(const Tensor *tensor); /* 32 x 100 */
+
+/* Sets the engine's error, as one of the script's making. Returns NULL. */
+Tensor *tensor_refuse(const Tensor *tensor, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline const Backend *tensor_backend(const Tensor *tensor)
+{
+    return tensor->engine->device.backend;
+}

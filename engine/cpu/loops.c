@@ -17,7 +17,7 @@
             out[i] = (value);                                                                      \
         }                                                                                          \
     }
-#define MAP_INPUTS const float a = left[i], b __attribute__((unused)) = right[i]
+#define MAP_INPUTS __attribute__((unused)) const float a = left[i], b = right[i]
 #define LOSS_INPUTS const float p = got[i], t = want[i]
 
 WIDEST(cpu_uniform, (float *out, size_t count, uint64_t seed, float low, float high),

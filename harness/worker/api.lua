@@ -42,34 +42,47 @@ function native.size(text)
     or fail("'%s' is not a size. Write it as 512MiB or 2G.", text)
 end
 
-local function layer(kind, units, activation)
-  if type(units) ~= "number" or (math.tointeger(units) or 0) < 1 or units >= 2 ^ 28 then
-    fail("a layer needs a whole number of units, not %s", units)
+local function whole(what, count)
+  if type(count) ~= "number" or (math.tointeger(count) or 0) < 1 or count >= 2 ^ 28 then
+    fail("a layer needs a whole number of %s, not %s", what, count)
   end
-  native.choose("activation", activation or "linear", native.activations)
-  return { kind = kind, units = units, activation = activation }
+  return count
 end
 
 local function optimizer(rule, rate, mean_decay, square_decay)
   for _, number in ipairs { rate, mean_decay, square_decay } do
     if type(number) ~= "number" then fail("an optimizer takes numbers, not a %s", type(number)) end
   end
-  return { rule = rule, rate = rate, mean_decay = mean_decay, square_decay = square_decay }
+  return { rule = rule, rate = rate, mean_decay = mean_decay, square_decay = square_decay, step = native.step }
 end
 
-nn = {
-  device = native.device,
-  uniform = native.uniform,
-  zeros = native.zeros,
-  tensor = native.tensor,
-  tidy = native.tidy,
-  memory = native.memory,
-  advance_ids = native.advance_ids,
-  reset_device = native.reset_device,
-}
+nn = {}
+for name in ("device uniform zeros tensor join dispose tidy no_grad memory advance_ids reset_device"):gmatch("%S+") do
+  nn[name] = native[name]
+end
+for _, name in ipairs(native.losses) do nn[name] = native[name] end
 
-function nn.dense(units, activation) return layer("dense", units, activation) end
-function nn.lstm(units) return layer("lstm", units) end
+function nn.dense(units, activation)
+  native.choose("activation", activation or "linear", native.activations)
+  return { kind = "dense", units = whole("units", units), activation = activation }
+end
+
+function nn.lstm(units, settings)
+  native.check_fields("layer", settings or {}, { sequences = "boolean" })
+  return { kind = "lstm", units = whole("units", units), sequences = settings and settings.sequences }
+end
+
+function nn.embedding(ids, units)
+  return { kind = "embedding", ids = whole("ids", ids), units = whole("units", units) }
+end
+
+function nn.dropout(rate)
+  if type(rate) ~= "number" or not (rate >= 0 and rate < 0.9999999) then
+    fail("a dropout's rate is from 0 to under 1, not %s", rate)
+  end
+  return { kind = "dropout", rate = rate }
+end
+
 function nn.sgd(rate) return optimizer("sgd", rate or 0.01, 0, 0) end
 function nn.rmsprop(rate, decay) return optimizer("rmsprop", rate or 0.001, 0, decay or 0.9) end
 
@@ -123,12 +136,17 @@ function Session:close()
   if self.own_pool then native.close_allocator(self.own_pool) end
 end
 
+-- An LSTM that feeds another one gives it whole sequences, since nothing else would fit.
 function nn.sequential(layers)
   if type(layers) ~= "table" or #layers == 0 then fail("nn.sequential needs a list of layers") end
-  for position, each in ipairs(layers) do
+  local stacked, next_kind = {}, nil
+  for position = #layers, 1, -1 do
+    local each = layers[position]
     if type(each) ~= "table" or not each.kind then fail("item %d is not a layer", position) end
+    stacked[position] = each.kind == "lstm" and next_kind == "lstm" and nn.lstm(each.units, { sequences = true }) or each
+    if each.kind ~= "dropout" then next_kind = each.kind end
   end
-  local model = native.sequential(layers)
+  local model = native.sequential(stacked)
   if open_sessions[1] then open_sessions[#open_sessions].models[model] = true end
   return model
 end

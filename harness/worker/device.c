@@ -180,7 +180,7 @@ void device_register(lua_State *lua)
     lua_pushstring(lua, worker_of(lua)->device_name);
     lua_setfield(lua, -2, "device");
     list_names(lua, "activations", ACTIVATION_NAMES);
-    list_names(lua, "losses", LOSS_NAMES);
+    list_names(lua, "losses", OBJECTIVE_NAMES);
     lua_newtable(lua);
     for (size_t i = 0; i < FAULT_COUNT; i++)
         append_name(lua, FAULT_NAMES[i]);

@@ -110,6 +110,7 @@ static int run_scripts(Worker *worker, const char *mode, int count, char **argum
     controls_register(lua);
     device_register(lua);
     tensors_register(lua);
+    operations_register(lua);
     models_register(lua);
     loop_register(lua);
 

@@ -9,6 +9,8 @@
 
 _Static_assert(LUA_VERSION_NUM >= 504, "soak needs Lua 5.4, and this is " LUA_VERSION);
 
+#define TENSOR_TYPE "tensor"
+
 typedef struct {
     Engine engine;
     const char *device_name;
@@ -33,6 +35,7 @@ int device_raise(lua_State *lua);
 /* Each adds its functions to the table on top of the stack. */
 void device_register(lua_State *lua);
 void tensors_register(lua_State *lua);
+void operations_register(lua_State *lua);
 void models_register(lua_State *lua);
 void loop_register(lua_State *lua);
 
@@ -41,7 +44,14 @@ void frames_offer(lua_State *lua);
 
 /* tensors.c */
 Tensor *tensors_check(lua_State *lua, int index);
-int tensors_push(lua_State *lua, const Tensor *tensor); /* raises on NULL */
+Tensor *tensors_check_item(lua_State *lua, int list, size_t place); /* from 0 */
+int tensors_push(lua_State *lua, const Tensor *tensor);             /* raises on NULL */
+/* Ends the scope in which `result` was computed, and pushes that alone. */
+int tensors_push_result(lua_State *lua, Engine *engine, Scope scope, Tensor *result);
+/* Passes `tensor` out of the scope, under an id that nothing else has. */
+Tensor *tensors_pass_out(Engine *engine, Scope *scope, Tensor *tensor);
+/* The axes that are given from the argument `first` on. */
+Dimensions tensors_check_axes(lua_State *lua, int first);
 
 /* loop.c: the progress protocol. These do nothing unless a harness is listening. */
 void progress_open(Worker *worker);

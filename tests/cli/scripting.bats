@@ -19,6 +19,87 @@ epoch() { printf 'return soak.scenario { epochs = 1, expect_ended = "%s", epoch 
     holds '.runs[0] | .series.done_total.last == 1 and .notes.word == "two words"'
 }
 
+# Lua for the tests below: is(t, "1 2", "1 x 2") checks a tensor's values and shape.
+IS='local function is(t, values, shape)
+      local got = t:values()
+      for i, value in ipairs(got) do got[i] = ("%.4g"):format(value) end
+      assert(table.concat(got, " ") == values, table.concat(got, " "))
+      assert(not shape or table.concat({ t:shape() }, " x ") == shape, shape)
+    end
+    local a = nn.tensor({ 1, 2, 3, 4, 5, 6 }, 2, 3)'
+
+@test "arithmetic, reductions, slices and joins give the values worked by hand" {
+    epoch "$IS"'
+        is(10 - a / 2, "9.5 9 8.5 8 7.5 7", "2 x 3")
+        is(-(a - 3) ^ 2, "-4 -1 -0 -1 -4 -9")
+        is((a - 4):abs():maximum(1):sqrt(), "1.732 1.414 1 1 1 1.414")
+        is(a:log():exp(), "1 2 3 4 5 6")
+        is(a - a:max(2), "-2 -1 0 -2 -1 0")
+        is(a * nn.tensor({ 1, 0, -1 }, 3), "1 0 -3 4 0 -6", "2 x 3")
+        is(a:sum(1), "5 7 9", "1 x 3"); is(a:mean(2), "2 5", "2 x 1"); is(a:sum(), "21", "1 x 1")
+        is(a:matmul(a:transpose()), "14 32 32 77", "2 x 2")
+        is(nn.join({ a:slice(2, 3), a, a:slice(2, 1, 2) }, 2), "3 1 2 3 1 2 6 4 5 6 4 5", "2 x 6")
+        is((a + 1000):softmax():slice(1, 2), "0.09003 0.2447 0.6652")
+        is(nn.cross_entropy(a * 1000, nn.tensor({ 3, 1 }, 2)), "1000")
+        is(nn.cross_entropy(a * 0, a * 0 + 1 / 3), "1.099")
+        local dropped = (nn.zeros(10000) + 1):dropout(0.25)
+        assert(math.abs(dropped:mean():item() - 1) < 0.03 and math.abs(dropped:max():item() - 4 / 3) < 1e-6)'
+    exits 0 soak run one.lua
+}
+
+@test "gradients add up until a step, and stop at detach and no_grad" {
+    epoch "$IS"'
+        local w = nn.tensor({ 1, 2 }, 2):trainable()
+        local loss = (w * w + w:detach() * 5 + nn.no_grad(function() return w * 7 end)):sum()
+        loss:backward(); is(w:grad(), "2 4")
+        loss:backward(); is(w:grad(), "4 8")
+        nn.sgd(0.25):step(w); is(w, "0 0"); assert(w:grad() == nil)'
+    exits 0 soak run one.lua
+}
+
+@test "a script's own step trains exactly as fit does" {
+    epoch 'local x, y = nn.uniform(8, 3), nn.uniform(8, 1)
+           local model, optimizer = nn.sequential { nn.dense(40, "tanh"), nn.dense(40), nn.dense(1) }, nn.adam(0.01)
+           model:compile { optimizer = optimizer }
+           for _ = 1, 20 do
+             if os.getenv("OWN") then nn.mse(model:forward(x), y):backward(); optimizer:step(model)
+             else model:fit(x, y) end
+           end
+           soak.note("loss", nn.mse(model:predict(x), y):item())'
+    exits 0 soak run one.lua --json
+    by_fit=$(jq -r '.runs[0].notes.loss' out)
+    OWN=1 exits 0 soak run one.lua --json
+    holds ".runs[0].notes.loss | tonumber | near($by_fit; 1e-3)"
+}
+
+@test "stacked LSTMs that carry their state over two halves give what the whole sequence gives" {
+    epoch 'local model, x = nn.sequential { nn.lstm(4), nn.dropout(0.5), nn.lstm(3) }, nn.uniform(2, 6, 5)
+           local first, state = model:predict(x:slice(2, 1, 4), nil)
+           assert(#state == 4)
+           first:dispose()
+           local second = model:predict(x:slice(2, 5, 6), state)
+           assert((second - model:predict(x)):abs():max():item() < 1e-6)
+           assert((second - model:predict(x:slice(2, 5, 6))):abs():max():item() > 1e-4)'
+    exits 0 soak run one.lua
+}
+
+@test "an op leaves only its result, and tidy keeps every tensor that is returned" {
+    epoch "$IS"'
+        local one = a:slice(2, 1)
+        one:max(2):dispose(); nn.join({ one }, 1):dispose(); a:softmax():dispose()
+        assert(nn.memory().tensors == 2)
+        local b, list = nn.tidy(function()
+          local list = { a + 1, inner = { a + 2 } }
+          list.cycle = list
+          return (a + 3) * 2, list
+        end)
+        assert(nn.memory().tensors == 5)
+        is(list.inner[1], "3 4 5 6 7 8"); is(one, "1 4")
+        nn.dispose(b, nil, list)
+        assert(nn.memory().tensors == 2)'
+    exits 0 soak run one.lua
+}
+
 @test "misusing the API names the line and the remedy" {
     while IFS='|' read -r code advice; do
         epoch "$code"
@@ -32,6 +113,17 @@ nn.session { allocator = "bestfit" }|Did you mean 'best-fit'?
 nn.sequential { nn.lstm(2) }:predict(nn.zeros(2, 2))|three axes
 nn.sequential { nn.dense(2) }:fit(nn.zeros(3, 2), nn.zeros(2, 2))|3 inputs but 2 targets
 nn.zeros(100000, 100000)|2^31
+return nn.zeros(2, 3) - nn.zeros(3, 2)|2 x 3 and 3 x 2 cannot be combined
+nn.zeros(2, 3):matmul(nn.zeros(2, 3))|n x k and k x m, and not 2 x 3 and 2 x 3
+nn.zeros(2, 3):sum(3)|has no axis 3
+nn.zeros(2, 3):slice(2, 3, 4)|axis 2 of 2 x 3 has no places 3 to 4
+nn.join({ nn.zeros(2, 3), nn.zeros(2, 4) }, 1)|cannot be joined along axis 1
+nn.zeros(2):trainable():exp():backward()|Take its sum or mean
+nn.sequential { nn.dense(1) }:predict(nn.zeros(1, 1)):backward()|has no graph
+nn.cross_entropy(nn.zeros(1, 3), nn.zeros(1))|from 1 to 3, and not 0
+nn.sequential { nn.embedding(5, 2) }:forward(nn.tensor({ 6 }, 1))|from 1 to 5, and not 6
+nn.sequential { nn.lstm(2) }:forward(nn.zeros(3, 1, 1), { nn.zeros(4, 2), nn.zeros(4, 2) })|a state of 3 x 2
+nn.adam():step(nn.zeros(1))|t:trainable()
 END
 }
 

@@ -27,8 +27,10 @@ static void compare(Case *run, int choices, float low)
         }
         for (size_t i = 0; i < BUFFERS; i++)
             for (size_t j = 0; j < COUNT; j++)
-                assert_near(results[1][i][j], results[0][i][j],
-                            1e-5 * (1 + fabsf(results[0][i][j])));
+                if (!isnan(results[0][i][j]) ||
+                    !isnan(results[1][i][j])) /* as a negative's root is */
+                    assert_near(results[1][i][j], results[0][i][j],
+                                1e-5 * (1 + fabsf(results[0][i][j])));
     }
 }
 
@@ -96,7 +98,7 @@ static double train_lstm(const Backend *backend)
     Model *model = model_new(&engine, layers, 2);
     model->optimizer = (Optimizer){RULE_ADAM, 0.01, 0.9, 0.999};
     Tensor *x = tensor_uniform(&engine, (Dimensions){3, {16, 5, 2}}, 0, 1),
-           *y = op_columns(x, 0, 1);
+           *y = op_slice(op_reshape(x, MATRIX(x->rows, x->columns)), 1, 0, 1);
     double loss;
     for (int i = 0; i < 30; i++)
         assert_true(model_fit(model, x, y, 8, false, &loss));
@@ -118,6 +120,32 @@ TEST(gpu_training_waits_for_the_device_once_an_epoch)
     counting.upload = NULL, counting.reserve = NULL, counting.release = NULL; /* these would wait */
     train_lstm(&counting);
     assert_int_equal(waits, 30);
+}
+
+static double train_on_words(const Backend *backend)
+{
+    Engine engine;
+    engine_open(&engine, backend, 3);
+    const Layer layers[] = {{&LAYER_KINDS[2], 4, .ids = 3},
+                            {&LAYER_KINDS[1], 8, .gives_sequences = true},
+                            {&LAYER_KINDS[3], .rate = 0.1f},
+                            {&LAYER_KINDS[1], 8},
+                            {LAYER_KINDS, 3}};
+    Model *model = model_new(&engine, layers, 5);
+    model->objective = OBJECTIVE_CROSS_ENTROPY;
+    Tensor *x = tensor_from(&engine, MATRIX(3, 2), (const float[]){1, 2, 3, 3, 2, 1});
+    double loss;
+    for (int i = 0; i < 30; i++)
+        assert_true(model_fit(model, x, op_slice(x, 1, 0, 1), 2, false, &loss));
+    model_release(model);
+    engine_close(&engine);
+    return loss;
+}
+
+TEST(gpu_embedding_dropout_and_cross_entropy_match_the_cpu)
+{
+    const double on_cpu = train_on_words(&CPU_BACKEND);
+    assert_near(train_on_words(gpu_or_skip()) / on_cpu, 1, 1e-3);
 }
 
 enum { ARENA = 1 << 21 };

@@ -25,11 +25,12 @@ TEST(a_scope_frees_all_but_its_result_which_the_outer_scope_frees)
 {
     Engine engine;
     engine_open(&engine, &CPU_BACKEND, 1);
-    const Scope outer = scope_begin(&engine), inner = scope_begin(&engine);
+    Scope outer = scope_begin(&engine), inner = scope_begin(&engine);
     Tensor *a = tensor_uniform(&engine, MATRIX(2, 2), 0, 1);
-    scope_end(&engine, inner, op_add(a, a));
+    assert_true(scope_keep(&engine, &inner, op_add(a, a)));
+    scope_end(&engine, inner);
     assert_int_equal(device_use(&engine.device).in_use_bytes, 16);
-    scope_end(&engine, outer, NULL);
+    scope_end(&engine, outer);
     assert_int_equal(device_use(&engine.device).in_use_bytes, 0);
     engine_close(&engine);
 }
@@ -96,7 +97,7 @@ static Training train(const Backend *backend, uint64_t seed, int epochs, bool wr
     const Layer layers[] = {{LAYER_KINDS, 8}, {LAYER_KINDS, 8}};
     Model *model = model_new(&engine, layers, 2);
     model->optimizer = (Optimizer){RULE_ADAM, 0.005, 0.9, 0.999};
-    model->loss = LOSS_MAE;
+    model->objective = OBJECTIVE_MAE;
     Tensor *x = tensor_uniform(&engine, MATRIX(5, 8), 0, 1),
            *y = tensor_uniform(&engine, MATRIX(5, 8), 0, 1);
     Training result = {.ok = x && y};
@@ -134,7 +135,7 @@ TEST(an_epochs_loss_is_the_mean_over_its_rows_and_takes_few_waits)
     engine_open(&engine, &counting, 1);
     Model *model = model_new(&engine, &(Layer){LAYER_KINDS, 1}, 1);
     model->optimizer.rate = 0; /* so that it predicts 0 throughout */
-    model->loss = LOSS_MAE;
+    model->objective = OBJECTIVE_MAE;
     float targets[301];
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         targets[i] = (float)i;
