@@ -4,20 +4,21 @@ local function train(s)
   local loss = nn.cross_entropy(s.model:forward(s.x), s.labels)
   loss:backward()
   s.optimizer:step(s.model)
-  return s.total + (s.detaches and loss:detach() or loss), loss:item()
+  return s.total + (s.o.detaches and loss:detach() or loss), loss:item()
 end
 
 return soak.scenario {
   about = "A summed loss keeps the graph of every batch",
   source = "jostmey/NakedAttention#1",
   cause = "confirmed",
-  epochs = 40000, -- one batch each
+  epochs = 30000, -- one batch each
   max_memory = "4GiB",
   options = {
     units = { 64, "width of the hidden layer" },
     detaches = { false, "whether the loss is detached before it is added" },
+    pause = { 0.0004, "seconds that a batch takes to load" },
   },
-  quick = { epochs = 12000, max_memory = "1GiB" },
+  quick = { epochs = 5000, max_memory = "1GiB" },
   variants = {
     { name = "leaky", about = "total = total + loss", expect = "growth" },
     { name = "fixed", about = "total = total + loss:detach()", expect = "stable", set = { detaches = true } },
@@ -28,10 +29,11 @@ return soak.scenario {
     return {
       model = nn.sequential { nn.dense(o.units, "relu"), nn.dropout(0.1), nn.dense(classes) },
       optimizer = nn.adam(), x = nn.uniform(rows, 784), labels = nn.tensor(labels, rows),
-      total = nn.zeros(1, 1), detaches = o.detaches,
+      total = nn.zeros(1, 1), o = o,
     }
   end,
   epoch = function(s, batches)
+    soak.sleep(s.o.pause)
     local total, loss = nn.tidy(train, s)
     s.total:dispose()
     s.total = total

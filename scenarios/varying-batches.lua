@@ -15,6 +15,7 @@ return soak.scenario {
     rows = { 128, "texts in a batch" },
     longest = { 512, "tokens in the longest text" },
     longest_first = { false, "whether the longest texts come first" },
+    pause = { 0.003, "seconds that a batch takes to load" },
   },
   quick = { epochs = 600, max_memory = "2GiB", set = { longest = 256 } },
   variants = {
@@ -24,6 +25,7 @@ return soak.scenario {
   },
   setup = function() nn.session { allocator = "caching" } end,
   epoch = function(o, batch)
+    soak.sleep(o.pause)
     local place = o.longest_first and o.epochs + 1 - batch or batch
     nn.tidy(encode, o.rows, math.ceil(o.longest * place / o.epochs))
   end,
