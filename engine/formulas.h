@@ -61,7 +61,8 @@ typedef enum { EACH_MAP(FORMULA_ID) MAP_COUNT } Map;
 typedef enum { EACH_LOSS(FORMULA_ID) LOSS_COUNT } Loss;
 typedef enum { EACH_RULE(FORMULA_ID) RULE_COUNT } Rule;
 
-/* One optimizer step. Adam's bias corrections are already folded into `rate` and `epsilon`. */
+/* One optimizer step. The running averages are kept as plain decayed sums. The factors that would
+ * make them means, and Adam's bias corrections, are already folded into `rate` and `epsilon`. */
 typedef struct {
     float rate, mean_decay, square_decay, epsilon;
 } Step;
@@ -97,16 +98,16 @@ FORMULA float formula_uniform(uint64_t seed, uint32_t index)
     return (float)(int32_t)((z ^ z >> 16) >> 8) * 0x1p-24f;
 }
 
-/* 1 / sqrt(square + epsilon^2), to within 1e-5. A true root and a division would take a seventh of
- * a small model's epoch. Halving the exponent gives a first guess, and one step of the series for
- * 1 / sqrt(1 - e) refines it. */
-FORMULA float formula_damp(Step step, float square)
+/* rate * value / sqrt(square + epsilon^2), to within 2e-5. A true root and a division would take a
+ * seventh of a small model's epoch. Halving the exponent gives a guess for which y lies between
+ * 0.75 and 0.85, and a parabola through three points of 1 / sqrt(y) there corrects it. */
+FORMULA float formula_damp(Step step, float value, float square)
 {
     const float x = square + step.epsilon * step.epsilon;
     FloatBits guess = {.value = x};
-    guess.bits = 0x5F376900 - (guess.bits >> 1);
-    const float e = 1 - x * guess.value * guess.value;
-    return guess.value * (1 + e * (0.5f + e * (0.375f + e * 0.3125f)));
+    guess.bits = 0x5F200000 - (guess.bits >> 1);
+    const float y = x * guess.value * guess.value;
+    return value * guess.value * (step.rate * 2.1021271f + y * (step.rate * -1.7603560f + y * (step.rate * 0.6627940f)));
 }
 
 /* Each returns what to take off weight `i`, given its gradient `g`. */
@@ -119,13 +120,13 @@ FORMULA float formula_sgd(Step step, float g, const float *square, const float *
 FORMULA float formula_rmsprop(Step step, float g, float *square, const float *mean, size_t i)
 {
     (void)mean;
-    square[i] = step.square_decay * square[i] + (1 - step.square_decay) * g * g;
-    return step.rate * g * formula_damp(step, square[i]);
+    square[i] = step.square_decay * square[i] + g * g;
+    return formula_damp(step, g, square[i]);
 }
 
 FORMULA float formula_adam(Step step, float g, float *square, float *mean, size_t i)
 {
-    mean[i] = step.mean_decay * mean[i] + (1 - step.mean_decay) * g;
-    square[i] = step.square_decay * square[i] + (1 - step.square_decay) * g * g;
-    return step.rate * mean[i] * formula_damp(step, square[i]);
+    mean[i] = step.mean_decay * mean[i] + g;
+    square[i] = step.square_decay * square[i] + g * g;
+    return formula_damp(step, mean[i], square[i]);
 }

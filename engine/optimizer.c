@@ -4,13 +4,15 @@ const char *const RULE_NAMES[] = {"sgd", "rmsprop", "adam", NULL};
 
 Step optimizer_next_step(Optimizer *optimizer)
 {
-    double rate = optimizer->rate, epsilon = 1e-7;
-    const double steps = (double)++optimizer->steps;
+    const double steps = (double)++optimizer->steps, mean = optimizer->mean_decay, square = optimizer->square_decay;
+    double mean_weight = 1, square_weight = 1; /* the sum of the weights in each decayed sum */
+    if (optimizer->rule == RULE_RMSPROP)
+        square_weight = 1 / (1 - square);
     if (optimizer->rule == RULE_ADAM) {
-        const double correction = sqrt(1 - pow(optimizer->square_decay, steps));
-        rate *= correction / (1 - pow(optimizer->mean_decay, steps));
-        epsilon *= correction;
+        mean_weight = (1 - pow(mean, steps)) / (1 - mean);
+        square_weight = (1 - pow(square, steps)) / (1 - square);
     }
+    const double rate = optimizer->rate * sqrt(square_weight) / mean_weight, epsilon = 1e-7 * sqrt(square_weight);
     return (Step){(float)rate, (float)optimizer->mean_decay, (float)optimizer->square_decay,
                   (float)epsilon};
 }

@@ -6,7 +6,9 @@
 #ifdef __x86_64__
 #define AVX512 __attribute__((target("avx512f")))
 #define AVX2 __attribute__((target("avx2,fma")))
+#ifndef HAS_AVX512 /* the benchmark defines it as false, to time AVX2 on a processor with both */
 #define HAS_AVX512 __builtin_cpu_supports("avx512f")
+#endif
 #define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #else
 #define AVX512

@@ -53,6 +53,9 @@ local function optimizer(rule, rate, mean_decay, square_decay)
   for _, number in ipairs { rate, mean_decay, square_decay } do
     if type(number) ~= "number" then fail("an optimizer takes numbers, not a %s", type(number)) end
   end
+  if not (mean_decay >= 0 and mean_decay < 1 and square_decay >= 0 and square_decay < 1) then
+    fail("an optimizer's decay is from 0 to under 1")
+  end
   return { rule = rule, rate = rate, mean_decay = mean_decay, square_decay = square_decay, step = native.step }
 end
 
