@@ -72,6 +72,9 @@ typedef struct {
     void (*loss_slope)(Loss loss, float *out, const float *outer, const float *got,
                        const float *want, size_t count, bool add);
     void (*update)(Rule rule, Step step, const Update *update);
+    /* `update`, with a product for the gradient, which then needs no memory of its own. It may be
+     * NULL, or decline and return false. */
+    bool (*descend)(Rule rule, Step step, const Update *update, const Product *gradient);
 } Backend;
 
 extern const Backend CPU_BACKEND;

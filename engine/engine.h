@@ -11,6 +11,12 @@
 
 typedef struct Model Model;
 
+/* One step of an optimizer. */
+typedef struct {
+    Rule rule;
+    Step step;
+} Descent;
+
 typedef struct {
     Device device;
     Allocator *allocator; /* where new tensors go: the current session's */
@@ -22,6 +28,7 @@ typedef struct {
     Model **history; /* only under FAULT_HISTORY_KEEPS_MODEL */
     size_t history_count;
     uint64_t random;
+    const Descent *descent; /* during fit's backward pass: the step that will follow it */
     bool without_gradients; /* ops record no graph */
     bool faults[FAULT_COUNT];
     Error error;

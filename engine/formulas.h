@@ -107,7 +107,8 @@ FORMULA float formula_damp(Step step, float value, float square)
     FloatBits guess = {.value = x};
     guess.bits = 0x5F200000 - (guess.bits >> 1);
     const float y = x * guess.value * guess.value;
-    return value * guess.value * (step.rate * 2.1021271f + y * (step.rate * -1.7603560f + y * (step.rate * 0.6627940f)));
+    return value * guess.value *
+           (step.rate * 2.1021271f + y * (step.rate * -1.7603560f + y * (step.rate * 0.6627940f)));
 }
 
 /* Each returns what to take off weight `i`, given its gradient `g`. */

@@ -56,12 +56,6 @@ bool graph_pass_back(const Tensor *output, Tensor *input, Map map, const Tensor 
     return true;
 }
 
-static Tensor *computed_input(const Tensor *tensor, size_t i)
-{
-    Tensor *input = tensor->node.inputs[i];
-    return input && input->node.backward ? input : NULL;
-}
-
 static void push(Tensor **stack, Tensor *tensor)
 {
     tensor->next = *stack;
@@ -75,8 +69,8 @@ static void count_consumers(Tensor *loss)
         const Tensor *tensor = stack;
         stack = tensor->next;
         for (size_t i = 0; i < NODE_MOST_INPUTS; i++) {
-            Tensor *input = computed_input(tensor, i);
-            if (input && input->consumers++ == 0)
+            Tensor *input = tensor->node.inputs[i];
+            if (input && input->consumers++ == 0 && input->node.backward)
                 push(&stack, input);
         }
     }
@@ -119,11 +113,11 @@ bool graph_backward(Tensor *loss, size_t *graph_bytes)
         tensor->has_gradient = false; /* it has been passed on, and a later walk starts afresh */
         *graph_bytes += bytes_of(tensor) + bytes_of(tensor->gradient);
         for (size_t i = 0; i < NODE_MOST_INPUTS; i++) {
-            Tensor *input = computed_input(tensor, i);
-            if (input && --input->consumers == 0)
+            Tensor *input = tensor->node.inputs[i];
+            if (input && --input->consumers == 0 && input->node.backward)
                 push(&ready, input);
-            else if (tensor->node.inputs[i] && !tensor->node.inputs[i]->wants_gradient)
-                *graph_bytes += bytes_of(tensor->node.inputs[i]);
+            else if (input && !input->wants_gradient)
+                *graph_bytes += bytes_of(input);
         }
     }
     return ok;

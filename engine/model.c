@@ -56,11 +56,11 @@ Tensor *model_forward(Model *model, Tensor *x, Pass pass)
     return x;
 }
 
-bool model_update(Model *model, Rule rule, Step step)
+bool model_update(Model *model, Descent descent)
 {
     for (size_t i = 0; i < model->layer_count; i++)
         for (size_t j = 0; j < LAYER_MOST_WEIGHTS; j++)
-            if (!optimizer_apply(rule, step, model->layers[i].weights[j]))
+            if (!optimizer_apply(descent, model->layers[i].weights[j]))
                 return false;
     return true;
 }
@@ -79,9 +79,10 @@ static bool train_batch(Model *model, size_t first, size_t count, float *value)
     Tensor *got =
         model_forward(model, rows_of(model->x, first, count), (Pass){.is_training = true});
     Tensor *loss = op_objective(model->objective, got, rows_of(model->y, first, count));
-    const bool ok =
-        graph_backward(loss, &model->graph_bytes) &&
-        model_update(model, model->optimizer.rule, optimizer_next_step(&model->optimizer));
+    const Descent descent = optimizer_next_step(&model->optimizer);
+    model->engine->descent = &descent;
+    const bool ok = graph_backward(loss, &model->graph_bytes) && model_update(model, descent);
+    model->engine->descent = NULL;
     if (ok)
         model->engine->device.backend->download(value, loss->data, 1);
     scope_end(model->engine, scope);

@@ -2,6 +2,7 @@
 #include "engine/ops.h"
 
 #include "engine/graph.h"
+#include "engine/optimizer.h"
 
 const char *const ACTIVATION_NAMES[] = {"linear", "relu", "sigmoid", "tanh", NULL};
 
@@ -30,14 +31,19 @@ static bool product_backward(const Tensor *y)
     Tensor *x = y->node.inputs[0], *w = y->node.inputs[1];
     const float *dy = y->gradient->data;
     Gradient dx, dw;
-    if (!graph_gradient(x, &dx) || !graph_gradient(w, &dw))
+    if (!graph_gradient(x, &dx))
         return false;
     if (dx.data) /* dx[rows, n] = dy[rows, m] * w' */
         backend->product(&(Product){dx.data, dy, w->data, x->rows, w->rows, w->columns,
                                     .transpose_b = true, .add = dx.add});
-    if (dw.data) /* dw[n, m] = x' * dy[rows, m] */
-        backend->product(&(Product){dw.data, x->data, dy, w->rows, w->columns, x->rows,
-                                    .transpose_a = true, .add = dw.add});
+    /* dw[n, m] = x' * dy[rows, m] */
+    Product product = {NULL, x->data, dy, w->rows, w->columns, x->rows, .transpose_a = true};
+    if (!w->wants_gradient || optimizer_apply_early(w, &product))
+        return true;
+    if (!graph_gradient(w, &dw))
+        return false;
+    product.c = dw.data, product.add = dw.add;
+    backend->product(&product);
     return true;
 }
 

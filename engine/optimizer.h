@@ -11,6 +11,9 @@ typedef struct {
     int64_t steps;
 } Optimizer;
 
-Step optimizer_next_step(Optimizer *optimizer);
+Descent optimizer_next_step(Optimizer *optimizer);
 /* Applies the gradient, if there is one, and resets it. `weights` may be NULL. */
-bool optimizer_apply(Rule rule, Step step, Tensor *weights);
+bool optimizer_apply(Descent descent, Tensor *weights);
+/* For a backward closure: takes the engine's coming step at once, if `gradient` is all that these
+ * weights will get and the back end can. If not, it returns false and does nothing. */
+bool optimizer_apply_early(Tensor *weights, const Product *gradient);

@@ -40,8 +40,8 @@ struct Tensor {
     Tensor *averages[2]; /* an optimizer's, of the gradient's square and of the gradient */
     bool wants_gradient;
     bool has_gradient; /* otherwise `gradient` is only room for one, to be overwritten */
-    size_t consumers;  /* scratch for a walk of the graph, as is `next` */
-    Tensor *next;
+    size_t consumers;  /* in a walk of the graph: the nodes that have yet to pass it a gradient */
+    Tensor *next;      /* links the lists of such walks */
 };
 
 Tensor *tensor_new(Engine *engine, Dimensions dimensions); /* its values are undefined */

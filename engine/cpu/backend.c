@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "engine/cpu/loops.h"
 #include "engine/spares.h"
 #include "os/self.h"
@@ -62,6 +63,20 @@ static void transfer(float *to, const float *from, size_t count)
     memcpy(to, from, count * sizeof *to);
 }
 
+/* Every layer's gradient passes through the same memory, which so stays in the cache. */
+static bool descend(Rule rule, Step step, const Update *update, const Product *gradient)
+{
+    _Alignas(BACKEND_ALIGNMENT) float scratch[1 << 14];
+    if (update->count > COUNT_OF(scratch))
+        return false;
+    Product product = *gradient;
+    Update with_gradient = *update;
+    with_gradient.gradient = product.c = scratch;
+    cpu_product(&product);
+    cpu_update(rule, step, &with_gradient);
+    return true;
+}
+
 static bool wait_for_nothing(Error *error)
 {
     (void)error;
@@ -85,4 +100,5 @@ const Backend CPU_BACKEND = {
     .loss = cpu_loss,
     .loss_slope = cpu_loss_slope,
     .update = cpu_update,
+    .descend = descend,
 };

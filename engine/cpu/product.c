@@ -53,23 +53,28 @@ static void multiply_by_blas(const Product *p)
                   (int)p->columns);
 }
 
-/* OpenBLAS's small-matrix kernels are near the limit, except where only b is turned. That
- * product is taken as c' = b * a', which turns the batch and not the larger weights. */
+static void multiply(const Product *p)
+{
+    if (!cpu_affine(p, (Addend){p->add ? p->c : NULL, p->columns}))
+        multiply_by_blas(p);
+}
+
+/* The small-matrix kernels are near the limit, except where only b is turned. That product is
+ * taken as c' = b * a', which turns the batch and not the larger weights. soak's own kernel gains
+ * by that only if the batch fills whole vectors. */
 void cpu_product(const Product *p)
 {
-    if (cpu_affine(p, (Addend){p->add ? p->c : NULL, p->columns}))
-        return;
     const size_t narrow = p->columns < p->inner ? p->columns : p->inner,
                  wide = p->columns + p->inner - narrow;
     if (p->transpose_a || !p->transpose_b || p->rows < EIGHT || narrow < NARROWEST_TURNED ||
-        p->rows * wide > SCRATCH) {
-        multiply_by_blas(p);
+        p->rows * wide > SCRATCH || (own_small_kernel && p->rows % EIGHT)) {
+        multiply(p);
         return;
     }
     _Alignas(BACKEND_ALIGNMENT) float a[SCRATCH], c[SCRATCH];
     cpu_transpose(a, p->a, p->rows, p->inner);
     if (p->add)
         cpu_transpose(c, p->c, p->rows, p->columns);
-    multiply_by_blas(&(Product){c, p->b, a, p->columns, p->rows, p->inner, .add = p->add});
+    multiply(&(Product){c, p->b, a, p->columns, p->rows, p->inner, .add = p->add});
     cpu_transpose(p->c, c, p->columns, p->rows);
 }

@@ -227,4 +227,5 @@ extern "C" const Backend CUDA_BACKEND = {
     .loss = loss,
     .loss_slope = loss_slope,
     .update = update,
+    .descend = nullptr,
 };

@@ -94,11 +94,11 @@ static int step(lua_State *lua)
 {
     Optimizer optimizer = read_optimizer(lua, 1);
     optimizer.steps = (int64_t)number_field(lua, 1, "steps");
-    const Step next = optimizer_next_step(&optimizer);
+    const Descent next = optimizer_next_step(&optimizer);
     for (int i = 2; i <= MAX_OF(lua_gettop(lua), 2); i++) {
         const bool ok = luaL_testudata(lua, i, MODEL)
-                            ? model_update(check_model(lua, i), optimizer.rule, next)
-                            : optimizer_apply(optimizer.rule, next, check_trainable(lua, i));
+                            ? model_update(check_model(lua, i), next)
+                            : optimizer_apply(next, check_trainable(lua, i));
         if (!ok)
             return device_raise(lua);
     }
