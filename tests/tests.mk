@@ -28,8 +28,9 @@ $(BUILD)/programs/%.so: tests/fakes/%.c
 	@mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O2 -g -Wall -shared -fPIC -o $@ $<
 $(BUILD)/replay $(BUILD)/judging: $(BUILD)/%: $(BUILD)/obj/tests/bench/%.o $(HARNESS) $(BASE)
 	$(LINK) $(HARNESS_LIBS)
+BENCH_ARCH ?= native
 $(BUILD)/plain_loop $(BUILD)/fma: $(BUILD)/%: tests/bench/%.c
-	@$(CC) -O3 -march=native -ffp-contract=fast -fno-math-errno $(INCLUDES) -o $@ $< $(call libs,openblas)
+	@$(CC) -O3 -march=$(BENCH_ARCH) -ffp-contract=fast -fno-math-errno $(INCLUDES) -o $@ $< $(call libs,openblas)
 
 test: all $(BUILD)/unit $(PROGRAMS)
 	@tests/run $(BUILD)/unit $(BUILD)/soak $(CLI_TESTS) $(SOURCE_TESTS)

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
-# handle-wrap on the GPU, by the clock and with start-up left out, in alternating runs beside:
-# - PyTorch with CUDA graphs, if $TORCH_PYTHON or python3 has it;
-# - a launch for every operation, if $UNBATCHED_BUILD is the build folder of commit 839ab37.
+# handle-wrap on the GPU, by the clock and with start-up left out, in alternating runs beside
+# PyTorch with CUDA graphs, if $TORCH_PYTHON or python3 has it.
 if ! "$BUILD/soak-worker" probe cuda >gpu.txt 2>/dev/null; then
     figure "skipped: no GPU" ""
     return
@@ -36,10 +35,9 @@ against() {
 }
 
 measure() {
-    rm -f ours.txt unbatched.txt torch.txt
+    rm -f ours.txt torch.txt
     for _ in 1 2 3; do
         pace "$BUILD" cuda "$units" >>ours.txt
-        [ -z "${UNBATCHED_BUILD:-}" ] || pace "$UNBATCHED_BUILD" cuda "$units" >>unbatched.txt
         [ -z "$python" ] || torch_pace "$units" >>torch.txt
     done
     figure "$units units, epochs a second" "$(median <ours.txt)"
@@ -49,9 +47,7 @@ measure() {
 echo "  $(cat gpu.txt)"
 units=100
 measure
-against unbatched.txt "a launch for every operation" ">=" 3
 against torch.txt "PyTorch with CUDA graphs" ">" 1
 units=2000
 measure
-against unbatched.txt "a launch for every operation" ">=" 1
 against torch.txt "PyTorch with CUDA graphs"

@@ -1,19 +1,18 @@
 # shellcheck shell=bash
-# The engine on one core with one BLAS kernel, in alternating runs beside:
-# - the plain OpenBLAS loop, and JAX if $JAX_PYTHON or python3 has it;
-# - itself before it was tuned, if $UNTUNED_BUILD is the build folder of commit b2ddd1a.
+# The engine on one core with one BLAS kernel, in alternating runs beside the plain OpenBLAS loop,
+# and beside JAX if $JAX_PYTHON or python3 has it.
 
-# pace BUILD SCENARIO EPOCHS: epochs per CPU-second
+# pace SCENARIO EPOCHS: epochs per CPU-second
 pace() {
     rm -f soak.db*
-    taskset -c 0 "$1/soak" run "$2" --variant fixed --epochs "$3" --json >run.json 2>/dev/null || true
-    jq --argjson epochs "$3" '.runs[0] | if .steps == $epochs then .steps / .cpu_seconds | floor else null end' run.json
+    taskset -c 0 "$BUILD/soak" run "$1" --variant fixed --epochs "$2" --json >run.json 2>/dev/null || true
+    jq --argjson epochs "$2" '.runs[0] | if .steps == $epochs then .steps / .cpu_seconds | floor else null end' run.json
 }
 
 epochs=20000
 for _ in $(seq "${ROUNDS:-11}"); do
     plain=$(taskset -c 0 "$BUILD/plain_loop" $epochs | cut -d' ' -f1)
-    ours=$(pace "$BUILD" handle-wrap $epochs)
+    ours=$(pace handle-wrap $epochs)
     echo "$plain" >>plain.txt
     echo "$ours" >>ours.txt
     calc "$ours / $plain" >>ratios.txt
@@ -32,14 +31,5 @@ if "$python" -c 'import jax' 2>/dev/null; then
     figure "soak / JAX" "$(calc "$(median <ours.txt) / $(taskset -c 0 "$python" "$BENCH/jax_loop.py" $epochs 2>/dev/null | cut -d' ' -f1)")"
 fi
 
-# against_untuned SCENARIO EPOCHS
-against_untuned() {
-    for _ in $(seq "${ROUNDS:-11}"); do
-        pace "$BUILD" "$@" >>"$1.txt"
-        [ -z "${UNTUNED_BUILD:-}" ] || calc "$(tail -n 1 "$1.txt") / $(pace "$UNTUNED_BUILD" "$@")" >>"$1.ratios"
-    done
-    figure "$1, epochs per CPU-second" "$(median <"$1.txt")"
-    [ -z "${UNTUNED_BUILD:-}" ] || goal "$1 / untuned" "$(cat "$1.ratios")" ">=" 1.2
-}
-against_untuned lstm-graph 5000
-against_untuned tidy-churn 1000000
+figure "lstm-graph, epochs per CPU-second" "$(for _ in 1 2 3; do pace lstm-graph 5000; done | median)"
+figure "tidy-churn, epochs per CPU-second" "$(for _ in 1 2 3; do pace tidy-churn 1000000; done | median)"

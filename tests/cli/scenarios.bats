@@ -12,8 +12,8 @@ setup_file() {
 # of NAME/VARIANT FILTER
 of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")] | all($2)" "$SUITE"; }
 
-@test "every variant of the eight scenarios is as expected, with no GPU series on the CPU" {
-    holds '([.runs[].name] | unique | length) == 8 and all(.runs[]; .as_expected)' "$SUITE"
+@test "every variant of the twelve scenarios is as expected, with no GPU series on the CPU" {
+    holds '([.runs[].name] | unique | length) == 12 and all(.runs[]; .as_expected)' "$SUITE"
     holds 'all(.runs[]; .series | has("rss") and (has("gpu") | not))' "$SUITE"
     [ "$SUITE_CODE" = 0 ]
     of two-libraries/async-pool '.notes.capacity | contains("no GPU is used")'
@@ -47,4 +47,18 @@ of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")] | all($2)" 
 
 @test "the growth that led to a refusal is told beside it, with no forecast" {
     of model-loop/async-pool '.remarks[0] | test("^Private memory.* grew .* per epoch") and (contains("its limit") | not)'
+}
+
+@test "a carried state leaks each batch's graph, and a fragmented pool grows with no tensor alive" {
+    # 2 layers and 3 time steps of 21 matrices of 16 x 32 floats.
+    of undetached-state/leaky '.series.in_use_bytes.per_step | near(2 * 3 * 21 * 16 * 32 * 4; 0.1)'
+    of varying-batches/leaky '.series | .in_use_bytes.peak == 0 and .reserved_bytes.peak > 10 * 128 * 256 * 384 * 4'
+}
+
+@test "--sites names the Lua line of each mistake in a script" {
+    exits 0 soak run kept-loss undetached-state shape-cache varying-batches --variant leaky --quick --sites --jobs 2 --json
+    for name in kept-loss:forward undetached-state:forward shape-cache:nn.zeros varying-batches:nn.uniform; do
+        line=$(grep -n -m 1 "${name#*:}(" "$ROOT/scenarios/${name%:*}.lua" | cut -d: -f1)
+        holds ".runs[] | select(.name == \"${name%:*}\") | first(.sites[0].frames[] | select(.language == \"lua\" and .line)).line == $line"
+    done
 }

@@ -63,6 +63,16 @@ both() {
     says 7.out 'shop/after'
 }
 
+@test "the scenario that the manual writes from a bug report gives what it shows" {
+    part writing-scenarios.md 'From a bug report to a scenario'
+    follow
+    exit_codes_are 0
+    both 1 'history/reported: growth, as expected'
+    both 1 'history.lua:2'
+    both 1 'calls forward'
+    both 1 'history/fixed: stable, as expected'
+}
+
 @test "the bisect recipe finds the commit that leaks, past one that does not build" {
     command -v git || skip "needs git"
     export GIT_CONFIG_GLOBAL=/dev/null GIT_{AUTHOR,COMMITTER}_NAME=test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.invalid

@@ -14,8 +14,8 @@ of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")] | all($2)" 
 # scenario FILE FIELDS
 scenario() { printf 'return soak.scenario {\n%s\n}\n' "$2" >"$1"; }
 
-@test "every variant of the eight scenarios is as expected, on OpenBLAS" {
-    holds '([.runs[].name] | unique | length) == 8 and all(.runs[]; .as_expected)' "$SUITE"
+@test "every variant of the twelve scenarios is as expected, on OpenBLAS" {
+    holds '([.runs[].name] | unique | length) == 12 and all(.runs[]; .as_expected)' "$SUITE"
     holds 'all(.runs[]; .notes.kernel | startswith("OpenBLAS"))' "$SUITE"
     [ "$SUITE_CODE" = 0 ]
 }
