@@ -36,7 +36,7 @@ ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
 HARNESS = $(call objects,harness/runtimes/launcher/probe/target.c reports/*/*.c $(foreach part,analysis analysis/trend attach history holders import regex runtimes runtimes/* sample scenario serve sites snapshots store supervise tree upload,harness/$(part)/*.c))
 HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libmicrohttpd) $(BASE_LIBS)
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
-UPSTREAM_SCRIPTS = scenarios/upstream/install scenarios/upstream/compile
+UPSTREAM_SCRIPTS = scenarios/upstream/install scenarios/upstream/compile scenarios/upstream/tfjs-node/build
 UPSTREAM = $(UPSTREAM_SCRIPTS) $(wildcard scenarios/upstream/*.lua scenarios/upstream/*/*.*)
 
 ifeq ($(SYSTEM),windows)

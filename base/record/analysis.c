@@ -6,7 +6,7 @@
 const char *const CAUSE_NAMES[CAUSE_COUNT] = {
     NULL,        "live-heap",   "native",   "fragmentation", "copy-on-write",
     "threads",   "descriptors", "mappings", "shared-memory", "gpu",
-    "untouched", "classes",     "unknown"};
+    "untouched", "classes",     "tensors",  "unknown"};
 
 #define SHORTFALL_NAME(id, name, outcome) name,
 #define SHORTFALL_OUTCOME(id, name, outcome) outcome,

@@ -18,6 +18,7 @@ typedef enum {
     CAUSE_GPU,
     CAUSE_UNTOUCHED,
     CAUSE_CLASSES,
+    CAUSE_TENSORS,
     CAUSE_UNKNOWN,
     CAUSE_COUNT
 } Cause;

@@ -37,5 +37,11 @@ typedef struct {
     Pairs suite; /* in a suite's first run: NAME/VARIANT and NAME of each that is to follow */
 } Plan;
 
+/* The series of the bytes in live tensors. Only the engine's in_use_bytes is known to mean that. */
+static inline SeriesId plan_tensor_series(const Plan *plan)
+{
+    return plan->workload == WORKLOAD_ENGINE ? SERIES_IN_USE : SERIES_TFJS_BYTES;
+}
+
 Plan plan_copy(const Plan *plan);
 void plan_free(Plan *plan);

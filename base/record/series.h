@@ -78,6 +78,14 @@ typedef enum {
       LIMIT_NONE, "the GPU memory in PyTorch's tensors", "PyTorch's live tensors on all GPUs") \
     X(SERIES_TORCH_POOL, "torch_reserved_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, \
       LIMIT_NONE, "PyTorch's GPU pool", "What PyTorch holds on all GPUs, with its cache") \
+    X(SERIES_TFJS_BYTES, "tfjs_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, LIMIT_NONE, \
+      "the data in TensorFlow.js's tensors", "Bytes in TensorFlow.js's undisposed tensors") \
+    X(SERIES_TFJS_TENSORS, "tfjs_tensors", UNIT_COUNT, OWNER_WORKLOAD, ROLE_EXPLAINS, LIMIT_NONE, \
+      "TensorFlow.js's tensor count", "TensorFlow.js's undisposed tensors") \
+    X(SERIES_TFJS_IDS, "tfjs_ids_total", UNIT_COUNT, OWNER_WORKLOAD, ROLE_COUNTS, LIMIT_NONE, \
+      NULL, "The newest tensor id of tfjs-node's binding, counted on past its wrap") \
+    X(SERIES_TFJS_EPOCHS, "tfjs_epochs", UNIT_COUNT, OWNER_WORKLOAD, ROLE_SHOWN, LIMIT_NONE, \
+      NULL, "The epochs that tfjs-node has trained for") \
     X(SERIES_IN_USE, "in_use_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, LIMIT_NONE, \
       NULL, "What the workload says that it is using, of the memory that it holds") \
     X(SERIES_LOSS, "loss", UNIT_NUMBER, OWNER_WORKLOAD, ROLE_SHOWN, LIMIT_NONE, \

@@ -7,8 +7,8 @@
 
 const char *const LANGUAGE_NAMES[LANGUAGE_COUNT] = {"native", "python", "javascript",
                                                     "java",   "lua",    "go"};
-const char *const SITE_KIND_NAMES[SITE_KINDS] = {"native", "objects", "threads", "gpu",
-                                                 "uncollected"};
+const char *const SITE_KIND_NAMES[SITE_KINDS] = {"native", "objects",     "threads",
+                                                 "gpu",    "uncollected", "tensors"};
 const char *const ORIGIN_NAMES[ORIGIN_COUNT] = {NULL, "runtime", "package", "user"};
 
 double site_weight(const Site *site)
@@ -87,6 +87,7 @@ SeriesId site_explains(SiteKind kind, const GrowingSeries *growing)
         [SITE_THREADS] = {SERIES_COMMIT, SERIES_OTHER},
         [SITE_GPU] = {SERIES_GPU, SERIES_GPU_DEVICE, SERIES_OTHER},
         [SITE_UNCOLLECTED] = {SERIES_OTHER},
+        [SITE_TENSORS] = {SERIES_TFJS_BYTES, SERIES_TFJS_TENSORS, SERIES_OTHER},
     };
     const SeriesId *choice = CHOICES[kind];
     while (*choice != SERIES_OTHER && !growing->grows[*choice])

@@ -36,6 +36,7 @@ typedef enum {
     SITE_THREADS, /* that pile up, or are never joined; the bytes are their stacks' */
     SITE_GPU,
     SITE_UNCOLLECTED, /* native memory that only soak's forced collections free */
+    SITE_TENSORS,     /* by their framework's count; a site of another kind may have their memory */
     SITE_KINDS
 } SiteKind;
 
@@ -69,6 +70,16 @@ typedef struct {
 
 /* The growing series that a site of this kind would explain; SERIES_OTHER if there is none. */
 SeriesId site_explains(SiteKind kind, const GrowingSeries *growing);
+
+/* The sites of one account share one total, and those of two cannot be added. */
+typedef enum { SITES_ON_HOST, SITES_ON_GPU, SITES_OF_TENSORS, SITE_ACCOUNTS } SiteAccount;
+
+static inline SiteAccount site_account(SiteKind kind)
+{
+    return kind == SITE_GPU       ? SITES_ON_GPU
+           : kind == SITE_TENSORS ? SITES_OF_TENSORS
+                                  : SITES_ON_HOST;
+}
 
 /* As the database and the JSON spell them. */
 extern const char *const LANGUAGE_NAMES[LANGUAGE_COUNT];

@@ -181,6 +181,8 @@ Analysis analyse(const Plan *plan, const Recording *recording, const Insight *in
     if (!analysis.verdict)
         analysis.verdict = VERDICT_INCONCLUSIVE;
     analysis.cause = cause_of(plan, recording, &analysis);
+    if (analysis.cause == CAUSE_TENSORS) /* the others only say where their memory comes from */
+        shares_put_first(&analysis, SITE_TENSORS);
     return analysis;
 }
 

@@ -10,6 +10,8 @@ static const double LIVE_SHARE = 0.25;
 /* The most memory that is put down to one more thread, descriptor or mapping. */
 static const double BYTES_A_THREAD = MIB(1), BYTES_A_DESCRIPTOR = KIB(128),
                     BYTES_A_MAPPING = KIB(64);
+/* The most that a tensor takes beside its data, in its framework and the allocators below that. */
+static const double BYTES_A_TENSOR = KIB(2);
 /* The most of a live heap that is put down to one more thread, or one more descriptor. */
 static const double HEAP_A_THREAD = KIB(256), HEAP_A_DESCRIPTOR = KIB(2);
 /* A thread's stack is two mappings, a power of two from this size up, and hardly touched. */
@@ -27,6 +29,7 @@ typedef struct {
     double rates[SERIES_COUNT];
     double memory; /* private or, if that is not known, resident */
     bool is_trimmed;
+    double tensor_bytes;
     double sites[SITE_KINDS];
 } Growth;
 
@@ -61,6 +64,16 @@ static double possible_rate(const Growth *growth, SeriesId id)
 static bool accounts_for_memory(const Growth *growth, double bytes)
 {
     return bytes > 0 && !(bytes < MOST * growth->memory);
+}
+
+/* Their data may be anywhere: in native memory, in a heap, on a GPU, or already collected. */
+static bool is_tensors(const Growth *growth)
+{
+    const double *rates = growth->rates;
+    const double bytes =
+        fmax(growth->tensor_bytes, 0) + BYTES_A_TENSOR * fmax(rates[SERIES_TFJS_TENSORS], 0);
+    return accounts_for_memory(growth, bytes) &&
+           !(bytes < MOST * fmax(rates[SERIES_LIVE_HEAP], rates[SERIES_GPU]));
 }
 
 static bool is_gpu(const Growth *growth)
@@ -191,6 +204,7 @@ static const struct {
     Cause cause;
     bool (*holds)(const Growth *growth);
 } CAUSES[] = {
+    {CAUSE_TENSORS, is_tensors},
     {CAUSE_GPU, is_gpu},
     {CAUSE_SHARED_MEMORY, is_shared_memory},
     {CAUSE_THREADS, is_threads},
@@ -252,6 +266,7 @@ Cause cause_of(const Plan *plan, const Recording *recording, const Analysis *ana
     for (SeriesId id = 0; id < SERIES_COUNT; id++)
         growth.rates[id] = rate_of(&growth, &plan->settings, id);
     growth.memory = growth.rates[isnan(growth.rates[SERIES_PRIVATE]) ? SERIES_RSS : SERIES_PRIVATE];
+    growth.tensor_bytes = growth.rates[plan_tensor_series(plan)];
     growth.is_trimmed = is_trimmed(&growth);
     if (growth.is_trimmed)
         growth.memory = growth.rates[SERIES_COMMIT];

@@ -148,13 +148,30 @@ static TrendLimits limits_of(const Evidence *evidence, const Series *series, dou
     return limits;
 }
 
+/* In a run with no steps, the epochs that were read together with a counter stand in for them. */
+static Finding trend_of_counter(const Recording *recording, const Series *series, Readings readings)
+{
+    const Series *epochs = recording_series(recording, SERIES_TFJS_EPOCHS);
+    if (series->id != SERIES_TFJS_IDS || !epochs || recording->steps > 0)
+        return trend_project_counter(readings);
+    double *owned, *steps = memory_new(readings.count, sizeof *steps);
+    const Readings counted = recording_readings(recording, epochs, &owned);
+    for (size_t i = 0; i < readings.count; i++)
+        steps[i] = value_at(counted, readings.seconds[i]);
+    readings.steps = steps;
+    const Finding finding = trend_project_counter(readings);
+    free(steps);
+    free(owned);
+    return finding;
+}
+
 static Finding trend_of(const Evidence *evidence, const Series *series, Readings readings,
                         Milestones milestones)
 {
     const Settings *settings = &evidence->plan->settings;
     const SeriesRole role = settings_role(settings, series);
     if (role == ROLE_COUNTS)
-        return trend_project_counter(readings);
+        return trend_of_counter(evidence->recording, series, readings);
     Finding whole = trend_describe(readings);
     const Readings judged = during(readings, milestones);
     if (!role_is_judged(role) || failure_is_early(evidence->recording->failure.kind))

@@ -16,10 +16,11 @@ static bool has_share(const Site *site, const Sites *sites, const GrowingSeries 
 {
     if (site_explains(site->kind, growing) == SERIES_OTHER)
         return false;
-    if (site->kind == SITE_GPU)
+    if (site_account(site->kind) != SITES_ON_HOST)
         return true;
     const Site *first = sites->items;
-    while (first->kind == SITE_GPU || site_explains(first->kind, growing) == SERIES_OTHER)
+    while (site_account(first->kind) != SITES_ON_HOST ||
+           site_explains(first->kind, growing) == SERIES_OTHER)
         first++;
     return (first->kind == SITE_THREADS) == (site->kind == SITE_THREADS);
 }
@@ -71,7 +72,7 @@ static double rate_to_explain(const Recording *recording, const Finding *finding
 }
 
 typedef struct {
-    Total host, gpu;
+    Total of[SITE_ACCOUNTS];
 } Totals;
 
 static Totals totals_of(const Analysis *analysis, const Recording *recording)
@@ -82,10 +83,11 @@ static Totals totals_of(const Analysis *analysis, const Recording *recording)
     for (const Site *site = sites->items; site < sites->items + sites->count; site++) {
         if (!has_share(site, sites, &growing))
             continue;
-        Total *total = site->kind == SITE_GPU ? &totals.gpu : &totals.host;
-        total->measured =
-            fmax(total->measured, rate_to_explain(recording, analysis->findings,
-                                                  site_explains(site->kind, &growing)));
+        Total *total = &totals.of[site_account(site->kind)];
+        const SeriesId id = site_explains(site->kind, &growing);
+        if (BUILT_IN_SERIES[id].unit == UNIT_BYTES)
+            total->measured =
+                fmax(total->measured, rate_to_explain(recording, analysis->findings, id));
         total->estimated += site->per_second;
     }
     return totals;
@@ -108,7 +110,7 @@ double shares_growth(const Analysis *analysis, const Recording *recording)
             estimated += analysis->sites.items[i].per_second;
     return fmax(id == SERIES_OTHER ? 0 : rate_to_explain(recording, analysis->findings, id),
                 estimated) +
-           whole_of(totals_of(analysis, recording).gpu);
+           whole_of(totals_of(analysis, recording).of[SITES_ON_GPU]);
 }
 
 static void share_among_sites(Analysis *analysis, const Recording *recording, double retained_bytes)
@@ -116,14 +118,16 @@ static void share_among_sites(Analysis *analysis, const Recording *recording, do
     const GrowingSeries growing = recording_growing_series(recording, analysis->findings);
     const Totals totals = totals_of(analysis, recording);
     Sites *sites = &analysis->sites;
-    double held = 0;
+    double held[2] = {0}; /* by tensors' sites apart, since the others may have the same memory */
     for (size_t i = 0; i < sites->count; i++)
-        held += sites->items[i].live_bytes;
+        held[sites->items[i].kind == SITE_TENSORS] += sites->items[i].live_bytes;
     for (Site *site = sites->items; site < sites->items + sites->count; site++) {
-        const Total total = site->kind == SITE_GPU ? totals.gpu : totals.host;
-        site->share = isnan(site->per_second) ? site->live_bytes / fmax(retained_bytes, held)
-                      : has_share(site, sites, &growing) ? site->per_second / whole_of(total)
-                                                         : (double)NAN;
+        const Total total = totals.of[site_account(site->kind)];
+        site->share =
+            isnan(site->per_second)
+                ? site->live_bytes / fmax(retained_bytes, held[site->kind == SITE_TENSORS])
+            : has_share(site, sites, &growing) ? site->per_second / whole_of(total)
+                                               : (double)NAN;
     }
 }
 
@@ -139,4 +143,19 @@ void shares_give(Analysis *analysis, const Recording *recording, double retained
         holders->items[i].share =
             whole > 0 ? holder_weight(&holders->items[i]) / fmax(whole, held) : (double)NAN;
     drop_the_least(&analysis->sites, holders);
+}
+
+void shares_put_first(Analysis *analysis, SiteKind kind)
+{
+    Sites *sites = &analysis->sites, ordered = {0};
+    size_t *positions = memory_new(sites->count, sizeof *positions);
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < sites->count; i++)
+            if ((sites->items[i].kind == kind) == (pass == 0))
+                positions[i] = APPEND(ordered.items, ordered.count, sites->items[i]);
+    for (size_t i = 0; i < analysis->holders.count; i++)
+        renumber(&analysis->holders.items[i], positions);
+    free(positions);
+    free(sites->items);
+    *sites = ordered;
 }

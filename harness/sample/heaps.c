@@ -127,13 +127,34 @@ static bool is_series(const TableGauge *gauge)
            !string_equal(gauge->name, GAUGE_OF_START_UP);
 }
 
-static void add_report(Tree *tree, const Report *report, News news, bool told[SERIES_COUNT],
-                       Gauges *gauges)
+static double gauge_of(const Report *report, const char *name)
+{
+    for (size_t i = 0; i < TABLE_MOST_GAUGES; i++)
+        if (string_equal(report->header.gauges[i].name, name))
+            return report->header.gauges[i].value;
+    return NAN;
+}
+
+/* Each binding has a counter of its own, so a sum would foretell the wrap too early. Only the one
+ * that is furthest on is recorded, with its epochs. */
+static bool is_outrun(const Reports *reports, const Report *report, SeriesId id)
+{
+    if (id != SERIES_TFJS_IDS && id != SERIES_TFJS_EPOCHS)
+        return false;
+    const char *name = BUILT_IN_SERIES[SERIES_TFJS_IDS].name;
+    const Report *furthest = reports->items;
+    for (const Report *other = reports->items; other < reports->items + reports->count; other++)
+        furthest = gauge_of(other, name) > fmax(gauge_of(furthest, name), -1) ? other : furthest;
+    return report != furthest;
+}
+
+static void add_report(Tree *tree, const Reports *reports, const Report *report, News news,
+                       bool told[SERIES_COUNT], Gauges *gauges)
 {
     for (size_t i = 0; i < TABLE_MOST_GAUGES && report->header.gauges[i].name[0]; i++) {
         const TableGauge *gauge = &report->header.gauges[i];
         const SeriesId id = series_kind_of(gauge->name).id;
-        if (!is_series(gauge))
+        if (!is_series(gauge) || is_outrun(reports, report, id))
             continue;
         if (id != SERIES_LIVE_HEAP && id != SERIES_HEAP_SIZE) {
             if (news.rest)
@@ -142,14 +163,6 @@ static void add_report(Tree *tree, const Report *report, News news, bool told[SE
             add_part(tree, report->member, id, gauge->value, told);
         }
     }
-}
-
-static double gauge_of(const Report *report, const char *name)
-{
-    for (size_t i = 0; i < TABLE_MOST_GAUGES; i++)
-        if (string_equal(report->header.gauges[i].name, name))
-            return report->header.gauges[i].value;
-    return NAN;
 }
 
 static void note_reports(Owner *owner, const Reports *reports, double now)
@@ -263,7 +276,7 @@ void heaps_read(Heaps *heaps, Tree *tree, double now, Gauges *gauges)
     bool told[SERIES_COUNT] = {0};
     for (const Report *report = reports.items; report < reports.items + reports.count; report++)
         if (counts(heaps, &reports, report))
-            add_report(tree, report, news, told, gauges);
+            add_report(tree, &reports, report, news, told, gauges);
     for (const Owner *owner = owners->items; owner < owners->items + owners->count; owner++)
         if (owner->is_polled)
             add_polled(tree, owner, is_probed(&reports, owner->member), news, told);

@@ -11,7 +11,7 @@
 static const double KNOWN_RISE_BYTES = KIB(96), KNOWN_ERRORS = 3, UNKNOWN_ERRORS = 6;
 /* A runtime with a compiler keeps allocating for itself for a long while. */
 static const double HOUSEKEEPING_RISE_BYTES = MIB(16), HOUSEKEEPING_RISE_THREADS = 64;
-static const double RISE_THREADS = 8;
+static const double RISE_THREADS = 8, RISE_TENSORS = 16;
 /* A line is told by its separate paths if they are few, and explain most of it. */
 static const double PATHS_SHARE = 0.6;
 enum { MOST_PATHS = 8 };
@@ -29,7 +29,8 @@ static SiteKind kind_of(const StackSeries *stack)
     static const SiteKind KINDS[] = {[TABLE_BLOCKS] = SITE_NATIVE,
                                      [TABLE_OBJECTS] = SITE_OBJECTS,
                                      [TABLE_THREADS] = SITE_THREADS,
-                                     [TABLE_DEVICE] = SITE_GPU};
+                                     [TABLE_DEVICE] = SITE_GPU,
+                                     [TABLE_TENSORS] = SITE_TENSORS};
     return KINDS[stack->kind];
 }
 
@@ -38,6 +39,8 @@ static bool is_known_to_grow(const SiteHistory *history, const StackSeries *stac
                              const GrowthQuestion *question)
 {
     const SeriesId explained = site_explains(kind_of(stack), &question->growing);
+    if (stack->kind == TABLE_TENSORS)
+        return explained != SERIES_OTHER;
     if (history->header.is_collected)
         return explained == SERIES_LIVE_HEAP;
     return explained != SERIES_OTHER && !history->beside_collector;
@@ -48,10 +51,12 @@ static TrendLimits limits_for(const SiteHistory *history, const StackSeries *sta
 {
     TrendLimits limits = question->limits;
     const bool is_housekeeping = history->beside_collector && stack->origin == ORIGIN_RUNTIME;
+    const double bytes_each = stack->peak / fmax(stack->samples_at_peak, 1);
     if (stack->kind == TABLE_THREADS)
         limits.least_rise = limits.finest_rise =
-            (is_housekeeping ? HOUSEKEEPING_RISE_THREADS : RISE_THREADS) * stack->peak /
-            fmax(stack->samples_at_peak, 1);
+            (is_housekeeping ? HOUSEKEEPING_RISE_THREADS : RISE_THREADS) * bytes_each;
+    else if (stack->kind == TABLE_TENSORS && is_known_to_grow(history, stack, question))
+        limits.least_rise = limits.finest_rise = fmin(RISE_TENSORS * bytes_each, KNOWN_RISE_BYTES);
     else if (is_housekeeping)
         limits.least_rise = limits.finest_rise = HOUSEKEEPING_RISE_BYTES;
     else if (is_known_to_grow(history, stack, question))

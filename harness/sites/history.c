@@ -105,7 +105,7 @@ static bool read_stack(const SiteHistory *history, size_t slot, uint64_t hash, T
 {
     return os_file_read_at(history->file, offsetof(Table, stacks) + slot * sizeof *stack, stack,
                            sizeof *stack) &&
-           stack->hash == hash && stack->depth <= TABLE_MOST_FRAMES && stack->kind <= TABLE_DEVICE;
+           stack->hash == hash && stack->depth <= TABLE_MOST_FRAMES && stack->kind <= TABLE_TENSORS;
 }
 
 static size_t find_or_add(SiteHistory *history, StackSeries series)
@@ -202,7 +202,8 @@ static void learn_slots(SiteHistory *history, const TableTotal *totals)
 
 static void enter(const SiteHistory *history, StackSeries *series, const Sum *sum)
 {
-    if (!series->live_bytes && fmax(sum->live_bytes, series->freed.by_forcing) < LEAST_BYTES)
+    const double least = series->kind == TABLE_TENSORS ? 1 : LEAST_BYTES; /* each costs far more */
+    if (!series->live_bytes && fmax(sum->live_bytes, series->freed.by_forcing) < least)
         return;
     if (!series->live_bytes) {
         series->live_bytes = memory_new(HISTORY_ROWS, sizeof *series->live_bytes);

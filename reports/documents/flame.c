@@ -20,6 +20,7 @@ typedef struct {
 } Graph;
 
 static const Graph GRAPHS[] = {
+    {1 << SITE_TENSORS, "Where tensors pile up", UNIT_BYTES, ""},
     {1 << SITE_NATIVE | 1 << SITE_OBJECTS, "Where memory grows", UNIT_BYTES, ""},
     {1 << SITE_GPU, "Where GPU memory grows", UNIT_BYTES, ""},
     {1 << SITE_UNCOLLECTED, "Where native memory piles up between collections", UNIT_BYTES, ""},

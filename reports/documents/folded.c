@@ -15,6 +15,7 @@ static const double SECONDS_PER_WEIGHT = 3600;
 /* Bytes that are not growth of the process's memory get a root of their own. */
 static const char *const ROOTS[SITE_KINDS] = {[SITE_THREADS] = "[thread stacks];",
                                               [SITE_GPU] = "[GPU];",
+                                              [SITE_TENSORS] = "[tensors];",
                                               [SITE_UNCOLLECTED] = "[uncollected];"};
 
 /* The format has no escapes. Semicolons part frames, and some readers also end a line at Unicode's

@@ -27,7 +27,8 @@ static bool sites_would_help(const Run *run)
     const Recording *recording = &run->recording;
     const Cause cause = run->analysis.cause;
     const bool may_be_in_node_heap =
-        recording->runtime == RUNTIME_NODE && (cause == CAUSE_LIVE_HEAP || cause == CAUSE_UNKNOWN);
+        recording->runtime == RUNTIME_NODE &&
+        (cause == CAUSE_LIVE_HEAP || cause == CAUSE_TENSORS || cause == CAUSE_UNKNOWN);
     return !run->plan.sites && !run->analysis.sites.count && words_probes_can_load(run) &&
            (!recording_is_from_windows(recording) || may_be_in_node_heap);
 }
@@ -164,6 +165,22 @@ static void shared_memory(Text *out, const Run *run)
                   "workers have sent through it.");
 }
 
+static void tensors(Text *out, const Run *run)
+{
+    const SeriesId bytes = plan_tensor_series(&run->plan);
+    text_printf(out, "Tensors are never disposed of, and pile up%s",
+                grows(run, SERIES_GPU) ? " on the GPU" : "");
+    if (grows(run, SERIES_TFJS_TENSORS))
+        text_printf(out, ", %s", rate_of(run, SERIES_TFJS_TENSORS).text);
+    if (grows(run, bytes))
+        text_printf(out, ": their data grows by %s", rate_of(run, bytes).text);
+    text_printf(out,
+                ". Make them inside tidy, or dispose of each one. If the program does, look for "
+                "what still refers to them, or keeps that from freeing them.%s",
+                run->analysis.sites.count ? " The sites show where they are made."
+                                          : where_to_look(run));
+}
+
 static void gpu(Text *out, const Run *run)
 {
     text_printf(out,
@@ -220,6 +237,7 @@ void words_cause(Text *out, const Run *run)
         [CAUSE_DESCRIPTORS] = descriptors,
         [CAUSE_MAPPINGS] = mappings,
         [CAUSE_SHARED_MEMORY] = shared_memory,
+        [CAUSE_TENSORS] = tensors,
         [CAUSE_GPU] = gpu,
         [CAUSE_UNTOUCHED] = untouched,
         [CAUSE_UNKNOWN] = unknown,

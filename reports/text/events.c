@@ -20,7 +20,9 @@ static double explained_share(const Sites *sites)
 {
     double explained = 0;
     for (size_t i = 0; i < sites->count; i++)
-        explained += sites->items[i].kind == SITE_GPU ? 0 : fmax(sites->items[i].share, 0);
+        explained += site_account(sites->items[i].kind) == SITES_ON_HOST
+                         ? fmax(sites->items[i].share, 0)
+                         : 0;
     return explained;
 }
 

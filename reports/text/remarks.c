@@ -28,9 +28,13 @@ static void other_finding(Text *out, const Run *run, const Series *series)
                       (private && private != series &&
                        run_finding(run, private)->verdict == run_finding(run, series)->verdict);
     const bool echo = series_is_process_memory(series) && told;
-    /* The cause gives the live heap's rate, and a growing heap maps more pages. */
-    const bool is_in_cause = run->analysis.cause == CAUSE_LIVE_HEAP &&
-                             (series->id == SERIES_LIVE_HEAP || series->id == SERIES_MAPS);
+    /* The cause gives the rate of the live heap or the tensors, and a growing heap maps more pages.
+     */
+    const Cause cause = run->analysis.cause;
+    const bool is_in_cause = (cause == CAUSE_LIVE_HEAP &&
+                              (series->id == SERIES_LIVE_HEAP || series->id == SERIES_MAPS)) ||
+                             (cause == CAUSE_TENSORS && (series->id == SERIES_TFJS_BYTES ||
+                                                         series->id == SERIES_TFJS_TENSORS));
     const bool restates_engine =
         run->plan.variant && series_is_self_reported(series) && !series_is_self_reported(lead);
     if (series != lead && finding_vote(run_finding(run, series)) >= VERDICT_RETAINED && !echo &&
@@ -89,15 +93,20 @@ static void counter_wrap(Text *out, const Run *run, const Series *series)
     const double ahead = f->wraps_at_second - run->recording.seconds, year = 365 * 86400.0;
     if (!(ahead < year))
         return;
+    /* Where the run has no steps, those of a counter are its framework's epochs. */
+    const char *step =
+        series->id == SERIES_TFJS_IDS && !(run->recording.steps > 0) ? "epoch" : words_step(run);
     text_printf(out, "%s %s 2^31, where a signed 32-bit counter wraps,", series->name,
                 ahead > 0 ? "will pass" : "passed");
     if (!isnan(f->wraps_at_step))
-        text_printf(out, " at %s %s,", words_step(run), units_count(f->wraps_at_step).text);
+        text_printf(out, " at %s %s,", step, units_count(f->wraps_at_step).text);
     text_printf(out, " %s into the run", words_span(run, f->wraps_at_second).text);
     if (ahead > 0 && !isnan(f->wraps_unsigned_at_step))
-        text_printf(out, "; and 2^32 at %s %s", words_step(run),
-                    units_count(f->wraps_unsigned_at_step).text);
+        text_printf(out, "; and 2^32 at %s %s", step, units_count(f->wraps_unsigned_at_step).text);
     text_add_char(out, '.');
+    if (series->id == SERIES_TFJS_IDS)
+        text_add(out, " As released, tfjs-node 4.22 frees no tensor past 2^31. Save the model and "
+                      "go on in a new process before then.");
 }
 
 static void rising_peaks(Text *out, const Run *run, const Series *series)

@@ -116,6 +116,9 @@ static void add_heading(Text *out, const Run *run, const Site *site)
     const Phrase rate = run->plan.workload == WORKLOAD_FUNCTION
                             ? words_step_rate(run, site->per_step, UNIT_BYTES)
                             : words_rate(run, site->per_second, UNIT_BYTES);
+    const char *place = site->kind == SITE_GPU       ? " on the GPU"
+                        : site->kind == SITE_TENSORS ? " in tensors"
+                                                     : "";
     if (site->kind == SITE_UNCOLLECTED) {
         text_printf(out, "piles up %s of native memory until a collection frees it", rate.text);
         return;
@@ -131,11 +134,10 @@ static void add_heading(Text *out, const Run *run, const Site *site)
     }
     if (isnan(site->per_second)) {
         text_printf(out, "still holds %s%s after teardown, %.0f%% of what is retained",
-                    units_size(site->live_bytes).text, site->kind == SITE_GPU ? " on the GPU" : "",
-                    100 * site->share);
+                    units_size(site->live_bytes).text, place, 100 * site->share);
         return;
     }
-    text_printf(out, "grows by %s%s", rate.text, site->kind == SITE_GPU ? " on the GPU" : "");
+    text_printf(out, "grows by %s%s", rate.text, place);
     if (!isnan(site->share))
         text_printf(out, ", %.0f%% of the growth,", 100 * site->share);
     text_printf(out, " and reached %s", units_size(site->live_bytes).text);

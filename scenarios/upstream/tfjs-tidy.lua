@@ -1,10 +1,17 @@
 -- The report is open and its cause unknown, so there is no fixed release to compare with. On Linux its
--- loop is stable. Without tidy the library's counts of tensors and bytes grow, though its memory does not.
+-- loop is stable. Without tidy the library's counts of tensors and bytes grow, and on tfjs-node its memory too.
+local NATIVE = { package = "@tensorflow/tfjs-node" }
+local BUILDERS = { "micromamba", "c++" }
+
 return soak.scenario {
   about = "The reported loop of tidy and reshape, on the real library",
   source = "tensorflow/tfjs#8570",
   requires = { "node", "npm" },
-  options = { release = { "4.22.0", "the release of TensorFlow.js" } },
+  options = {
+    release = { "4.22.0", "the release of TensorFlow.js" },
+    package = { "@tensorflow/tfjs", "the package that the loop loads" },
+    bun = { "1.5.0", "the release of Bun" },
+  },
   prepare = { "node", "npm/install.cjs", "@tensorflow/tfjs" },
   command = { "node", "tfjs-tidy/loop.cjs" },
   env = { NODE_PATH = "{work}/packages/node_modules" },
@@ -19,5 +26,13 @@ return soak.scenario {
     { name = "reported", about = "as in the report", expect = "stable" },
     { name = "untidy", about = "a control: the same without tidy", expect = "growth",
       args = { "untidy" }, duration = "25s" },
+    { name = "native", about = "as in the report, on tfjs-node", expect = "stable",
+      set = NATIVE, requires = BUILDERS, prepare = "tfjs-node/build" },
+    { name = "native-untidy", about = "a control: the same without tidy", expect = "growth",
+      set = NATIVE, requires = BUILDERS, prepare = "tfjs-node/build", args = { "untidy" }, duration = "25s" },
+    { name = "bun", about = "on tfjs-node under Bun, whose heap cannot be read in such a loop", expect = "inconclusive",
+      set = NATIVE, requires = BUILDERS,
+      prepare = [[tfjs-node/build && SOAK_WORK=$SOAK_WORK/bun node npm/install.cjs @oven/bun-linux-x64 "$SOAK_OPTION_BUN"]],
+      command = { "{work}/bun/packages/node_modules/@oven/bun-linux-x64/bin/bun", "tfjs-tidy/loop.cjs" } },
   },
 }

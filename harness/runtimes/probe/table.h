@@ -49,6 +49,8 @@ typedef enum {
     TABLE_OBJECTS, /* in a runtime's own heap */
     TABLE_THREADS, /* that run, or have ended and were never joined; the bytes are their stacks' */
     TABLE_DEVICE,  /* a GPU's memory */
+    TABLE_TENSORS, /* a framework's, until they are disposed of; other kinds may have their memory
+                    */
 } TableStackKind;
 
 /* A reading of the series with this name. The tree's is the sum of its processes'. */

@@ -19,7 +19,7 @@ const wanted = `npm ${name}@${release}\n`;
 if (fs.existsSync(receipt) && fs.readFileSync(receipt, 'utf8') === wanted) process.exit(0);
 
 fs.rmSync(prefix, { recursive: true, force: true });
-fs.mkdirSync(prefix);
+fs.mkdirSync(prefix, { recursive: true });
 // On Windows only a shell can start npm, so what is wanted goes in a file and not on the command line.
 fs.writeFileSync(path.join(prefix, 'package.json'), JSON.stringify({ dependencies: { [name]: release } }));
 const { status } = spawnSync('npm install --loglevel error --no-audit --no-fund --ignore-scripts', {

@@ -1,7 +1,8 @@
+// Usage: node loop.cjs [untidy]
 // Makes a random tensor and reshapes it, five million times. It never yields to the event loop.
 'use strict';
 
-const tf = require('@tensorflow/tfjs');
+const tf = require(process.env.SOAK_OPTION_PACKAGE ?? '@tensorflow/tfjs');
 
 const [WIDTH, HEIGHT] = [150, 10];
 

@@ -5,6 +5,7 @@
 
 const { Mailbox } = require('./snapshots.cjs');
 const { Table, openNative, raiseForcing } = require('./table.cjs');
+const { Tfjs } = require('./tfjs.cjs');
 
 // Readings are a share of the process's age apart, and their pauses take a share of the time.
 const FULL_PACE = { ageShare: 1 / 60, pauseShare: 0.02, longestPauseSeconds: 1 };
@@ -29,6 +30,7 @@ class Probe {
         this.table = Table.create(settings.folder, 'bun');
         this.nativeFd = openNative(settings.folder);
         this.mailbox = new Mailbox(settings.folder, 'bun');
+        this.tfjs = new Tfjs(settings.sites);
         this.forced = { count: 0, seconds: 0 };
         this.dueAt = settings.heap ? FIRST_SECONDS : Infinity;
         this.isForcing = false;
@@ -37,6 +39,7 @@ class Probe {
 
     tick() {
         try {
+            this.tfjs.follow();
             if (this.isForcing) raiseForcing(this.nativeFd); // its finalizers have had their time
             this.isForcing = uptime() >= this.dueAt;
             if (this.isForcing) this.read();
@@ -57,10 +60,12 @@ class Probe {
         const { ageShare, pauseShare, longestPauseSeconds } = this.pace;
         const { patience } = this.settings;
         this.table.setForced(++this.forced.count, (this.forced.seconds += pause));
-        this.table.publish({ live_heap_bytes: live, heap_size_bytes: process.memoryUsage().heapTotal });
+        const heap = { live_heap_bytes: live, heap_size_bytes: process.memoryUsage().heapTotal };
+        this.table.publish({ ...heap, ...this.tfjs.gauges() }, this.tfjs.stacks());
         this.dueAt = uptime() + Math.max(uptime() * ageShare, work / (pauseShare * patience));
         if (work <= longestPauseSeconds * patience) return;
         this.dueAt = Infinity;
+        this.tfjs.stop();
         this.table.setStoppingPause(pause);
     }
 

@@ -8,6 +8,7 @@ const vm = require('vm');
 const { isMainThread } = require('worker_threads');
 const { PauseForecast } = require('./forecast.cjs');
 const { undoAll } = require('./intercept.cjs');
+const { Tfjs } = require('./tfjs.cjs');
 
 const KEY = 'soak.agent';
 const LONGEST_LIGHT_PAUSE_SECONDS = 0.2;
@@ -40,17 +41,6 @@ function findCollector() {
     }
 }
 
-/**
- * `tf.memory()` would start a back end. The engine's own counters do not.
- * @returns {Record<string, number>}
- */
-function tensorGauges() {
-    const engine = Object.getOwnPropertyDescriptor(globalThis, '_tfengine');
-    const { numTensors, numBytes } = engine?.value?.state ?? {};
-    const isKnown = Number.isFinite(numTensors) && Number.isFinite(numBytes);
-    return isKnown ? { tfjs_tensors: numTensors, tfjs_bytes: numBytes } : {};
-}
-
 /** @returns {Record<string, number>} of the main thread alone, since the tables are summed */
 function limitGauges() {
     return isMainThread ? { heap_limit_bytes: getHeapStatistics().heap_size_limit } : {};
@@ -64,6 +54,7 @@ class Agent {
         // These two change how the program runs, in ways that a visit could not take back.
         const isThere = settings.sites && !settings.visit;
         this.workers = isThere ? require('./workers.cjs').followWorkers() : null;
+        this.tfjs = new Tfjs(settings.sites);
         this.forecast = new PauseForecast();
         /** @type {ReturnType<typeof findCollector> | null} */
         this.collector = null;
@@ -98,6 +89,7 @@ class Agent {
 
     /** @returns {import('./types').Status} */
     status() {
+        this.tfjs.follow();
         const isSampling = Boolean(this.sampler?.session);
         const status = { isSampling, isTooLarge: false, trouble: this.sampler?.trouble ?? '' };
         if (!this.settings.heap) return { ...status, isDue: Boolean(this.turnLog(isSampling)) };
@@ -120,7 +112,7 @@ class Agent {
             heap_size_bytes: after.totalHeapSize,
             external_bytes: Math.min(after.externalMemory, getHeapStatistics().external_memory),
             ...limitGauges(),
-            ...tensorGauges(),
+            ...this.tfjs.gauges(),
         };
     }
 
@@ -146,8 +138,9 @@ class Agent {
             : wall;
         const workSeconds = Math.min(pauseSeconds, cpu);
         this.forecast.learn(workSeconds);
-        const gauges = { ...heapGauges, ...limitGauges(), ...tensorGauges() };
-        return { pauseSeconds, workSeconds, gauges, workers: this.workers?.list() ?? [] };
+        const gauges = { ...heapGauges, ...limitGauges(), ...this.tfjs.gauges() };
+        const counted = [...(this.workers?.list() ?? []), ...this.tfjs.stacks()];
+        return { pauseSeconds, workSeconds, gauges, counted };
     }
 
     /** @param {Collection | undefined} collection since `begin` */
@@ -182,6 +175,7 @@ class Agent {
     retire() {
         this.sampler?.stop();
         this.workers?.stop();
+        this.tfjs.stop();
         this.sampler = this.workers = null;
         this.turnLog();
         if (!this.settings.visit) return;

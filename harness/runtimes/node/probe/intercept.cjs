@@ -1,7 +1,7 @@
 // Steps in around a function of Node.js. A proxy keeps the function's name, length and properties.
 'use strict';
 
-const { apply, construct, get, set } = Reflect;
+const { apply, construct, defineProperty, deleteProperty, get, getOwnPropertyDescriptor, set } = Reflect;
 
 /** @type {(() => unknown)[]} */
 const undoings = [];
@@ -58,4 +58,36 @@ function before(owner, name, action) {
     });
 }
 
-module.exports = { around, before, intercepted, listen, undoAll };
+/**
+ * Has `observer` see each call of a library's method once it has returned. This is light enough for
+ * a hot method, and adds no key that the program would list. A frozen owner is left alone.
+ * @param {object} owner that has the method, or inherits it
+ * @param {string} name
+ * @param {(self: any, values: any[], relay: Function) => void} observer `relay` is its caller
+ * @returns {(() => void) | undefined} takes it back, unless the program has wrapped it since
+ */
+function observe(owner, name, observer) {
+    const method = get(owner, name);
+    if (typeof method !== 'function') return undefined;
+    /** @type {(target: Function, self: any, values: any[]) => any} */
+    const relay = (target, self, values) => {
+        const result = apply(target, self, values);
+        try {
+            observer(self, values, relay);
+        } catch (unfamiliar) {
+            // A release with other insides must run as it would without the probe.
+        }
+        return result;
+    };
+    const own = getOwnPropertyDescriptor(owner, name);
+    const value = new Proxy(method, { apply: relay });
+    if (!defineProperty(owner, name, own ? { value } : { value, writable: true, configurable: true }))
+        return undefined;
+    return () => {
+        if (get(owner, name) !== value) return;
+        if (own) defineProperty(owner, name, own);
+        else deleteProperty(owner, name);
+    };
+}
+
+module.exports = { around, before, intercepted, listen, observe, undoAll };

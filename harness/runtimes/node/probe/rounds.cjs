@@ -277,7 +277,7 @@ class Rounds {
         if (isSampling && !samples)
             this.mainTable.setTrouble("the program stopped V8's only heap sampler");
         const stacks = this.settings.sites
-            ? await this.stacksOf(visit, thread, samples?.profile?.head, reading.workers)
+            ? await this.stacksOf(visit, thread, samples?.profile?.head, reading.counted)
             : undefined;
         if (!visit.isOpen) return () => {}; // its stacks may lack their lines
         return () => this.publish(thread, reading.gauges, stacks);
@@ -287,15 +287,15 @@ class Rounds {
      * @param {OpenVisit} visit
      * @param {string} thread
      * @param {import('./stacks.cjs').ProfileNode | undefined} root
-     * @param {import('./stacks.cjs').Workers} workers
+     * @param {import('./types').Stack[]} counted
      */
-    async stacksOf(visit, thread, root, workers) {
+    async stacksOf(visit, thread, root, counted) {
         const { Scripts } = require('./scripts.cjs'); // only --sites pays for loading these
         const { framesOf, stacksOf } = require('./stacks.cjs');
         const scripts = (this.stateOf(thread).scripts ??= new Scripts(thread));
-        const seconds = this.hasStopped ? 0 : await scripts.learn(visit, framesOf(root, workers));
+        const seconds = this.hasStopped ? 0 : await scripts.learn(visit, framesOf(root, counted));
         this.owedSeconds += Math.min(seconds, MOST_DEBUGGER_SECONDS);
-        return stacksOf(root, workers, frame => scripts.restore(frame));
+        return stacksOf(root, counted, frame => scripts.restore(frame));
     }
 
     /**

@@ -7,7 +7,6 @@ const { LAYOUT } = require('./table.cjs');
 
 /** @typedef {import('./types').Frame} Frame */
 /** @typedef {import('./types').Stack} Stack */
-/** @typedef {import('./types').Reading['workers']} Workers */
 /** @typedef {import('inspector').HeapProfiler.SamplingHeapProfileNode} ProfileNode */
 
 /**
@@ -25,13 +24,13 @@ const isRelay = ({ url }) => ['intercept.cjs', 'inlining.cjs'].includes(path.bas
 
 /**
  * @param {ProfileNode | undefined} root
- * @param {Workers} workers
+ * @param {Stack[]} counted
  * @returns {Frame[]} all that the stacks have
  */
-function framesOf(root, workers) {
+function framesOf(root, counted) {
     const nodes = [...(root?.children ?? [])];
     for (const node of nodes) for (const child of node.children) nodes.push(child);
-    const frames = [...nodes.map(frameOf), ...workers.flatMap(worker => worker.frames)];
+    const frames = [...nodes.map(frameOf), ...counted.flatMap(stack => stack.frames)];
     return frames.filter(frame => !isProbes(frame));
 }
 
@@ -66,16 +65,13 @@ function* objectStacks(node, callers, restore) {
 
 /**
  * @param {ProfileNode | undefined} root
- * @param {Workers} workers
+ * @param {Stack[]} counted
  * @param {(frame: Frame) => Frame} restore
  * @returns {Generator<Stack>}
  */
-function* stacksOf(root, workers, restore) {
+function* stacksOf(root, counted, restore) {
     if (root) yield* objectStacks(root, [], restore);
-    for (const { frames, stackBytes: bytes } of workers) {
-        const kind = LAYOUT.TABLE_THREADS;
-        yield { kind, frames: frames.map(restore), bytes, variance: 0, samples: 1 };
-    }
+    for (const stack of counted) yield { ...stack, frames: stack.frames.map(restore) };
 }
 
 module.exports = { framesOf, stacksOf };

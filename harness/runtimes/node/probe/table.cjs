@@ -16,6 +16,7 @@ const LAYOUT = {
     TABLE_BY_PATH: 0,
     TABLE_OBJECTS: 1,
     TABLE_THREADS: 2,
+    TABLE_TENSORS: 4,
     Table: { header: 0, totals: 4096, names: 1114112, stacks: 3211264 },
     TableHeader: {
         sizeof: 1152,

@@ -54,5 +54,5 @@ export interface Reading {
     pauseSeconds: number;
     workSeconds: number; // the pause, less the time spent waiting for a CPU
     gauges: Record<string, number>;
-    workers: { frames: Frame[]; stackBytes: number }[];
+    counted: Stack[]; // what the agent counts itself: running workers, and live tensors
 }
