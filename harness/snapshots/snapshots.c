@@ -82,9 +82,12 @@ void snapshots_dismiss(Snapshots *snapshots, const char *table)
 
 bool snapshots_would_explain(const Analysis *analysis)
 {
+    bool memory_has_site = false; /* a lost tensor is counted, although nothing holds it */
+    for (size_t i = 0; i < analysis->sites.count; i++)
+        memory_has_site = memory_has_site || analysis->sites.items[i].kind != SITE_TENSORS;
     return analysis->verdict == VERDICT_RETAINED ||
            (analysis->verdict == VERDICT_GROWTH &&
-            (analysis->sites.count || analysis->cause == CAUSE_LIVE_HEAP ||
+            (memory_has_site || analysis->cause == CAUSE_LIVE_HEAP ||
              analysis->cause == CAUSE_CLASSES));
 }
 

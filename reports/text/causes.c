@@ -174,11 +174,11 @@ static void tensors(Text *out, const Run *run)
         text_printf(out, ", %s", rate_of(run, SERIES_TFJS_TENSORS).text);
     if (grows(run, bytes))
         text_printf(out, ": their data grows by %s", rate_of(run, bytes).text);
-    text_printf(out,
-                ". Make them inside tidy, or dispose of each one. If the program does, look for "
-                "what still refers to them, or keeps that from freeing them.%s",
-                run->analysis.sites.count ? " The sites show where they are made."
-                                          : where_to_look(run));
+    text_printf(
+        out,
+        ". Make them inside tidy, or dispose of each one. If the program does that, look for "
+        "what still refers to them, or for a fault in the framework.%s",
+        run->analysis.sites.count ? " The sites show where they are made." : where_to_look(run));
 }
 
 static void gpu(Text *out, const Run *run)

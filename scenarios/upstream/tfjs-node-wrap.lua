@@ -1,6 +1,6 @@
 -- The binding numbers tensors with a signed 32-bit counter, and the front end never deletes a tensor
 -- whose id is negative. No release mends that, so the last variant widens the ids in the binding's source.
-local SHORT_OF_WRAP = 2 ^ 31 - 484 * 1000 -- by a thousand epochs
+local SHORT_OF_WRAP = 2 ^ 31 - 484 * 500 -- by 500 epochs
 
 return soak.scenario {
   about = "Tensor ids wrap at 2^31, on the real tfjs-node",

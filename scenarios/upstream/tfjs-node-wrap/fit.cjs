@@ -9,7 +9,7 @@ const linesApart = Number(process.argv[2] ?? 1e5);
 
 const model = tf.sequential();
 for (let layer = 0; layer < 3; layer++) model.add(tf.layers.dense({ units: UNITS, inputShape: [UNITS] }));
-model.compile({ optimizer: tf.train.adam(0.005, 0.9, 0.999), loss: 'meanAbsoluteError' });
+model.compile({ optimizer: tf.train.adam(0.005, 0.9, 0.999), loss: tf.losses.absoluteDifference });
 
 /**
  * @param {number} epoch

@@ -78,6 +78,28 @@ function loadMap(reference, file) {
     }
 }
 
+/**
+ * @param {string} file of a script
+ * @returns {string} the URL of its installed package's folder, with a slash; or ''
+ */
+function packageOf(file) {
+    const url = pathToFileURL(file).href;
+    return /^.*\/node_modules\/(@[^/]+\/)?[^./][^/]*\//.exec(url)?.[0] ?? '';
+}
+
+/**
+ * A package's map may lead out of it, to where its sources were when it was built. They would pass
+ * for the user's own.
+ * @param {string} url of a source
+ * @param {string} folder from `packageOf`
+ */
+function keptInPackage(url, folder) {
+    if (!folder || url.includes('/node_modules/')) return url;
+    const [parts, own] = [url.split('/'), folder.split('/')];
+    const inside = parts.slice(parts.findIndex((part, i) => part !== own[i]));
+    return folder + inside.slice(inside.lastIndexOf(own[own.length - 2]) + 1).join('/');
+}
+
 class Script {
     /**
      * @param {ScriptFacts} facts
@@ -90,6 +112,7 @@ class Script {
         // A map that the file names describes the file, and not what was made of it.
         const hasMap = mapUrl && !(isChanged && text?.includes(mapUrl));
         this.map = hasMap ? loadMap(mapUrl, file) : undefined;
+        this.package = packageOf(file);
         // Code after the map's comment is a wrapper's end. Its start has shifted the first line.
         const isWrapped =
             isChanged && !source.trimEnd().endsWith(mapUrl) && /[});]\s*$/.test(source);
@@ -123,7 +146,7 @@ class Script {
         if (!origin) return undefined;
         // A sample's place is the bracket that follows the function's name.
         const named = scriptId && name ? this.map.find(line - 1, column - name.length) : undefined;
-        return { name: named?.name ?? name, url: origin.url, line: origin.line + 1 };
+        return { name: named?.name ?? name, url: keptInPackage(origin.url, this.package), line: origin.line + 1 };
     }
 }
 

@@ -37,7 +37,10 @@ class Tfjs {
         this.undoings = new Map();
         this.hasStopped = false;
         this.newestId = NaN;
-        this.epochs = NaN;
+        this.epochs = NaN; // that have ended
+        this.epochEndId = this.idsAnEpoch = NaN;
+        // The engine's counts at the latest end of an outermost scope, since the last reading.
+        this.resting = { depth: Infinity, tensors: NaN, bytes: NaN };
     }
 
     /** Starts to observe each part that the program has loaded since the last call. */
@@ -46,6 +49,7 @@ class Tfjs {
         try {
             const engine = findEngine();
             if (!engine || this.hasStopped) return;
+            this.observe('endScope', () => engine, () => this.noteRest(engine.state));
             if (sampler) {
                 this.observe('trackTensor', () => engine, (_, [tensor], relay) => sampler.add(tensor, relay));
                 this.observe('disposeTensor', () => engine, (_, [tensor]) => sampler.remove(tensor));
@@ -70,6 +74,19 @@ class Tfjs {
         if (owner) this.undoings.set(name, observe(owner, name, observer));
     }
 
+    /**
+     * A reading may interrupt a step, whose passing tensors would drown a slow leak.
+     * @param {{scopeStack: unknown[], numTensors: number, numBytes: number}} state
+     */
+    noteRest({ scopeStack, numTensors, numBytes }) {
+        const { resting } = this;
+        const depth = scopeStack?.length ?? 0;
+        if (depth > resting.depth) return;
+        resting.depth = depth;
+        resting.tensors = numTensors;
+        resting.bytes = numBytes;
+    }
+
     /** @param {{id: number, values: unknown}} entry it has no id yet while it has its values */
     noteId({ id, values }) {
         if (values !== null || !Number.isInteger(id)) return;
@@ -81,16 +98,23 @@ class Tfjs {
     /** @param {{epoch: number[]}} history of the `fit` that is running */
     noteEpoch(history) {
         this.epochs = Number.isNaN(this.epochs) ? history.epoch.length : this.epochs + 1;
+        this.idsAnEpoch = this.newestId - this.epochEndId;
+        this.epochEndId = this.newestId;
     }
 
     /** @returns {Record<string, number>} */
     gauges() {
         const state = peek(findEngine(), 'state');
+        if (!state || this.hasStopped) return {};
+        this.noteRest(state);
+        this.resting.depth = Infinity;
+        // With the part of an epoch that is under way, a few readings give the ids of one exactly.
+        const part = Math.min((this.newestId - this.epochEndId) / this.idsAnEpoch || 0, 1);
         const all = {
-            tfjs_tensors: peek(state, 'numTensors'),
-            tfjs_bytes: peek(state, 'numBytes'),
+            tfjs_tensors: this.resting.tensors,
+            tfjs_bytes: this.resting.bytes,
             tfjs_ids_total: this.newestId,
-            tfjs_epochs: this.epochs,
+            tfjs_epochs: this.epochs + part,
         };
         return Object.fromEntries(Object.entries(all).filter(([, value]) => Number.isFinite(value)));
     }
@@ -105,7 +129,6 @@ class Tfjs {
         this.undoings.clear();
         this.hasStopped = true;
         this.sampler = null;
-        this.newestId = this.epochs = NaN;
     }
 }
 
