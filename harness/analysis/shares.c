@@ -47,7 +47,9 @@ static void drop_the_least(Sites *sites, Holders *holders)
     size_t kept = 0, *positions = memory_new(sites->count, sizeof *positions);
     for (size_t i = 0; i < sites->count; i++) {
         Site *site = &sites->items[i];
-        const bool is_slight = site->share < LEAST_SHARE && site->kind != SITE_THREADS;
+        /* A thread or a tensor costs more than its bytes show. */
+        const bool is_slight =
+            site->share < LEAST_SHARE && site->kind != SITE_THREADS && site->kind != SITE_TENSORS;
         const bool stays = (kept < MOST_SITES && !(kept && is_slight)) || is_held(holders, i);
         positions[i] = stays ? kept : SIZE_MAX;
         if (stays)

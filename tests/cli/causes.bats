@@ -11,7 +11,7 @@ judged() {
     for each in "${@:3}"; do
         names+=,${each%%=*}
         case ${each%%=*} in
-        fds | threads | maps | processes | step) values+=", int(${each#*=})" ;;
+        fds | threads | maps | processes | step | tfjs_tensors) values+=", int(${each#*=})" ;;
         *) values+=", int((${each#*=}) * 1048576)" ;;
         esac
     done
@@ -71,6 +71,12 @@ descriptors python private=9 fds=4+t
 mappings native private=9+t/256 maps=30+t
 shared-memory python private=9 shared=t
 gpu python private=900 gpu=t
+tensors node private=90+t live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t
+tensors node private=90 live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t
+tensors node private=90+t live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t/250 tfjs_tensors=1000*t
+native node private=90+t live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t/50 tfjs_tensors=t
+live-heap node private=90 live_heap_bytes=9+t/10 heap_size_bytes=30 tfjs_bytes=t/50
+unknown native private=9+t in_use_bytes=t
 untouched native private=9 commit=t
 unknown native private=9+t fds=4+t
 END

@@ -6,7 +6,7 @@ SHORT=(handle-wrap --quick --set first_id=$((2147483648 - 484 * 4000)) --epochs 
 
 @test "handle-wrap grows from the wrap to the ceiling, and its fix is stable" {
     exits 0 soak run "${SHORT[@]}" --json --tag night=7
-    holds '.runs[0] | .verdict == "growth" and .ended == "memory-limit" and .signal == 15'
+    holds '.runs[0] | .verdict == "growth" and .cause == "tensors" and .ended == "memory-limit" and .signal == 15'
     holds '.runs[0].series.private | .shape == "late-onset" and (.onset_step | near(4000; 0.05))'
     holds '.runs[0].series.private | (.per_step | near(120000; 0.1)) and (.peak | below(300 * 1048576))'
     holds '.runs[1] | .verdict == "stable" and .ended == "completed" and .steps == 8000'
