@@ -12,6 +12,8 @@ static const double BYTES_A_THREAD = MIB(1), BYTES_A_DESCRIPTOR = KIB(128),
                     BYTES_A_MAPPING = KIB(64);
 /* The most that a tensor takes beside its data, in its framework and the allocators below that. */
 static const double BYTES_A_TENSOR = KIB(2);
+/* An onset is known to within this share of the run. */
+static const double ONSET_SLACK = 0.1;
 /* The most of a live heap that is put down to one more thread, or one more descriptor. */
 static const double HEAP_A_THREAD = KIB(256), HEAP_A_DESCRIPTOR = KIB(2);
 /* A thread's stack is two mappings, a power of two from this size up, and hardly touched. */
@@ -64,6 +66,16 @@ static double possible_rate(const Growth *growth, SeriesId id)
 static bool accounts_for_memory(const Growth *growth, double bytes)
 {
     return bytes > 0 && !(bytes < MOST * growth->memory);
+}
+
+/* Once tfjs-node's ids have wrapped, its binding keeps tensors that its own counts have let go. */
+static bool began_at_wrap(const Growth *growth)
+{
+    const Finding *ids = finding_of(growth, SERIES_TFJS_IDS);
+    const double lead = ids->wraps_at_second - finding_of(growth, SERIES_PRIVATE)->onset_second;
+    return ids->last >= 0x1p31 && growth->memory > 0 &&
+           !(fabs(lead) > ONSET_SLACK * growth->recording->seconds) &&
+           !accounts_for_memory(growth, growth->rates[SERIES_LIVE_HEAP]);
 }
 
 /* Their data may be anywhere: in native memory, in a heap, on a GPU, or already collected. */
@@ -205,6 +217,7 @@ static const struct {
     bool (*holds)(const Growth *growth);
 } CAUSES[] = {
     {CAUSE_TENSORS, is_tensors},
+    {CAUSE_TENSORS, began_at_wrap},
     {CAUSE_GPU, is_gpu},
     {CAUSE_SHARED_MEMORY, is_shared_memory},
     {CAUSE_THREADS, is_threads},

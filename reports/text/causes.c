@@ -168,6 +168,11 @@ static void shared_memory(Text *out, const Run *run)
 static void tensors(Text *out, const Run *run)
 {
     const SeriesId bytes = plan_tensor_series(&run->plan);
+    if (run_finding_of(run, SERIES_TFJS_IDS)->last >= 0x1p31 && !grows(run, bytes)) {
+        text_add(out, "Tensors are never freed, since tfjs-node's ids have wrapped. Its own counts "
+                      "do not show that, and neither tidy nor dispose can help.");
+        return;
+    }
     text_printf(out, "Tensors are never disposed of, and pile up%s",
                 grows(run, SERIES_GPU) ? " on the GPU" : "");
     if (grows(run, SERIES_TFJS_TENSORS))

@@ -104,7 +104,7 @@ static void counter_wrap(Text *out, const Run *run, const Series *series)
     if (ahead > 0 && !isnan(f->wraps_unsigned_at_step))
         text_printf(out, "; and 2^32 at %s %s", step, units_count(f->wraps_unsigned_at_step).text);
     text_add_char(out, '.');
-    if (series->id == SERIES_TFJS_IDS)
+    if (series->id == SERIES_TFJS_IDS && ahead > 0)
         text_add(out, " As released, tfjs-node 4.22 frees no tensor past 2^31. Save the model and "
                       "go on in a new process before then.");
 }

@@ -1,5 +1,5 @@
 -- The report is open and its cause unknown, so there is no fixed release to compare with. On Linux its
--- loop is stable. Without tidy the library's counts of tensors and bytes grow, and on tfjs-node its memory too.
+-- loop is stable. Without tidy the library's count of tensors grows, and on tfjs-node its memory too.
 local NATIVE = { package = "@tensorflow/tfjs-node" }
 local BUILDERS = { "micromamba", "c++" }
 
@@ -16,8 +16,6 @@ return soak.scenario {
   command = { "node", "tfjs-tidy/loop.cjs" },
   env = { NODE_PATH = "{work}/packages/node_modules" },
   step_regex = [[^iteration (\d+)]],
-  pattern = [[numTensors (?<tensors>\d+)]],
-  tolerance = { tensors = "0.001/step" },
   sites = true,
   max_memory = "1GiB",
   duration = "1m",
@@ -25,14 +23,18 @@ return soak.scenario {
   variants = {
     { name = "reported", about = "as in the report", expect = "stable" },
     { name = "untidy", about = "a control: the same without tidy", expect = "growth",
-      args = { "untidy" }, duration = "25s" },
+      args = { "untidy" }, duration = "25s", extend = "2m" },
     { name = "native", about = "as in the report, on tfjs-node", expect = "stable",
-      set = NATIVE, requires = BUILDERS, prepare = "tfjs-node/build" },
+      set = NATIVE, requires = BUILDERS, prepare = "tfjs-node/build", extend = "8m" },
     { name = "native-untidy", about = "a control: the same without tidy", expect = "growth",
-      set = NATIVE, requires = BUILDERS, prepare = "tfjs-node/build", args = { "untidy" }, duration = "25s" },
-    { name = "bun", about = "on tfjs-node under Bun, whose heap cannot be read in such a loop", expect = "inconclusive",
+      set = NATIVE, requires = BUILDERS, prepare = "tfjs-node/build",
+      args = { "untidy" }, duration = "25s", extend = "2m", max_memory = "3GiB" },
+    -- Bun's probe runs on a timer, which this loop never lets fire. So the loop's own count is read.
+    { name = "bun", about = "on tfjs-node under Bun, whose heap is not read", expect = "inconclusive",
       set = NATIVE, requires = BUILDERS,
-      prepare = [[tfjs-node/build && SOAK_WORK=$SOAK_WORK/bun node npm/install.cjs @oven/bun-linux-x64 "$SOAK_OPTION_BUN"]],
-      command = { "{work}/bun/packages/node_modules/@oven/bun-linux-x64/bin/bun", "tfjs-tidy/loop.cjs" } },
+      prepare = [[tfjs-node/build &&
+        SOAK_WORK=$SOAK_WORK/bun node npm/install.cjs @oven/bun-linux-x64 "$SOAK_OPTION_BUN"]],
+      command = { "{work}/bun/packages/node_modules/@oven/bun-linux-x64/bin/bun", "tfjs-tidy/loop.cjs" },
+      pattern = [[numTensors (?<tensors>\d+)]], tolerance = { tensors = "0.001/step" } },
   },
 }
