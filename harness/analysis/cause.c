@@ -31,7 +31,7 @@ typedef struct {
     double rates[SERIES_COUNT];
     double memory; /* private or, if that is not known, resident */
     bool is_trimmed;
-    double tensor_bytes;
+    double tensor_bytes, tensors;
     double sites[SITE_KINDS];
 } Growth;
 
@@ -82,8 +82,7 @@ static bool began_at_wrap(const Growth *growth)
 static bool is_tensors(const Growth *growth)
 {
     const double *rates = growth->rates;
-    const double bytes =
-        fmax(growth->tensor_bytes, 0) + BYTES_A_TENSOR * fmax(rates[SERIES_TFJS_TENSORS], 0);
+    const double bytes = growth->tensor_bytes + BYTES_A_TENSOR * growth->tensors;
     return accounts_for_memory(growth, bytes) &&
            !(bytes < MOST * fmax(rates[SERIES_LIVE_HEAP], rates[SERIES_GPU]));
 }
@@ -245,6 +244,16 @@ static double rate_of(const Growth *growth, const Settings *settings, SeriesId i
                : 0;
 }
 
+/* Never NAN. A series that is read only after a collection may have too few readings for a verdict
+ * of its own, and yet the least that they allow may account for what grows. */
+static double sure_rate_of(const Growth *growth, const Settings *settings, SeriesId id)
+{
+    const Finding *finding = finding_of(growth, id);
+    const bool is_sparse = finding->rule == RULE_FEW_READINGS &&
+                           !settings_ignores(settings, recording_series(growth->recording, id));
+    return fmax(is_sparse ? finding->per_second_low : growth->rates[id], 0);
+}
+
 /* What Windows trims leaves the private working set, and stays committed. Tells whether enough was
  * trimmed to hide that commit's growth was touched. */
 static bool is_trimmed(const Growth *growth)
@@ -279,7 +288,8 @@ Cause cause_of(const Plan *plan, const Recording *recording, const Analysis *ana
     for (SeriesId id = 0; id < SERIES_COUNT; id++)
         growth.rates[id] = rate_of(&growth, &plan->settings, id);
     growth.memory = growth.rates[isnan(growth.rates[SERIES_PRIVATE]) ? SERIES_RSS : SERIES_PRIVATE];
-    growth.tensor_bytes = growth.rates[plan_tensor_series(plan)];
+    growth.tensor_bytes = sure_rate_of(&growth, &plan->settings, plan_tensor_series(plan));
+    growth.tensors = sure_rate_of(&growth, &plan->settings, SERIES_TFJS_TENSORS);
     growth.is_trimmed = is_trimmed(&growth);
     if (growth.is_trimmed)
         growth.memory = growth.rates[SERIES_COMMIT];

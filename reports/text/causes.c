@@ -179,11 +179,14 @@ static void tensors(Text *out, const Run *run)
         text_printf(out, ", %s", rate_of(run, SERIES_TFJS_TENSORS).text);
     if (grows(run, bytes))
         text_printf(out, ": their data grows by %s", rate_of(run, bytes).text);
-    text_printf(
-        out,
-        ". Make them inside tidy, or dispose of each one. If the program does that, look for "
-        "what still refers to them, or for a fault in the framework.%s",
-        run->analysis.sites.count ? " The sites show where they are made." : where_to_look(run));
+    text_add(out, ". Make them inside tidy, or dispose of each one. If the program does that, look "
+                  "for what still refers to them, or for a fault in the framework.");
+    const Sites *sites = &run->analysis.sites;
+    if (bytes == SERIES_TFJS_BYTES && run->plan.sites &&
+        !(sites->count && sites->items->kind == SITE_TENSORS))
+        text_add(out, " A longer run may name the line that makes them.");
+    else
+        text_add(out, where_to_look(run));
 }
 
 static void gpu(Text *out, const Run *run)

@@ -28,7 +28,7 @@ return soak.scenario {
       set = NATIVE, requires = BUILDERS, prepare = "tfjs-node/build", extend = "8m" },
     { name = "native-untidy", about = "a control: the same without tidy", expect = "growth",
       set = NATIVE, requires = BUILDERS, prepare = "tfjs-node/build",
-      args = { "untidy" }, duration = "25s", extend = "2m", max_memory = "3GiB" },
+      args = { "untidy" }, max_memory = "3GiB" },
     -- Bun's probe runs on a timer, which this loop never lets fire. So the loop's own count is read.
     { name = "bun", about = "on tfjs-node under Bun, whose heap is not read", expect = "inconclusive",
       set = NATIVE, requires = BUILDERS,

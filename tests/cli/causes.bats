@@ -11,7 +11,7 @@ judged() {
     for each in "${@:3}"; do
         names+=,${each%%=*}
         case ${each%%=*} in
-        fds | threads | maps | processes | step | tfjs_tensors | *_total) values+=", int(${each#*=})" ;;
+        fds | threads | maps | processes | step | *_total) values+=", int(${each#*=})" ;;
         *) values+=", int((${each#*=}) * 1048576)" ;;
         esac
     done
@@ -73,8 +73,7 @@ shared-memory python private=9 shared=t
 gpu python private=900 gpu=t
 tensors node private=90+t live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t
 tensors node private=90 live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t
-tensors node private=90+t live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t/250 tfjs_tensors=1000*t
-native node private=90+t live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t/50 tfjs_tensors=t
+native node private=90+t live_heap_bytes=9 heap_size_bytes=30 tfjs_bytes=t/50
 live-heap node private=90 live_heap_bytes=9+t/10 heap_size_bytes=30 tfjs_bytes=t/50
 tensors node private=90+(t>60)*(t-60)*9 live_heap_bytes=9 heap_size_bytes=30 tfjs_ids_total=2^31+t-60
 native node private=90+9*t live_heap_bytes=9 heap_size_bytes=30 tfjs_ids_total=2^31+t-60

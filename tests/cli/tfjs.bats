@@ -71,3 +71,19 @@ END
         and any(.frames[]; .file == \"$(pwd -P)/$PACKAGE/src/all.ts\")" leak.json
     holds '.runs[0].sites | map(select(.kind == "tensors") | .frames[.lead].line) == [3, 5]' leak.json
 }
+
+@test "scalars account for memory by their number, and a few do not" {
+    for each in 1000:tensors 10:native; do
+        awk -v n=${each%:*} 'BEGIN { print "seconds,step,phase,private,live_heap_bytes,heap_size_bytes,tfjs_bytes,tfjs_tensors"
+            for (t = 0; t < 120; t++) printf "%d,,,%d,9000000,30000000,%d,%d\n", t, 9e7 + 1e6 * t, 4 * n * t, n * t }' >made.csv
+        exits 1 soak import --json --runtime node made.csv
+        holds ".runs[0].cause == \"${each#*:}\""
+    done
+}
+
+@test "a few readings of the tensors explain growth that private memory shows" {
+    awk 'BEGIN { print "seconds,step,phase,private,tfjs_bytes"
+        for (t = 0; t < 120; t++) printf "%d,,,%d,%s\n", t, 9e7 + 9e6 * t, t % 20 ? "" : 9000000 * t }' >made.csv
+    exits 1 soak import --json --runtime node made.csv
+    holds '.runs[0] | .series.tfjs_bytes.rule == "few-readings" and .cause == "tensors"'
+}

@@ -2,6 +2,17 @@
 'use strict';
 
 /**
+ * @param {NodeJS.CallSite} site
+ * @returns {import('./types').Frame}
+ */
+function frameOf(site) {
+    const name = site.getFunctionName() ?? '';
+    const url = site.getFileName() ?? '';
+    if (url.startsWith('[')) return { name, url: '', line: 0 }; // Bun's "[native code]" and the like
+    return { name, url, line: site.getLineNumber() ?? 0, column: (site.getColumnNumber() ?? 1) - 1 };
+}
+
+/**
  * @param {Function} callee
  * @param {number} mostFrames
  * @returns {import('./types').Frame[]} its callers
@@ -15,12 +26,7 @@ function callersOf(callee, mostFrames) {
         Error.stackTraceLimit = mostFrames;
         Error.prepareStackTrace = (_, sites) => sites;
         Error.captureStackTrace(holder, callee);
-        return holder.stack.map(site => ({
-            name: site.getFunctionName() ?? '',
-            url: site.getFileName() ?? '',
-            line: site.getLineNumber() ?? 0,
-            column: (site.getColumnNumber() ?? 1) - 1,
-        }));
+        return holder.stack.map(frameOf);
     } catch (frozen) {
         return [];
     } finally {
