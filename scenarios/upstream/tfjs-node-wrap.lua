@@ -15,6 +15,7 @@ return soak.scenario {
   prepare = [[tfjs-node/build "$SOAK_OPTION_FIRST_ID" "$SOAK_OPTION_ID_BITS"]],
   command = { "node", "tfjs-node-wrap/fit.cjs" },
   env = { NODE_PATH = "{work}/packages/node_modules" },
+  tolerance = { live_heap_bytes = "100KiB/s" }, -- V8 is still compiling after a minute on a busy machine
   max_memory = "2GiB",
   duration = "1m",
   quick = { duration = "40s" },

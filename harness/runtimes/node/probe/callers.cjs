@@ -15,7 +15,7 @@ function frameOf(site) {
 /**
  * @param {Function} callee
  * @param {number} mostFrames
- * @returns {import('./types').Frame[]} its callers
+ * @returns {NodeJS.CallSite[]} its callers. They keep their functions alive, until `frameOf` has read them
  */
 function callersOf(callee, mostFrames) {
     const { prepareStackTrace, stackTraceLimit } = Error;
@@ -26,7 +26,7 @@ function callersOf(callee, mostFrames) {
         Error.stackTraceLimit = mostFrames;
         Error.prepareStackTrace = (_, sites) => sites;
         Error.captureStackTrace(holder, callee);
-        return holder.stack.map(frameOf);
+        return Array.isArray(holder.stack) ? holder.stack : [];
     } catch (frozen) {
         return [];
     } finally {
@@ -36,4 +36,4 @@ function callersOf(callee, mostFrames) {
     }
 }
 
-module.exports = { callersOf };
+module.exports = { callersOf, frameOf };

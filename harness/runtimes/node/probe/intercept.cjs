@@ -59,28 +59,30 @@ function before(owner, name, action) {
 }
 
 /**
- * Has `observer` see each call of a library's method once it has returned. This is light enough for
- * a hot method, and adds no key that the program would list. A frozen owner is left alone.
+ * Has `observer` see each call of a library's method once it has returned. A proxy would slow a hot
+ * method. This adds no key that the program would list. A frozen owner is left alone.
  * @param {object} owner that has the method, or inherits it
  * @param {string} name
- * @param {(self: any, values: any[], relay: Function) => void} observer `relay` is its caller
+ * @param {(self: any, first: any, second: any, caller: Function) => void} observer gets two arguments
  * @returns {(() => void) | undefined} takes it back, unless the program has wrapped it since
  */
 function observe(owner, name, observer) {
     const method = get(owner, name);
     if (typeof method !== 'function') return undefined;
-    /** @type {(target: Function, self: any, values: any[]) => any} */
-    const relay = (target, self, values) => {
-        const result = apply(target, self, values);
+    /**
+     * @this {unknown}
+     * @param {any[]} values
+     */
+    function value(...values) {
+        const result = apply(method, this, values);
         try {
-            observer(self, values, relay);
+            observer(this, values[0], values[1], value);
         } catch (unfamiliar) {
             // A release with other insides must run as it would without the probe.
         }
         return result;
-    };
+    }
     const own = getOwnPropertyDescriptor(owner, name);
-    const value = new Proxy(method, { apply: relay });
     if (!defineProperty(owner, name, own ? { value } : { value, writable: true, configurable: true }))
         return undefined;
     return () => {

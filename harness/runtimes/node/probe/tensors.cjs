@@ -2,15 +2,15 @@
 // a tensor, so only a sample gets one, and stands for those that were passed over.
 'use strict';
 
-const { callersOf } = require('./callers.cjs');
+const { callersOf, frameOf } = require('./callers.cjs');
 const { LAYOUT } = require('./table.cjs');
 
 const MOST_FRAMES = 64;
 const MOST_STACKS = 1024;
 // Each class of sizes is sampled by itself, so that neither large nor small tensors crowd others out.
 const SIZE_CLASS_FACTOR = 16;
-const SAMPLES_A_SECOND = 100;
-const SAMPLES_BETWEEN_CHANGES = 50;
+const SAMPLES_A_SECOND = 50;
+const SAMPLES_BETWEEN_CHANGES = 25;
 
 // Taken now, before the program can replace them with fakes.
 const { uptime } = process;
@@ -18,6 +18,7 @@ const { parse, stringify } = JSON;
 
 /** @typedef {{size: number, dtype: string}} Tensor */
 /** @typedef {{frames: string, bytes: number, variance: number, samples: number}} Total frames in JSON */
+/** @typedef {{bytes: number, variance: number, total?: Total}} Sample */
 
 /** How seldom one class of sizes is sampled. */
 class Pace {
@@ -43,8 +44,10 @@ class TensorSampler {
         this.paces = new Map();
         /** @type {Map<string, Total>} by frames */
         this.totals = new Map();
-        /** @type {WeakMap<Tensor, {total: Total, bytes: number, variance: number}>} a lost tensor stays in its total */
+        /** @type {WeakMap<Tensor, Sample>} a lost tensor stays in its total */
         this.sampled = new WeakMap();
+        /** @type {Map<Sample, NodeJS.CallSite[]>} most tensors are gone before their stack need be read */
+        this.fresh = new Map();
         this.seed = 1;
     }
 
@@ -66,17 +69,28 @@ class TensorSampler {
         if (!pace.seen++) this.paces.set(sizeClass, pace);
         const { gap } = pace;
         if (this.random() * gap >= 1) return;
-        if (++pace.taken >= SAMPLES_BETWEEN_CHANGES) pace.adapt();
-
-        const frames = stringify(callersOf(callee, MOST_FRAMES));
-        const total = this.totals.get(frames) ?? { frames, bytes: 0, variance: 0, samples: 0 };
-        if (!total.samples && this.totals.size >= MOST_STACKS) return;
-        const sample = { total, bytes: size * gap, variance: size * size * gap * (gap - 1) };
-        this.totals.set(total.frames, total);
+        if (++pace.taken >= SAMPLES_BETWEEN_CHANGES) {
+            pace.adapt();
+            this.settle();
+        }
+        const sample = { bytes: size * gap, variance: size * size * gap * (gap - 1) };
         this.sampled.set(tensor, sample);
-        total.bytes += sample.bytes;
-        total.variance += sample.variance;
-        total.samples++;
+        this.fresh.set(sample, callersOf(callee, MOST_FRAMES));
+    }
+
+    /** Adds the fresh samples to their stacks' totals. */
+    settle() {
+        for (const [sample, callers] of this.fresh) {
+            const frames = stringify(callers.map(frameOf));
+            const total = this.totals.get(frames) ?? { frames, bytes: 0, variance: 0, samples: 0 };
+            if (!total.samples && this.totals.size >= MOST_STACKS) continue;
+            this.totals.set(total.frames, total);
+            sample.total = total;
+            total.bytes += sample.bytes;
+            total.variance += sample.variance;
+            total.samples++;
+        }
+        this.fresh.clear();
     }
 
     /** @param {Tensor} tensor */
@@ -84,7 +98,9 @@ class TensorSampler {
         const sample = this.sampled.get(tensor);
         if (!sample) return;
         this.sampled.delete(tensor);
+        this.fresh.delete(sample);
         const { total } = sample;
+        if (!total) return;
         total.bytes -= sample.bytes;
         total.variance -= sample.variance;
         if (!--total.samples) this.totals.delete(total.frames);
@@ -92,6 +108,7 @@ class TensorSampler {
 
     /** @returns {import('./types').Stack[]} */
     stacks() {
+        this.settle();
         for (const pace of this.paces.values()) pace.adapt(); // or one that has slowed stays unsampled
         const kind = LAYOUT.TABLE_TENSORS;
         return [...this.totals.values()].map(total => ({ ...total, kind, frames: parse(total.frames) }));

@@ -51,13 +51,14 @@ class Tfjs {
             if (!engine || this.hasStopped) return;
             this.observe('endScope', () => engine, () => this.noteRest(engine.state));
             if (sampler) {
-                this.observe('trackTensor', () => engine, (_, [tensor], relay) => sampler.add(tensor, relay));
-                this.observe('disposeTensor', () => engine, (_, [tensor]) => sampler.remove(tensor));
+                sampler.settle(); // before the heap is read
+                this.observe('trackTensor', () => engine, (_, tensor, __, caller) => sampler.add(tensor, caller));
+                this.observe('disposeTensor', () => engine, (_, tensor) => sampler.remove(tensor));
             }
             // The binding does not tell its counter, and this map of its ids is a weak one.
             const tensorMap = peek(engine, 'registry', 'tensorflow', 'tensorMap');
             if (!tensorMap) return;
-            this.observe('set', () => tensorMap, (_, [, entry]) => this.noteId(entry));
+            this.observe('set', () => tensorMap, (_, __, entry) => this.noteId(entry));
             this.observe('onEpochEnd', findHistory, history => this.noteEpoch(history));
         } catch (unfamiliar) {
             this.stop();

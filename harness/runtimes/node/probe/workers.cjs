@@ -2,7 +2,7 @@
 'use strict';
 
 const channels = require('diagnostics_channel');
-const { callersOf } = require('./callers.cjs');
+const { callersOf, frameOf } = require('./callers.cjs');
 const { LAYOUT } = require('./table.cjs');
 
 const MOST_FRAMES = 32;
@@ -15,7 +15,9 @@ function followWorkers() {
     function onStart({ worker }) {
         const entry = {
             kind: LAYOUT.TABLE_THREADS,
-            frames: callersOf(onStart, MOST_FRAMES).filter(({ url }) => url !== 'node:diagnostics_channel'),
+            frames: callersOf(onStart, MOST_FRAMES)
+                .map(frameOf)
+                .filter(({ url }) => url !== 'node:diagnostics_channel'),
             bytes: (worker.resourceLimits.stackSizeMb ?? 4) * 2 ** 20,
             variance: 0,
             samples: 1,
