@@ -12,8 +12,6 @@ static const double BYTES_A_THREAD = MIB(1), BYTES_A_DESCRIPTOR = KIB(128),
                     BYTES_A_MAPPING = KIB(64);
 /* The most that a tensor takes beside its data, in its framework and the allocators below that. */
 static const double BYTES_A_TENSOR = KIB(2);
-/* An onset is known to within this share of the run. */
-static const double ONSET_SLACK = 0.1;
 /* The most of a live heap that is put down to one more thread, or one more descriptor. */
 static const double HEAP_A_THREAD = KIB(256), HEAP_A_DESCRIPTOR = KIB(2);
 /* A thread's stack is two mappings, a power of two from this size up, and hardly touched. */
@@ -68,14 +66,30 @@ static bool accounts_for_memory(const Growth *growth, double bytes)
     return bytes > 0 && !(bytes < MOST * growth->memory);
 }
 
-/* Once tfjs-node's ids have wrapped, its binding keeps tensors that its own counts have let go. */
+static double private_at(const Recording *recording, double second)
+{
+    const Series *private = recording_series(recording, SERIES_PRIVATE);
+    return samples_next_value(&recording->samples, samples_row_at(&recording->samples, second),
+                              (size_t)(private - recording->series));
+}
+
+/* Once tfjs-node's ids have wrapped, its binding keeps tensors that its own counts have let go. If
+ * the run saw the wrap, memory must have grown far faster after it than just before. */
 static bool began_at_wrap(const Growth *growth)
 {
     const Finding *ids = finding_of(growth, SERIES_TFJS_IDS);
-    const double lead = ids->wraps_at_second - finding_of(growth, SERIES_PRIVATE)->onset_second;
-    return ids->last >= 0x1p31 && growth->memory > 0 &&
-           !(fabs(lead) > ONSET_SLACK * growth->recording->seconds) &&
-           !accounts_for_memory(growth, growth->rates[SERIES_LIVE_HEAP]);
+    if (!(ids->last >= 0x1p31 && growth->rates[SERIES_PRIVATE] > 0) ||
+        accounts_for_memory(growth, growth->rates[SERIES_LIVE_HEAP]))
+        return false;
+    const Recording *recording = growth->recording;
+    const double wrap = ids->wraps_at_second;
+    if (ids->first >= 0x1p31 || !(wrap > 0))
+        return ids->first >= 0x1p31;
+    const double level = private_at(recording, wrap),
+                 before = (level - private_at(recording, wrap / 2)) / (wrap / 2),
+                 after = (finding_of(growth, SERIES_PRIVATE)->peak - level) /
+                         (recording->seconds - wrap);
+    return before < MOST * after;
 }
 
 /* Their data may be anywhere: in native memory, in a heap, on a GPU, or already collected. */

@@ -17,10 +17,11 @@ return soak.scenario {
   env = { NODE_PATH = "{work}/packages/node_modules" },
   tolerance = { live_heap_bytes = "100KiB/s" }, -- V8 is still compiling after a minute on a busy machine
   max_memory = "2GiB",
-  duration = "1m",
-  quick = { duration = "40s" },
+  duration = "90s",
+  quick = { duration = "1m" },
   variants = {
-    { name = "released", about = "as in the report; the wrap is foretold", expect = "stable" },
+    { name = "released", about = "as in the report; the wrap is foretold", expect = "stable",
+      duration = "1m" },
     { name = "wrapping", about = "the counter starts just short of the wrap", expect = "growth",
       set = { first_id = SHORT_OF_WRAP }, args = { "5" }, step_regex = [[^epoch (\d+)]] },
     { name = "mended", about = "the same, with 64-bit ids", expect = "stable",
