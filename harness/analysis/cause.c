@@ -10,6 +10,8 @@ static const double LIVE_SHARE = 0.25;
 /* The most memory that is put down to one more thread, descriptor or mapping. */
 static const double BYTES_A_THREAD = MIB(1), BYTES_A_DESCRIPTOR = KIB(128),
                     BYTES_A_MAPPING = KIB(64);
+/* The most that a tensor takes beside its data, in its framework and the allocators below that. */
+static const double BYTES_A_TENSOR = KIB(2);
 /* The most of a live heap that is put down to one more thread, or one more descriptor. */
 static const double HEAP_A_THREAD = KIB(256), HEAP_A_DESCRIPTOR = KIB(2);
 /* A thread's stack is two mappings, a power of two from this size up, and hardly touched. */
@@ -27,6 +29,7 @@ typedef struct {
     double rates[SERIES_COUNT];
     double memory; /* private or, if that is not known, resident */
     bool is_trimmed;
+    double tensor_bytes, tensors;
     double sites[SITE_KINDS];
 } Growth;
 
@@ -61,6 +64,41 @@ static double possible_rate(const Growth *growth, SeriesId id)
 static bool accounts_for_memory(const Growth *growth, double bytes)
 {
     return bytes > 0 && !(bytes < MOST * growth->memory);
+}
+
+static double private_at(const Recording *recording, double second)
+{
+    const Series *private = recording_series(recording, SERIES_PRIVATE);
+    return samples_next_value(&recording->samples, samples_row_at(&recording->samples, second),
+                              (size_t)(private - recording->series));
+}
+
+/* Once tfjs-node's ids have wrapped, its binding keeps tensors that its own counts have let go. If
+ * the run saw the wrap, memory must have grown far faster after it than just before. */
+static bool began_at_wrap(const Growth *growth)
+{
+    const Finding *ids = finding_of(growth, SERIES_TFJS_IDS);
+    if (!(ids->last >= 0x1p31 && growth->rates[SERIES_PRIVATE] > 0) ||
+        accounts_for_memory(growth, growth->rates[SERIES_LIVE_HEAP]))
+        return false;
+    const Recording *recording = growth->recording;
+    const double wrap = ids->wraps_at_second;
+    if (ids->first >= 0x1p31 || !(wrap > 0))
+        return ids->first >= 0x1p31;
+    const double level = private_at(recording, wrap),
+                 before = (level - private_at(recording, wrap / 2)) / (wrap / 2),
+                 after = (finding_of(growth, SERIES_PRIVATE)->peak - level) /
+                         (recording->seconds - wrap);
+    return before < MOST * after;
+}
+
+/* Their data may be anywhere: in native memory, in a heap, on a GPU, or already collected. */
+static bool is_tensors(const Growth *growth)
+{
+    const double *rates = growth->rates;
+    const double bytes = growth->tensor_bytes + BYTES_A_TENSOR * growth->tensors;
+    return accounts_for_memory(growth, bytes) &&
+           !(bytes < MOST * fmax(rates[SERIES_LIVE_HEAP], rates[SERIES_GPU]));
 }
 
 static bool is_gpu(const Growth *growth)
@@ -191,6 +229,8 @@ static const struct {
     Cause cause;
     bool (*holds)(const Growth *growth);
 } CAUSES[] = {
+    {CAUSE_TENSORS, is_tensors},
+    {CAUSE_TENSORS, began_at_wrap},
     {CAUSE_GPU, is_gpu},
     {CAUSE_SHARED_MEMORY, is_shared_memory},
     {CAUSE_THREADS, is_threads},
@@ -216,6 +256,16 @@ static double rate_of(const Growth *growth, const Settings *settings, SeriesId i
                    finding->reason != REASON_WITHIN_COMMIT && !is_whole_device
                ? finding->per_second
                : 0;
+}
+
+/* Never NAN. A series that is read only after a collection may have too few readings for a verdict
+ * of its own, and yet the least that they allow may account for what grows. */
+static double sure_rate_of(const Growth *growth, const Settings *settings, SeriesId id)
+{
+    const Finding *finding = finding_of(growth, id);
+    const bool is_sparse = finding->rule == RULE_FEW_READINGS &&
+                           !settings_ignores(settings, recording_series(growth->recording, id));
+    return fmax(is_sparse ? finding->per_second_low : growth->rates[id], 0);
 }
 
 /* What Windows trims leaves the private working set, and stays committed. Tells whether enough was
@@ -252,6 +302,8 @@ Cause cause_of(const Plan *plan, const Recording *recording, const Analysis *ana
     for (SeriesId id = 0; id < SERIES_COUNT; id++)
         growth.rates[id] = rate_of(&growth, &plan->settings, id);
     growth.memory = growth.rates[isnan(growth.rates[SERIES_PRIVATE]) ? SERIES_RSS : SERIES_PRIVATE];
+    growth.tensor_bytes = sure_rate_of(&growth, &plan->settings, plan_tensor_series(plan));
+    growth.tensors = sure_rate_of(&growth, &plan->settings, SERIES_TFJS_TENSORS);
     growth.is_trimmed = is_trimmed(&growth);
     if (growth.is_trimmed)
         growth.memory = growth.rates[SERIES_COMMIT];
