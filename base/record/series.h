@@ -88,6 +88,8 @@ typedef enum {
       NULL, "The epochs that tfjs-node has trained for") \
     X(SERIES_IN_USE, "in_use_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, LIMIT_NONE, \
       NULL, "What the workload says that it is using, of the memory that it holds") \
+    X(SERIES_RESERVED, "reserved_bytes", UNIT_BYTES, OWNER_WORKLOAD, ROLE_DECIDES, LIMIT_NONE, \
+      NULL, "What the workload's pools have taken, whether it is in use or not") \
     X(SERIES_LOSS, "loss", UNIT_NUMBER, OWNER_WORKLOAD, ROLE_SHOWN, LIMIT_NONE, \
       NULL, "The training loss that the workload reports")
 /* clang-format on */

@@ -101,6 +101,13 @@ static bool is_tensors(const Growth *growth)
            !(bytes < MOST * fmax(rates[SERIES_LIVE_HEAP], rates[SERIES_GPU]));
 }
 
+/* A pool takes ever more, while what is in use of it stays flat. */
+static bool is_pool(const Growth *growth)
+{
+    return accounts_for_memory(growth, growth->rates[SERIES_RESERVED]) &&
+           is_flat(growth, SERIES_IN_USE);
+}
+
 static bool is_gpu(const Growth *growth)
 {
     const double *rates = growth->rates;
@@ -231,6 +238,7 @@ static const struct {
 } CAUSES[] = {
     {CAUSE_TENSORS, is_tensors},
     {CAUSE_TENSORS, began_at_wrap},
+    {CAUSE_FRAGMENTATION, is_pool},
     {CAUSE_GPU, is_gpu},
     {CAUSE_SHARED_MEMORY, is_shared_memory},
     {CAUSE_THREADS, is_threads},

@@ -90,6 +90,15 @@ static void classes(Text *out, const Run *run)
 
 static void fragmentation(Text *out, const Run *run)
 {
+    if (grows(run, SERIES_RESERVED) &&
+        run_finding_of(run, SERIES_IN_USE)->verdict != VERDICT_GROWTH) {
+        text_printf(out,
+                    "The pool's size grows by %s and what is in use of it does not, so its free "
+                    "blocks do not fit the requests: fragmentation. Ask for the largest sizes "
+                    "first, or round sizes up to a few.",
+                    rate_of(run, SERIES_RESERVED).text);
+        return;
+    }
     text_printf(out, "The heap's size grows by %s and its live bytes ",
                 rate_of(run, SERIES_HEAP_SIZE).text);
     const Finding *live = run_finding_of(run, SERIES_LIVE_HEAP);

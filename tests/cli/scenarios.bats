@@ -52,6 +52,7 @@ of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")] | all($2)" 
 @test "a carried state leaks each batch's graph, and a fragmented pool grows with no tensor alive" {
     # 2 layers and 3 time steps of 21 matrices of 16 x 32 floats.
     of undetached-state/leaky '.series.in_use_bytes.per_step | near(2 * 3 * 21 * 16 * 32 * 4; 0.1)'
+    of varying-batches/leaky '.cause == "fragmentation"'
     of varying-batches/leaky '.series | .in_use_bytes.peak == 0 and .reserved_bytes.peak > 10 * 128 * 256 * 384 * 4'
 }
 
