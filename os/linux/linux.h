@@ -14,6 +14,12 @@ double proc_field(const char *text, const char *label);
 /* Both at once. */
 double proc_read_field(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* PROC_CHILDREN has those of the main thread. */
+typedef enum { PROC_STAT, PROC_STATM, PROC_STATUS, PROC_CHILDREN, PROC_FILES } ProcFile;
+
+/* As proc_read, for the files of a process that are read again and again. */
+char *proc_read_kept(OsPid pid, ProcFile file);
+
 Exit exit_of_status(int wait_status);
 int signal_number(OsSignal signal);
 

@@ -79,7 +79,7 @@ static void parse_stat(char *fields, OsProcess *process)
 
 bool os_process_find(OsPid pid, OsProcess *process)
 {
-    char *text = proc_read("/proc/%d/stat", pid), *fields = strrchr(text, ')');
+    char *text = proc_read_kept(pid, PROC_STAT), *fields = strrchr(text, ')');
     const bool found = fields && strlen(fields) >= 4;
     *process = (OsProcess){.pid = pid, .reader = pid};
     if (found)
@@ -112,7 +112,9 @@ typedef struct {
 static void visit_children_of(OsPid thread, void *context)
 {
     const ChildWalk *walk = context;
-    char *text = proc_read("/proc/%d/task/%d/children", walk->pid, thread), *rest = text;
+    char *text = thread == walk->pid ? proc_read_kept(thread, PROC_CHILDREN)
+                                     : proc_read("/proc/%d/task/%d/children", walk->pid, thread);
+    char *rest = text;
     for (long child; (child = strtol(rest, &rest, 10)) > 0;)
         walk->visit((OsPid)child, walk->context);
     free(text);

@@ -24,12 +24,15 @@ bool os_trims_processes(void)
 
 double os_process_resident_bytes(const OsProcess *process)
 {
-    return proc_read_field(" ", "/proc/%d/statm", process->reader) * (double)sysconf(_SC_PAGESIZE);
+    char *text = proc_read_kept(process->reader, PROC_STATM);
+    const double pages = proc_field(text, " ");
+    free(text);
+    return pages * (double)sysconf(_SC_PAGESIZE);
 }
 
 bool os_process_read_counters(const OsProcess *process, double values[SERIES_COUNT])
 {
-    char *text = proc_read("/proc/%d/status", process->reader);
+    char *text = proc_read_kept(process->reader, PROC_STATUS);
     values[SERIES_RSS] = bytes_in(text, "\nVmRSS:", NULL);
     values[SERIES_PRIVATE] = bytes_in(text, "\nRssAnon:", "\nVmSwap:");
     values[SERIES_COMMIT] = bytes_in(text, "\nVmData:", "\nVmStk:");

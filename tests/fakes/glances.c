@@ -1,5 +1,5 @@
 /* Preloaded into soak, it writes to $GLANCES_FILE the longest time, in seconds, between two checks
- * of the ceiling by one thread. Each check opens a process's statm. */
+ * of the ceiling by one thread. Each check reads a process's statm. */
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,6 +11,7 @@
 
 static double longest;
 static _Thread_local double last;
+static char is_statm[4096]; /* by descriptor */
 
 int open(const char *path, int flags, ...)
 {
@@ -18,7 +19,15 @@ int open(const char *path, int flags, ...)
     va_start(arguments, flags);
     const int mode = va_arg(arguments, int);
     va_end(arguments);
-    if (strstr(path, "/statm") && syscall(SYS_gettid) != getpid()) {
+    const int fd = (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+    if ((size_t)fd < sizeof is_statm)
+        is_statm[fd] = strstr(path, "/statm") != NULL;
+    return fd;
+}
+
+ssize_t pread(int fd, void *bytes, size_t size, off_t offset)
+{
+    if ((size_t)fd < sizeof is_statm && is_statm[fd] && syscall(SYS_gettid) != getpid()) {
         struct timespec time;
         clock_gettime(CLOCK_MONOTONIC, &time);
         const double now = time.tv_sec + time.tv_nsec * 1e-9;
@@ -26,7 +35,7 @@ int open(const char *path, int flags, ...)
             longest = now - last;
         last = now;
     }
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+    return syscall(SYS_pread64, fd, bytes, size, offset);
 }
 
 __attribute__((destructor)) static void tell(void)
