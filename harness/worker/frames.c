@@ -41,7 +41,7 @@ void frames_offer(lua_State *lua)
     readable = tracker ? lua : NULL;
     if (!readable)
         return;
-    spares_tell_profiler();
+    spares_tell_profiler(tracker->reuse_block);
     void *context;
     allocate = lua_getallocf(lua, &context);
     lua_setallocf(lua, allocate_unread, context);

@@ -61,9 +61,30 @@ RARE static bool resolve(void)
 
 #define READY(name) (__builtin_expect(real.name != NULL, 1) || resolve())
 
+static inline void *counted(void *block, size_t size, void *caller)
+{
+    if (is_due(size_class(size), size))
+        sampling_take(block, size, OF_BLOCK, caller);
+    return block;
+}
+
+RARE static void reuse_block_slowly(void *block, size_t size, void *caller)
+{
+    sampling_forget_block(block);
+    counted(block, size, caller);
+}
+
+static void reuse_block(void *block, size_t size)
+{
+    if (live_is_marked(block))
+        reuse_block_slowly(block, size, CALLER);
+    else
+        counted(block, size, CALLER);
+}
+
 EXPORTED const Tracker soak_tracker = {stack_set_frame_source, process_mark_forcing,
                                        stack_is_straight_from_generated_code,
-                                       sampling_ignore_mappings};
+                                       sampling_ignore_mappings, reuse_block};
 
 /* Before the launcher's, which may hide the variables. */
 __attribute__((constructor(102))) static void start(void)
@@ -121,13 +142,6 @@ void hooks_start_late(void)
 void hooks_bind(bool is_on)
 {
     bindings_change(is_on ? to_hooks : from_hooks, HOOKS);
-}
-
-static inline void *counted(void *block, size_t size, void *caller)
-{
-    if (is_due(size_class(size), size))
-        sampling_take(block, size, OF_BLOCK, caller);
-    return block;
 }
 
 RARE static void *malloc_slowly(size_t size, void *caller)
