@@ -26,7 +26,9 @@ static const char *const NAMES[] = {"INVALID",
                                     "cuCtxSetCurrent",
                                     "cuCtxDestroy_v2",
                                     "cuDevicePrimaryCtxRetain",
-                                    "cuDevicePrimaryCtxRelease_v2"};
+                                    "cuDevicePrimaryCtxRelease_v2",
+                                    "cuMemAllocManaged",
+                                    "cuMemAllocFromPoolAsync"};
 enum { COUNT = sizeof NAMES / sizeof *NAMES, PRIMARY_CONTEXT = 1 };
 static void (*listener)(void *, int, uint32_t, const void *);
 static int enabled[COUNT], reports_destruction;
@@ -63,11 +65,12 @@ static uintptr_t destroyed_by(const char *name, uintptr_t first)
     return strstr(name, "CtxDestroy") ? first : 0;
 }
 
-/* A call that gives an address or a handle writes a new one where its first argument points. */
+/* A call that gives an address or a handle writes a new one where its first argument points. An
+ * address that has just been freed is given again. */
 void fake_driver_call(const char *name, uintptr_t *result, uintptr_t first, uintptr_t bytes,
                       uintptr_t handle)
 {
-    static uintptr_t next, context = PRIMARY_CONTEXT;
+    static uintptr_t next, freed, context = PRIMARY_CONTEXT;
     if (!next) {
         void *injected = dlopen(getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
         ((int (*)(void))dlsym(injected, "InitializeInjection"))();
@@ -83,8 +86,9 @@ void fake_driver_call(const char *name, uintptr_t *result, uintptr_t first, uint
         if (moment && destroyed && reports_destruction)
             listener(NULL, 3, 2, &destroyed);
         if (moment && result)
-            *result = next += 1 << 24;
+            *result = freed ? freed : (next += 1 << 24);
         if (enabled[number])
             listener(NULL, 1, number, &(Call){moment, name, arguments, &(int){0}, NULL, context});
     }
+    freed = strcmp(name, "cuMemFree_v2") == 0 ? first : 0;
 }
