@@ -63,6 +63,9 @@ SystemCalls system_calls_of_windows(void)
         .collect = PdhCollectQueryData,
         .counter_array = PdhGetFormattedCounterArrayW,
         .close_query = PdhCloseQuery,
+        .each_paging_file = EnumPageFilesW,
+        .volume_space = GetDiskFreeSpaceExW,
+        .registry_value = RegGetValueW,
     };
 }
 

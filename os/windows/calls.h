@@ -5,6 +5,7 @@
 #include "os/windows/win32.h"
 
 #include <pdh.h>
+#include <psapi.h>
 #include <winternl.h>
 
 /* PROCESS_MEMORY_COUNTERS_EX2. Before its update of September 2023, Windows 10 leaves the last two
@@ -68,6 +69,9 @@ typedef struct {
     PDH_STATUS(*counter_array)
     (PDH_HCOUNTER, DWORD, DWORD *, DWORD *, PDH_FMT_COUNTERVALUE_ITEM_W *);
     PDH_STATUS (*close_query)(PDH_HQUERY query);
+    __typeof__(EnumPageFilesW) *each_paging_file;
+    __typeof__(GetDiskFreeSpaceExW) *volume_space;
+    __typeof__(RegGetValueW) *registry_value;
 } SystemCalls;
 
 /* Only tests write to it. */

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "os/windows/calls.h"
+#include "os/windows/paging.h"
 
 /* Windows has no cgroups, so there is only the machine itself. */
 struct OsContainer {
@@ -42,13 +43,11 @@ double os_machine_available_memory(void)
     return machine_memory().available;
 }
 
-/* The commit that is left, once the paging file has grown as far as it does by default. */
+/* The commit that is left, once the paging files have grown as far as they can. */
 double os_machine_room(void)
 {
-    static const double PAGING_FILE_PER_RAM = 3;
     const Memory memory = machine_memory();
-    const double paging_file = memory.commit_limit - memory.total;
-    return memory.commit_left + fmax(0, PAGING_FILE_PER_RAM * memory.total - paging_file);
+    return memory.commit_left + paging_growth_bytes(memory.total);
 }
 
 void os_machine_stay_awake(void)

@@ -186,12 +186,6 @@ TEST(a_recent_windows_gives_every_counter_through_the_handle)
     free(name);
 }
 
-TEST(the_room_for_a_workload_has_what_the_paging_file_may_grow_by)
-{
-    play(WRITES_IT_ALL);
-    assert_near(os_machine_room(), (7 + 48 - 3.0) * (1 << 30), 0);
-}
-
 TEST(an_older_windows_has_the_private_working_set_in_its_list_and_no_shared_commit)
 {
     play(LEAVES_THE_END);
