@@ -7,9 +7,9 @@
 #ifdef __SANITIZE_ADDRESS__
 enum { SHELF_BYTES = 0 }; /* it must see each tensor die */
 #else
-enum { SHELF_BYTES = 1 << 20 };
+enum { SHELF_BYTES = 2 << 20 };
 #endif
-enum { SHELVES = 17, SHELF_ITEMS = 512, LARGEST_ITEM = SHELF_BYTES / 16 };
+enum { SHELVES = 17, SHELF_ITEMS = 512, LARGEST_ITEM = SHELF_BYTES / 32 };
 enum { TAKES_PER_SWEEP = 4096 }; /* several steps of a large model */
 /* A shelf's spares are reported from when its demand grows until the run is this many times as
  * old. That spans the gaps of even a slow leak. */

@@ -4,7 +4,7 @@
 #ifndef __SANITIZE_ADDRESS__ /* which gets no spares */
 
 /* A step takes more blocks than a shelf holds. */
-enum { BYTES = 6007, STEP_BLOCKS = 200, STEPS_BETWEEN_LEAKS = 500 };
+enum { BYTES = 12007, STEP_BLOCKS = 200, STEPS_BETWEEN_LEAKS = 500 };
 
 static size_t reports;
 static const void *last_reported;
