@@ -78,6 +78,7 @@ static bool connect_to(Store *store, StoreMode mode, Error *error)
 static void release(Store *store)
 {
     sqlite3_finalize(store->insert_sample);
+    sqlite3_finalize(store->update_progress);
     connect_end(store);
     free(store->path);
     free(store);

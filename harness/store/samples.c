@@ -37,6 +37,22 @@ static void save_bank(Store *store, int64_t id, const Samples *samples, int64_t 
     }
 }
 
+static void save_progress(Store *store, const Run *run)
+{
+    if (!store->update_progress)
+        store->update_progress = sql_query(
+            store, "UPDATE runs SET seconds = ?, cpu_seconds = ?, steps = ? WHERE id = ?", "");
+    if (store->failure)
+        return;
+    sqlite3_stmt *update = store->update_progress;
+    sqlite3_bind_double(update, 1, run->recording.seconds);
+    sqlite3_bind_double(update, 2, run->recording.cpu_seconds);
+    sqlite3_bind_double(update, 3, run->recording.steps);
+    sqlite3_bind_int64(update, 4, run->id);
+    sql_note(store, sqlite3_step(update));
+    sqlite3_reset(update);
+}
+
 bool store_save_samples(Store *store, const Run *run, const Samples *samples, int64_t first_tick,
                         Error *error)
 {
@@ -48,8 +64,7 @@ bool store_save_samples(Store *store, const Run *run, const Samples *samples, in
     for (size_t bank = 0; !store->failure && (!bank || bank * SLOTS < samples->series_count);
          bank++)
         save_bank(store, run->id, samples, first_tick, bank);
-    sql_run(store, "UPDATE runs SET seconds = ?, cpu_seconds = ?, steps = ? WHERE id = ?", "dddi",
-            run->recording.seconds, run->recording.cpu_seconds, run->recording.steps, run->id);
+    save_progress(store, run);
     return sql_check(store, error);
 }
 

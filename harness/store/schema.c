@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/text.h"
+#include "harness/store/flatten.h"
 #include "harness/store/sql.h"
 
 enum { APPLICATION_ID = 0x736F616B }; /* "soak" */
@@ -126,6 +128,18 @@ static bool read_version(Store *store, int64_t *version, Error *error)
     return true;
 }
 
+static void run_migrations(Store *store, int64_t from_version)
+{
+    Text script = {0};
+    for (int64_t version = from_version; version < LATEST_FORMAT; version++)
+        text_add(&script, MIGRATIONS[version]);
+    char *flat = from_version ? NULL : flatten_schema(script.data);
+    if (script.length)
+        sql_script(store, flat ? flat : script.data);
+    free(flat);
+    text_free(&script);
+}
+
 static bool migrate(Store *store, Error *error)
 {
     int64_t version = 0;
@@ -133,8 +147,8 @@ static bool migrate(Store *store, Error *error)
         return false;
     /* Read again under the lock: another soak may have got there first. */
     const bool ok = read_version(store, &version, error);
-    for (; ok && version < LATEST_FORMAT; version++)
-        sql_script(store, MIGRATIONS[version]);
+    if (ok)
+        run_migrations(store, version);
     char stamp[96];
     snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %lld",
              APPLICATION_ID, (long long)LATEST_FORMAT);

@@ -21,12 +21,12 @@ struct Store {
     sqlite3 *db;
     char *path;
     bool is_reader;
-    bool is_unlocked;                /* a reader that writers cannot see */
-    FileStamp file_stamp, log_stamp; /* from before an unlocked reader began */
-    int64_t batch;                   /* 0 until this connection has added a run */
-    bool batch_is_new;               /* it was chosen in the open transaction */
-    const Deliveries *pending;       /* for each new run, or NULL */
-    sqlite3_stmt *insert_sample;
+    bool is_unlocked;                              /* a reader that writers cannot see */
+    FileStamp file_stamp, log_stamp;               /* from before an unlocked reader began */
+    int64_t batch;                                 /* 0 until this connection has added a run */
+    bool batch_is_new;                             /* it was chosen in the open transaction */
+    const Deliveries *pending;                     /* for each new run, or NULL */
+    sqlite3_stmt *insert_sample, *update_progress; /* kept, since every save runs them */
     int failure; /* the first result code that went wrong since `sql_check` */
     char failure_text[200];
 };
