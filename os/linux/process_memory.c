@@ -1,12 +1,14 @@
 /* A process's memory, as /proc tells it. */
+#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "os/linux/linux.h"
 
 enum { SAME_ADDRESS_SPACE = 1 }; /* the kernel's KCMP_VM */
@@ -61,33 +63,59 @@ OsPageShare os_process_page_share(const OsProcess *process)
     return share;
 }
 
-/* The file can run to megabytes, so it is not kept. */
-static double count_in_maps(const OsProcess *process, const char *needle)
+static int open_maps(const OsProcess *process)
 {
-    char *path = string_printf("/proc/%d/maps", process->reader);
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
-    if (fd < 0)
-        return NAN;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/maps", process->reader);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* The file can run to megabytes, so it is not kept. */
+static double count_in_maps(int maps, const char *needle)
+{
     char text[16384]; /* the kernel hands over whole lines */
     double count = 0;
     ssize_t length;
-    while ((length = read(fd, text, sizeof text - 1)) > 0) {
+    while ((length = read(maps, text, sizeof text - 1)) > 0) {
         text[length] = '\0';
         for (const char *at = text; (at = strstr(at, needle)); at++)
             count++;
     }
-    close(fd);
     return length < 0 ? (double)NAN : count;
+}
+
+/* Since Linux 6.11, PROCMAP_QUERY steps through the mappings without writing out their files'
+ * paths, which is most of the work of listing them. NAN on an older one. */
+static double count_by_queries(int maps)
+{
+    enum { AT_OR_AFTER_ADDRESS = 0x10 };
+    struct {
+        uint64_t size, flags, address, start, end, unused[8];
+    } query = {sizeof query, AT_OR_AFTER_ADDRESS};
+    double count = 0;
+    for (; ioctl(maps, _IOWR('f', 17, query), &query) == 0; query.address = query.end)
+        count++;
+    return errno == ENOENT ? count : (double)NAN;
 }
 
 double os_process_count_mappings(const OsProcess *process)
 {
-    const double count = count_in_maps(process, "\n");
+    const int maps = open_maps(process);
+    if (maps < 0)
+        return NAN;
+    double count = count_by_queries(maps);
+    if (isnan(count))
+        count = count_in_maps(maps, "\n");
+    close(maps);
     return count > 0 ? count : (double)NAN;
 }
 
 bool os_process_uses_cuda(const OsProcess *process)
 {
-    return count_in_maps(process, "/libcuda.so") > 0;
+    const int maps = open_maps(process);
+    if (maps < 0)
+        return false;
+    const bool uses_cuda = count_in_maps(maps, "/libcuda.so") > 0;
+    close(maps);
+    return uses_cuda;
 }
