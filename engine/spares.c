@@ -25,9 +25,9 @@ static struct Shelf {
     void *items[SHELF_ITEMS];
 } shelves[SHELVES];
 static size_t takes;
-static void (*profiler)(void *memory, size_t bytes);
+static void *(*profiler)(void *memory, size_t bytes);
 
-void spares_tell_profiler(void (*on_reuse)(void *memory, size_t bytes))
+void spares_tell_profiler(void *(*on_reuse)(void *memory, size_t bytes))
 {
     profiler = on_reuse;
     takes = 0; /* the run's age, for REPORTING_SPAN */
@@ -59,18 +59,15 @@ void *spares_take(size_t bytes)
     if (++takes % TAKES_PER_SWEEP == 0)
         free_idle();
     struct Shelf *shelf = &shelves[bytes % SHELVES];
-    if (shelf->bytes != bytes || !shelf->count) {
-        void *fresh = malloc(bytes);
-        shelf->in_use += fresh != NULL;
-        note_shortage(shelf);
-        return fresh;
-    }
     shelf->in_use++;
+    if (shelf->bytes != bytes || !shelf->count) {
+        note_shortage(shelf);
+        return malloc(bytes);
+    }
     void *memory = shelf->items[--shelf->count];
     shelf->idle = MIN_OF(shelf->idle, shelf->count);
-    if (takes < shelf->reports_until)
-        profiler(memory, bytes);
-    return memory;
+    /* Both are tail calls, so a site has one stack whether its block is new or a spare. */
+    return takes < shelf->reports_until ? profiler(memory, bytes) : memory;
 }
 
 void spares_give(void *memory, size_t bytes)

@@ -7,6 +7,6 @@
 void *spares_take(size_t bytes); /* NULL if the system has no room */
 void spares_give(void *memory, size_t bytes);
 void spares_free(void);
-/* From now on, `on_reuse` is told of each spare that is taken, while its size may be leaking.
+/* From now on, each spare that is taken passes through `on_reuse`, while its size may be leaking.
  * Otherwise a heap profiler would blame the block's first owner for a later one's leak. */
-void spares_tell_profiler(void (*on_reuse)(void *memory, size_t bytes));
+void spares_tell_profiler(void *(*on_reuse)(void *memory, size_t bytes));

@@ -27,6 +27,6 @@ typedef struct {
     bool (*is_straight_from_generated_code)(void);
     /* The mappings that this module makes are a heap whose probe tells what is in it. */
     void (*ignore_mappings)(const void *in_runtime);
-    /* A block from malloc has a new owner, and counts as if the caller had just allocated it. */
-    void (*reuse_block)(void *block, size_t size);
+    /* Counts a block from malloc as if the caller had just allocated it, and returns it. */
+    void *(*reuse_block)(void *block, size_t size);
 } Tracker;

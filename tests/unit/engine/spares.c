@@ -9,15 +9,17 @@ enum { BYTES = 12007, STEP_BLOCKS = 200, STEPS_BETWEEN_LEAKS = 500 };
 static size_t reports;
 static const void *last_reported;
 
-static void on_reuse(void *memory, size_t bytes)
+static void *on_reuse(void *memory, size_t bytes)
 {
     reports += bytes == BYTES;
     last_reported = memory;
+    return memory;
 }
 
-static void ignore_reuse(void *memory, size_t bytes)
+static void *ignore_reuse(void *memory, size_t bytes)
 {
-    (void)memory, (void)bytes;
+    (void)bytes;
+    return memory;
 }
 
 static void run_steps(size_t count)

@@ -68,18 +68,16 @@ static inline void *counted(void *block, size_t size, void *caller)
     return block;
 }
 
-RARE static void reuse_block_slowly(void *block, size_t size, void *caller)
+RARE static void *reuse_block_slowly(void *block, size_t size, void *caller)
 {
     sampling_forget_block(block);
-    counted(block, size, caller);
+    return counted(block, size, caller);
 }
 
-static void reuse_block(void *block, size_t size)
+static void *reuse_block(void *block, size_t size)
 {
-    if (live_is_marked(block))
-        reuse_block_slowly(block, size, CALLER);
-    else
-        counted(block, size, CALLER);
+    return live_is_marked(block) ? reuse_block_slowly(block, size, CALLER)
+                                 : counted(block, size, CALLER);
 }
 
 EXPORTED const Tracker soak_tracker = {stack_set_frame_source, process_mark_forcing,
