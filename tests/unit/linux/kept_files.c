@@ -22,7 +22,7 @@ static void end(pid_t child)
 
 static void count_child(OsPid pid, void *count)
 {
-    ++*(size_t *)count;
+    *(size_t *)count += pid > 0;
 }
 
 /* Reads each kept file, and returns the number of children. */
