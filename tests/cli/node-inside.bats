@@ -127,3 +127,28 @@ END
     timeout 20 node asked.cjs "$(dirname "$SOAK")/node/rounds.cjs" >out
     says out 'woke true'
 }
+
+@test "objects keep their stack once the script that made them has been collected" {
+    needs_node
+    cat >outlive.cjs <<'END'
+const { Rounds } = require(process.argv[2]);
+const rounds = new Rounds({ settings: { folder: '.' }, gateCells: new Int32Array(4) });
+const session = new (require('inspector').Session)();
+session.connect();
+session.post('HeapProfiler.startSampling');
+globalThis.fill = require('vm').runInThisContext('(function fill() { return new Array(1e6).fill(0); })', '/plugin.js');
+globalThis.kept = fill();
+(async () => {
+    for (let round = 0, isNamed = true; isNamed && round < 50; round++) {
+        let root;
+        session.post('HeapProfiler.getSamplingProfile', (_, { profile }) => (root = profile.head));
+        isNamed = JSON.stringify(root).includes('/plugin.js');
+        const stacks = [...(await rounds.stacksOf({ call: async () => false }, '0', root, []))];
+        console.log(`V8 names it: ${isNamed}; file: ${stacks.find(stack => stack.bytes > 3e6).frames[0].url}`);
+        globalThis.fill = null;
+    }
+})();
+END
+    node --no-compilation-cache outlive.cjs "$(dirname "$SOAK")/node/rounds.cjs" >out
+    says out 'V8 names it: false; file: /plugin.js'
+}

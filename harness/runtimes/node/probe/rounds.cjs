@@ -53,6 +53,7 @@ const MOST_OWN_GARBAGE_BYTES = 2 ** 20;
  * @property {number} [waitsSince] for a collection of its own, while it is too large to force
  * @property {OpenTable} [table]
  * @property {InstanceType<typeof import('./scripts.cjs').Scripts>} [scripts]
+ * @property {import('./stacks.cjs').CallFrames} [frames] of its latest profile
  */
 
 /** @param {string} thread */
@@ -291,8 +292,10 @@ class Rounds {
      */
     async stacksOf(visit, thread, root, workers) {
         const { Scripts } = require('./scripts.cjs'); // only --sites pays for loading these
-        const { framesOf, stacksOf } = require('./stacks.cjs');
-        const scripts = (this.stateOf(thread).scripts ??= new Scripts(thread));
+        const { framesOf, recallFrames, stacksOf } = require('./stacks.cjs');
+        const state = this.stateOf(thread);
+        const scripts = (state.scripts ??= new Scripts(thread));
+        state.frames = recallFrames(root, state.frames);
         const seconds = this.hasStopped ? 0 : await scripts.learn(visit, framesOf(root, workers));
         this.owedSeconds += Math.min(seconds, MOST_DEBUGGER_SECONDS);
         return stacksOf(root, workers, frame => scripts.restore(frame));

@@ -9,6 +9,7 @@ const { LAYOUT } = require('./table.cjs');
 /** @typedef {import('./types').Stack} Stack */
 /** @typedef {import('./types').Reading['workers']} Workers */
 /** @typedef {import('inspector').HeapProfiler.SamplingHeapProfileNode} ProfileNode */
+/** @typedef {Map<number, ProfileNode['callFrame']>} CallFrames by the id of their node */
 
 /**
  * @param {ProfileNode} node
@@ -25,13 +26,40 @@ const isRelay = ({ url }) => ['intercept.cjs', 'inlining.cjs'].includes(path.bas
 
 /**
  * @param {ProfileNode | undefined} root
+ * @returns {ProfileNode[]}
+ */
+function nodesBelow(root) {
+    const nodes = [...(root?.children ?? [])];
+    for (const node of nodes) for (const child of node.children) nodes.push(child);
+    return nodes;
+}
+
+/**
+ * Once a script has been collected, V8 gives its frames no file or line, though the objects that it
+ * made may live on. They would move to another stack, so the frames are put back as they were.
+ * @param {ProfileNode | undefined} root
+ * @param {CallFrames} earlier what this returned for the thread's previous profile
+ * @returns {CallFrames}
+ */
+function recallFrames(root, earlier = new Map()) {
+    /** @type {CallFrames} */
+    const frames = new Map();
+    for (const node of nodesBelow(root)) {
+        const id = Reflect.get(node, 'id');
+        node.callFrame = earlier.get(id) ?? node.callFrame;
+        const { url } = node.callFrame;
+        if (url && !url.startsWith('node:')) frames.set(id, node.callFrame);
+    }
+    return root ? frames : earlier;
+}
+
+/**
+ * @param {ProfileNode | undefined} root
  * @param {Workers} workers
  * @returns {Frame[]} all that the stacks have
  */
 function framesOf(root, workers) {
-    const nodes = [...(root?.children ?? [])];
-    for (const node of nodes) for (const child of node.children) nodes.push(child);
-    const frames = [...nodes.map(frameOf), ...workers.flatMap(worker => worker.frames)];
+    const frames = [...nodesBelow(root).map(frameOf), ...workers.flatMap(worker => worker.frames)];
     return frames.filter(frame => !isProbes(frame));
 }
 
@@ -78,4 +106,4 @@ function* stacksOf(root, workers, restore) {
     }
 }
 
-module.exports = { framesOf, stacksOf };
+module.exports = { framesOf, recallFrames, stacksOf };
