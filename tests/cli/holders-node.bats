@@ -30,9 +30,9 @@ END
     cat >leak.cjs <<'END'
 const secret = process.env.SECRET;
 const table = Array.from({ length: 30000 }, (_, n) => ({ n, name: 'row ' + n }));
-const state = (exports.state = { [secret]: { log: [] } });
+const tenants = (exports.tenants = { [secret]: { journal: [] } });
 function record(n) {
-    state[secret].log.push(new Array(500).fill(secret), table[n].n);
+    tenants[secret].journal.push(new Array(500).fill(secret), table[n].n);
     if (n < process.argv[2]) setTimeout(record, 2, n + 1);
 }
 record(0);
@@ -40,7 +40,7 @@ END
     start ends -- node leak.cjs 2500
     start tight --duration 7s --extend 20s --max-memory 110MiB -- node leak.cjs 29000
     finish
-    holds '.runs[0] | .exit_code == 0 and [.holders[] | .path[-3:], .guess, .sites[0]] == [["state", "[*]", "log"], true, 0]' ends.json
+    holds '.runs[0] | .exit_code == 0 and [.holders[] | .path[-3:], .guess, .sites[0]] == [["tenants", "[*]", "journal"], true, 0]' ends.json
     holds '.runs[0] | .verdict == "growth" and .holders == [] and (.warnings | any(test("a snapshot would take about .* --max-memory")))' tight.json
     rm leak.cjs
     soak show --db ends.db >out || true

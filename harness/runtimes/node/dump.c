@@ -223,6 +223,25 @@ static void learn_constants(Reader *reader)
     index_free(&generated);
 }
 
+/* A script is collected with its last function, as at the program's exit, while what it exported
+ * lives on. Its CommonJS module still has the name of its file. */
+static void learn_modules(Reader *reader)
+{
+    const Graph *graph = reader->graph;
+    const V8Snapshot *snapshot = &reader->snapshot;
+    const Name module = names_add(graph->names, "Module"),
+               property = v8_find_text(snapshot, "filename") | UNRESOLVED;
+    for (uint32_t i = 0; i < snapshot->node_count; i++) {
+        const uint32_t filename =
+            graph->objects[i].type == module ? graph_follow(graph, i, property) : NO_OBJECT;
+        if (filename == NO_OBJECT)
+            continue;
+        const V8Text path = v8_text(snapshot, snapshot->nodes[filename].name);
+        if (string_ends(path.text, "js") || string_ends(path.text, "ts")) /* not JSON or an addon */
+            source_words_add_script(&reader->words, snapshot->dump->root, path.text);
+    }
+}
+
 static void resolve_properties(Reader *reader)
 {
     Graph *graph = reader->graph;
@@ -271,6 +290,7 @@ static void read_objects(Reader *reader)
         read_edges_of(reader, i);
     v8_add_roots(&reader->snapshot, reader->graph, &reader->words);
     learn_constants(reader);
+    learn_modules(reader);
     resolve_properties(reader);
     mend_tables(reader);
 }

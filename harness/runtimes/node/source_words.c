@@ -44,6 +44,10 @@ static void add_words_of(Index *words, Dump *source)
 void source_words_add_script(Index *words, const char *root, const char *script)
 {
     const char *path = script + (string_starts(script, "file://") ? strlen("file://") : 0);
+    const uint64_t was_read = ~index_key_of_text(path, strlen(path)); /* a key that is no word's */
+    if (index_get(words, was_read))
+        return;
+    index_set(words, was_read, 1);
     char *whole = string_printf("%s%s", root, path);
     OsHandle file = *path && (*path == '/' || path[1] == ':') ? os_file_open(whole) : OS_NO_HANDLE;
     free(whole);
