@@ -224,11 +224,19 @@ static double rise_on(const Nights *nights, size_t at, const Difference *differe
     return value_on(nights, at, difference) - difference->base;
 }
 
-static void set_last_good(Comparison *comparison, const Nights *nights, size_t at)
+static size_t last_good_until(const Nights *nights, size_t at)
 {
-    comparison->last_good = nights->items[at];
-    comparison->first_worse = nights->items[at + 1];
-    comparison->standing.nights = nights->window->added - nights->window->nights[at].number;
+    while (at && !was_good(nights, at))
+        at--;
+    return at;
+}
+
+/* The night before it may have been worse too, in another way or by far less. */
+static void set_first_worse(Comparison *comparison, const Nights *nights, size_t at)
+{
+    comparison->last_good = nights->items[last_good_until(nights, at - 1)];
+    comparison->first_worse = nights->items[at];
+    comparison->standing.nights = nights->window->added - nights->window->nights[at - 1].number;
 }
 
 /* The Mann-Kendall test, over the nights from `from` on; and no one night may have brought most. */
@@ -254,7 +262,7 @@ static size_t onset_of_creep(const Nights *nights, size_t from, const Difference
     while (onset > from && !(rise_on(nights, onset, difference) <
                              ONSET_SHARE * (difference->run - difference->base)))
         onset--;
-    return onset;
+    return last_good_until(nights, onset);
 }
 
 /* From the earliest good night that the run is worse than, and has crept up from. */
@@ -268,7 +276,7 @@ static bool find_creep(const Nights *nights, Comparison *found)
         if (standing->change == CHANGE_WORSE && standing->regression != REGRESSION_NEW_LEAK &&
             creeps(nights, from, &standing->difference)) {
             standing->regression = REGRESSION_CREEP;
-            set_last_good(found, nights, onset_of_creep(nights, from, &standing->difference));
+            set_first_worse(found, nights, onset_of_creep(nights, from, &standing->difference) + 1);
             return true;
         }
         free(found->differences);
@@ -302,7 +310,7 @@ static bool date_step(const Nights *nights, size_t earliest, Comparison *compari
     if (!is_new_leak && start < nights->last &&
         rise_on(nights, start, d) < CHANCE_SHARE * rise_on(nights, start + 1, d))
         start++;
-    set_last_good(comparison, nights, start - 1);
+    set_first_worse(comparison, nights, start);
     return is_new_leak || !(rise_on(nights, start, d) - rise_on(nights, start - 1, d) <
                             STEP_SHARE * (d->run - d->base));
 }

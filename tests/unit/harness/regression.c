@@ -95,7 +95,10 @@ TEST(a_step_is_put_down_to_its_own_night)
         const Standing standing = standing_of(levels, NIGHTS);
         assert_int_equal(standing.regression, REGRESSION_LEVEL);
         assert_int_equal(standing.first_worse.id, step + 1);
-        assert_int_equal(standing.last_good.id, step);
+        size_t good = step;
+        while (standing_of(levels, good).change == CHANGE_WORSE) /* by chance */
+            good--;
+        assert_int_equal(standing.last_good.id, good);
     }
 }
 
@@ -135,6 +138,27 @@ TEST(after_two_steps_the_last_good_night_is_before_both)
 {
     const double levels[] = {100, 100, 100, 130, 130, 130, 130, 250, 250};
     assert_int_equal(standing_of(levels, 9).first_worse.id, 4);
+}
+
+/* The fourth night is worse, by too little to be where the step began. */
+TEST(a_night_that_was_worse_is_never_the_last_good_one)
+{
+    const double levels[] = {100, 100, 100, 130, 250, 250};
+    assert_int_equal(standing_of(levels, 4).change, CHANGE_WORSE);
+    assert_int_equal(standing_of(levels, 6).first_worse.id, 5);
+    assert_int_equal(standing_of(levels, 6).last_good.id, 3);
+}
+
+TEST(a_creep_goes_on_from_a_good_night)
+{
+    double levels[NIGHTS];
+    for (size_t i = 0; i < NIGHTS; i++)
+        levels[i] = 100 + 12 * (double)i;
+    assert_int_equal(standing_of(levels, 2).change, CHANGE_WORSE);
+    const Standing standing = standing_of(levels, NIGHTS);
+    assert_int_equal(standing.regression, REGRESSION_CREEP);
+    assert_int_equal(standing.last_good.id, 1);
+    assert_int_equal(standing.nights, NIGHTS - 1);
 }
 
 TEST(a_relapse_soon_after_a_fix_is_worse)
