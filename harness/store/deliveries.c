@@ -45,14 +45,19 @@ bool store_save_delivery(Store *store, const Delivery *delivery, Error *error)
     return sql_check(store, error);
 }
 
+#define WITH_GROUPED                                                                               \
+    "WITH grouped AS (SELECT id, name, variant, started, " SQL_LINEAGE(                            \
+        LINEAGE_BASELINE) " AS baseline FROM runs) "
+
 bool store_settle_if_outdated(Store *store, Delivery *delivery, Error *error)
 {
     sqlite3_stmt *row = sql_query(
         store,
-        "SELECT 1 FROM runs own JOIN runs later ON later.name = own.name "
-        "AND later.variant IS own.variant AND (later.started, later.id) > (own.started, own.id) "
-        "JOIN deliveries ON run = later.id "
-        "WHERE own.id = ? AND destination = ? AND done = ? LIMIT 1",
+        WITH_GROUPED "SELECT 1 FROM grouped own JOIN grouped later ON later.name = own.name "
+                     "AND later.variant IS own.variant AND later.baseline IS own.baseline "
+                     "AND (later.started, later.id) > (own.started, own.id) "
+                     "JOIN deliveries ON run = later.id "
+                     "WHERE own.id = ? AND destination = ? AND done = ? LIMIT 1",
         "iti", delivery->run, delivery->destination, (int64_t)DONE);
     while (sql_row(store, row))
         delivery->done = true;

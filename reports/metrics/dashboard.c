@@ -62,13 +62,15 @@ static void add_label(Pairs *labels, const char *prefix, const char *key, const 
 
 Pairs dashboard_labels(const Run *run)
 {
-    static const char *const TAKEN[] = {NULL,      "name",  "variant", "run", "host",     "series",
-                                        "verdict", "ended", "time",    "job", "instance", "db"};
+    static const char *const TAKEN[] = {NULL,       "name",    "variant",        "run",  "host",
+                                        "series",   "verdict", "ended",          "time", "job",
+                                        "instance", "db",      "baseline_branch"};
     Pairs labels = {0};
     add_label(&labels, "", "name", run->plan.name);
     add_label(&labels, "", "variant", run->plan.variant);
     add_label(&labels, "", "run", run->uuid);
     add_label(&labels, "", "host", pairs_get(&run->recording.environment, "host"));
+    add_label(&labels, "", "baseline_branch", run_baseline(run));
     Pairs tags = run_labels(run);
     for (size_t i = 0; i < tags.count; i++) {
         const Pair *tag = &tags.items[i];

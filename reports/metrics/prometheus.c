@@ -93,5 +93,8 @@ void prometheus_add_group(Text *url, const Run *run)
         url->length--;
     add_base64(url, "name", pairs_get(&labels, "name"));
     add_base64(url, "variant", pairs_get(&labels, "variant"));
+    /* Pull requests share one group for each target, since a gateway never drops a group. */
+    if (pairs_get(&labels, "baseline_branch"))
+        add_base64(url, "baseline_branch", pairs_get(&labels, "baseline_branch"));
     pairs_free(&labels);
 }

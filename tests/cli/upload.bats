@@ -68,6 +68,22 @@ a_run() {
     [ "$(jq -r '.data[].soak_run_info.metrics[0].labels | select(.the_tag == "x\ny").name' answer)" = "$AWKWARD" ]
 }
 
+@test "a pull request neither replaces its target's run in a Pushgateway, nor makes it outdated" {
+    needs prometheus-pushgateway
+    a_run
+    GITHUB_HEAD_REF=topic GITHUB_BASE_REF=main a_run
+    GITHUB_HEAD_REF=later GITHUB_BASE_REF=main a_run
+    address=127.0.0.1:$(free_port)
+    SOAK_PATIENCE=0.01 exits 4 soak upload 1 --to "pushgateway=http://$address/metrics/job/soak"
+    background prometheus-pushgateway --web.listen-address="$address" --persistence.file= >/dev/null 2>&1
+    eventually get "http://$address/-/ready"
+    exits 0 soak upload 2 --to "pushgateway=http://$address/metrics/job/soak"
+    exits 0 soak upload --pending
+    exits 0 soak upload 3 --to "pushgateway=http://$address/metrics/job/soak"
+    get "http://$address/api/v1/metrics"
+    holds '[.data[].soak_run_info.metrics[].labels | [.branch, .baseline_branch]] | sort == [["later", "main"], ["main", null]]' answer
+}
+
 @test "OTLP gets gauges with string timestamps, and a partial refusal is told and not retried" {
     a_run
     mock 200,200,partial
