@@ -152,3 +152,19 @@ END
     node --no-compilation-cache outlive.cjs "$(dirname "$SOAK")/node/rounds.cjs" >out
     says out 'V8 names it: false; file: /plugin.js'
 }
+
+@test "buffers that wait for a forced collection count in the heap's size, and those that are kept do not" {
+    needs_node
+    cat >buffers.cjs <<'END'
+const { KEY, install } = require(process.argv[2]);
+install({ heap: true });
+const agent = process[Symbol.for(KEY)];
+globalThis.kept = Buffer.alloc(2e8);
+globalThis.garbage = Buffer.alloc(1e8);
+agent.status(), agent.begin();
+globalThis.garbage = null;
+console.log(JSON.stringify(agent.finish().gauges));
+END
+    node buffers.cjs "$(dirname "$SOAK")/node/agent.cjs" >out
+    holds '(.heap_size_bytes | near(1e8; 0.2)) and (.external_bytes | near(2e8; 0.1))'
+}

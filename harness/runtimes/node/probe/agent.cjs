@@ -70,6 +70,7 @@ class Agent {
         /** @type {v8.GCProfiler | null} */
         this.log = null;
         this.began = clocks();
+        this.externalBefore = 0; // at `begin`, with the buffers that are garbage
         // Last, since Node.js's own modules load slowly under other flags.
         if (isThere) require('./inlining.cjs').stopInlining();
     }
@@ -127,6 +128,7 @@ class Agent {
     /** Between this and `finish`, the watcher may fetch the samples, for which V8 collects. */
     begin() {
         this.turnLog(true);
+        this.externalBefore = getHeapStatistics().external_memory;
         this.began = clocks();
     }
 
@@ -161,9 +163,11 @@ class Agent {
         // Dead buffers count as external until the next collection starts.
         this.collector?.({ type: 'minor' });
         const { total_heap_size, external_memory } = getHeapStatistics();
+        // They pile up higher as the readings get further apart, and malloc keeps their room.
+        const deadBuffers = Math.max(this.externalBefore - external_memory, 0);
         return {
             live_heap_bytes: live,
-            heap_size_bytes: total_heap_size,
+            heap_size_bytes: total_heap_size + deadBuffers,
             external_bytes: external_memory,
         };
     }
