@@ -86,6 +86,20 @@ static double retained_bytes_of(const Evidence *evidence, const GrowingSeries *g
     return 0;
 }
 
+/* Holders are in the live heap. Other memory may have been rising since the start, and in so long
+ * a time no container would seem to have grown all along. */
+static double onset_of_holders(const Recording *recording, const Analysis *analysis)
+{
+    const Finding *heap = recording_finding_of(recording, analysis->findings, SERIES_LIVE_HEAP);
+    if (finding_vote(heap) == VERDICT_GROWTH)
+        return heap->onset_second;
+    double onset = INFINITY;
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        if (finding_vote(&analysis->findings[i]) == VERDICT_GROWTH)
+            onset = fmin(onset, analysis->findings[i].onset_second);
+    return onset;
+}
+
 static HolderQuestion question_of(const Plan *plan, const Recording *recording,
                                   const Analysis *analysis, double retained_bytes)
 {
@@ -95,10 +109,7 @@ static HolderQuestion question_of(const Plan *plan, const Recording *recording,
             recording_last_phase(recording, PHASE_RELEASED)->second, 0, retained_bytes};
     const Phase *finishing = recording_last_phase(recording, PHASE_FINISHING);
     const double end = finishing ? finishing->second : recording_sampled_seconds(recording);
-    double onset = INFINITY;
-    for (size_t i = 0; i < analysis->finding_count; i++)
-        if (finding_vote(&analysis->findings[i]) == VERDICT_GROWTH)
-            onset = fmin(onset, analysis->findings[i].onset_second);
+    const double onset = onset_of_holders(recording, analysis);
     const double from = fmax(evidence_warm_second(plan, recording), isfinite(onset) ? onset : 0);
     return (HolderQuestion){&analysis->sites,
                             from < end ? from : 0,

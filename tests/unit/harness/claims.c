@@ -239,6 +239,26 @@ TEST(the_shares_of_sites_are_of_one_total)
     run_free(&run);
 }
 
+COURSE(only_in_the_last_third, 120 * fmax(x - 0.67, 0))
+
+static Holders note_question(void *asked, const HolderQuestion *question)
+{
+    *(HolderQuestion *)asked = *question;
+    return (Holders){0};
+}
+
+TEST(holders_are_sought_from_when_the_live_heap_began_to_grow)
+{
+    Run run = run_empty();
+    HolderQuestion asked = {0};
+    add_series(&run, "private", simulate(steady, USUAL, 1));
+    add_series(&run, "live_heap_bytes", simulate(only_in_the_last_third, USUAL, 1));
+    run.analysis =
+        analyse(&run.plan, &run.recording, &(Insight){two_kinds_of_site, note_question, &asked});
+    assert_near(asked.from_second / asked.to_second, 0.67, 0.1);
+    run_free(&run);
+}
+
 COURSE(until_the_work_stops, 60 * fmin(x, 0.65))
 
 TEST(a_leak_that_stops_only_when_the_steps_do_is_growth)
