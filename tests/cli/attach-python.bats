@@ -25,7 +25,7 @@ END
     running leak "$PYTHON" leak.py
     visit plain "$PID" --duration 1s
     lacks "/proc/$PID/maps" soak
-    visit sites "$PID" --sites --duration 7s
+    visit sites "$PID" --sites --duration 7s --extend 20s
     says sites.err 'pauses it for a few milliseconds'
     holds '.runs[0] | .verdict == "growth" and .unseen == [] and .holders[0].path == ["module __main__", "audit"] and
         ([.holders[].path[-1]] | index("latest") | not) and ([.sites[] | .frames[.lead].line] | index(6))' sites.json
@@ -95,6 +95,6 @@ for n in range(30000):
     kept.append([str(n + i) for i in range(20)]), time.sleep(0.002)
 END
     running again "$PYTHON" again.py
-    visit again "$PID" --sites --duration 10s
+    visit again "$PID" --sites --duration 10s --extend 20s
     holds '.runs[0] | .series.live_heap_bytes.per_second > 0.6 * .series.private.per_second and .holders[0].path[-1] == "kept"' again.json
 }

@@ -9,8 +9,8 @@ load holders
     [ -f "$(dirname "$SOAK")/soak-jvm.so" ] || skip "the JVM's probe is not built"
     javac -d classes "$LEAKS/Many.java"
     java=(java -Xmx400m -XX:TieredStopAtLevel=1 -cp classes)
-    start running --duration 8s --extend 20s -- "${java[@]}" Many 10000000
-    start ending -- "${java[@]}" -XX:+UseSerialGC Many 3500
+    start_until_enough running -- "${java[@]}" Many 10000000
+    start ending --ready '^ready' -- "${java[@]}" -XX:+UseSerialGC Many 3500
     finish
     sort >expected <<'END'
 class java.lang.ApplicationShutdownHooks > hooks: shutdown-hooks
@@ -27,6 +27,6 @@ END
     paths running | diff expected -
     diff <(paths ending | grep -v seen) <(grep -v 'Hooks\|seen\|locals' expected)
     holds '.runs[0] | (.holders[] | select(.path[-1] == "sessions")) as $map | $map.type == "ConcurrentHashMap" and
-        ($map.items_per_second * .seconds | near(3500; 0.3)) and (.sites[$map.sites[0]] | .frames[.lead].function == "Many.work")' ending.json
+        ($map.per_second / $map.items_per_second | . > 1000 and . < 4000) and (.sites[$map.sites[0]] | .frames[.lead].function == "Many.work")' ending.json
     keeps_secret running
 }

@@ -31,11 +31,15 @@ END
 const secret = process.env.SECRET;
 const table = Array.from({ length: 30000 }, (_, n) => ({ n, name: 'row ' + n }));
 const tenants = (exports.tenants = { [secret]: { journal: [] } });
+const began = performance.now();
 function record(n) {
     tenants[secret].journal.push(new Array(500).fill(secret), table[n].n);
-    if (n < process.argv[2]) setTimeout(record, 2, n + 1);
 }
-record(0);
+let count = 0; // by the clock, and until the probe has enough readings, however busy the machine is
+(function catchUp() {
+    while (count < (performance.now() - began) / 2.4) record(count++ % table.length);
+    if (count < process.argv[2] || require('readings.cjs').readings() < 24) setTimeout(catchUp, 2);
+})();
 END
     start ends -- node leak.cjs 2500
     start tight --duration 7s --extend 20s --max-memory 110MiB -- node leak.cjs 29000

@@ -7,8 +7,8 @@ load holders
 
 @test "ten kinds of holder are named beside a large cache, and all but a local one after an exit" {
     needs_python
-    start running --duration 6s -- "$PYTHON" "$LEAKS/many.py" 1000000
-    start ending -- "$PYTHON" "$LEAKS/many.py" 3000
+    start_until_enough running -- "$PYTHON" "$LEAKS/many.py" 1000000
+    start ending --ready '^ready' -- "$PYTHON" "$LEAKS/many.py" 3000
     finish
     sort >expected <<'END'
 module __main__ > audit
@@ -24,11 +24,11 @@ locals of main > kept
 END
     paths running | diff expected -
     paths ending | diff <(grep -v locals expected) -
-    holds '.runs[0] | .seconds < 6.5 and .unseen == [] and .series.processes.peak == 1' running.json
+    holds '.runs[0] | .unseen == [] and .series.processes.peak == 1' running.json
     holds '.runs[0] | .exit_code == 0 and (.holders[] | select(.path[-1] == "audit")) as $audit |
         $audit.type == "list" and $audit.language == "python" and ($audit.share | near(0.11; 0.5)) and
         ([.sites[.holders[].sites[]] | .frames[.lead].function] | index("work")) and
-        ($audit.items_per_second * .seconds | near(3000; 0.3))' ending.json
+        ($audit.items_per_second | near(800; 0.3))' ending.json
     soak show --json --db ending.db >stored.json || true
     diff <(jq '.runs[0].holders' ending.json) <(jq '.runs[0].holders' stored.json)
 }
@@ -38,10 +38,11 @@ END
     cat >leak.py <<'END'
 import ctypes, gc, sys, time
 gc.disable()
-for _ in range(3000):
+began = time.monotonic()
+for n in range(3000):
     made = [bytes(4000)]
     made.append(made) if sys.argv[1] == "cycle" else ctypes.pythonapi.Py_IncRef(ctypes.py_object(made))
-    time.sleep(0.001)
+    time.sleep(max(began + n / 800 - time.monotonic(), 0))
 END
     start cycle -- "$PYTHON" leak.py cycle
     start extension -- "$PYTHON" leak.py extension
@@ -86,7 +87,7 @@ setattr(by_name, secret, [])
 while True:
     by_key[secret].append(secret * 200), getattr(by_name, secret).append(secret * 200), time.sleep(0.001)
 END
-    start secret --duration 4s -- "$PYTHON" secret.py
+    start secret --duration 4s --extend 20s -- "$PYTHON" secret.py
     finish
     [ "$(paths secret | xargs)" = 'module __main__ > by_key > [*] module __main__ > by_name > [*]' ]
     keeps_secret secret
@@ -108,7 +109,7 @@ while True:
     except ChildProcessError:
         time.sleep(0.001)
 END
-    start leaky --duration 4s -- "$PYTHON" watchful.py leaky
+    start leaky --duration 4s --extend 20s -- "$PYTHON" watchful.py leaky
     start healthy --duration 4s -- "$PYTHON" watchful.py healthy
     finish
     holds '.runs[0].holders[0].path[-1] == "kept"' leaky.json

@@ -10,6 +10,9 @@ start() {
     TMPDIR=$PWD/tmp SOAK_PATIENCE=20 background "$SOAK" watch --sites --json --db "$1.db" --max-memory 1GiB \
         --duration 90s "${@:2}" >"$1.json" 2>"$1.err"
 }
+# start_until_enough NAME ARGUMENTS...: from when the program prints "ready" until it prints "enough".
+# It has then done the same work on any machine, which no --duration can promise.
+start_until_enough() { start "$1" --ready '^ready' --load "until grep -q ^enough $1.err; do sleep 0.1; done" "${@:2}"; }
 # shellcheck disable=SC2046 # one pid a line
 finish() { wait $(cat pids) || true; rm pids; }
 

@@ -59,8 +59,8 @@ const row = () => Array.from({ length: 40 }, (_, n) => ({ n })), seen = new Map(
 setInterval(() => seen.set(app.audit.push(row()), row()), 3);
 console.log(process.env.BUN_OPTIONS ?? 'no options');
 END
-    start sites --duration 8s -- "${BUN:-bun}" leak.js
-    SOAK_PATIENCE=20 soak watch --json --duration 8s -- "${BUN:-bun}" leak.js >out 2>err || true
+    start sites --duration 8s --extend 20s -- "${BUN:-bun}" leak.js
+    SOAK_PATIENCE=20 soak watch --json --duration 8s --extend 20s -- "${BUN:-bun}" leak.js >out 2>err || true
     finish
     holds '.runs[0] | .runtime == "bun" and .series.live_heap_bytes.verdict == "growth" and .unseen == []'
     says err 'no options'

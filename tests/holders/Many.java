@@ -63,9 +63,13 @@ public class Many {
     byte[] code = Many.class.getResourceAsStream("Many$Plugin.class").readAllBytes();
     for (int n = 0; n < 10000; n++) table.put(n, new byte[2000]);
     List<byte[]> kept = new ArrayList<>();
+    System.out.println("ready");
+    long began = System.nanoTime() / 1000000;
     for (int n = 0; n < Integer.parseInt(args[0]); n++) {
       work(n, kept, code);
-      Thread.sleep(2);
+      if (n == 3500) System.out.println("enough");
+      // By the clock, or a machine that gets busier would make the leaks seem to level off.
+      Thread.sleep(Math.max(began + 2L * n - System.nanoTime() / 1000000, 0));
     }
   }
 }

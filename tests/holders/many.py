@@ -61,16 +61,24 @@ def work(n, kept):
     Cart.everyone.append(bytes(600))
     per_thread.seen.append(bytes(600))
     kept.append(bytes(600))
-    text += "x" * 600
+    # Python extends only a local string in place. To copy megabytes each time would slow the pace.
+    longer, text = text, ""
+    longer += "x" * 600
+    text = longer
     count()
     price(n)
 
 
 def main():
     kept = []
+    print("ready", flush=True)
+    began = time.monotonic()
     for n in range(int(sys.argv[1])):
         work(n, kept)
-        time.sleep(0.001)
+        if n == 4500:
+            print("enough", flush=True)
+        # By the clock, or a machine that gets busier would make the leaks seem to level off.
+        time.sleep(max(began + n / 800 - time.monotonic(), 0))
 
 
 main()
