@@ -59,20 +59,33 @@ table, opened = [bytes(5000) for _ in range(4000)], []
 def phase(name):
     time.sleep(0.7), print(name, flush=True), time.sleep(0.7)
 phase("baseline")
-scratch = [b"x" * 5000 + bytes(n % 9) for n in range(100)]
+began, scratch = time.monotonic(), [b"x" * 5000 + bytes(n % 9) for n in range(100)]
 opened.append({"weights": [b"x" * 100000 + bytes(n % 9) for n in range(500)]})
 del scratch
+time.sleep(4 * (time.monotonic() - began))  # however slowly that came, it is one step and no climb
 phase("released")
 time.sleep(int(sys.argv[1]))
 END
-    start rests --duration 5s --pattern '^(?<phase>\w+)$' -- "$PYTHON" session.py 100
+    start rests --load 'until grep -q released rests.err; do sleep 0.1; done; sleep 1' --pattern '^(?<phase>\w+)$' -- "$PYTHON" session.py 100
     start exits --pattern '^(?<phase>\w+)$' -- "$PYTHON" session.py 0
+    # As on a busy machine, soak asks this one to wait at its exit before its script has begun.
+    mkdir slow && cat >slow/sitecustomize.py <<'END'
+import glob, os, time
+print("baseline", flush=True)
+while not glob.glob(os.environ["SOAK_PROBES"] + "/.*.wanted"):
+    time.sleep(0.01)
+for _ in range(30):
+    bytes(1000000), time.sleep(0.01)
+END
+    sed '/^phase("baseline")/d; s/^table.*/opened = []/' session.py >late.py
+    PYTHONPATH=$PWD/slow start late --pattern '^(?<phase>\w+)$' -- "$PYTHON" late.py 0
     finish
     for run in rests exits; do
         holds '.runs[0] | .verdict == "retained" and (.holders | length) == 1' $run.json
         holds '.runs[0].holders[0] | .path == ["module __main__", "opened", "[*]", "[*]"] and (.retained | near(5e7; 0.2)) and .sites == [0]' $run.json
         holds '.runs[0].sites | length == 1 and (.[0] | .frames[.lead].line == 7 and .per_second == null)' $run.json
     done
+    holds '.runs[0].holders[0].path[1] == "opened"' late.json
     soak show --db exits.db >out || true
     says out 'of what is retained'
 }

@@ -154,6 +154,19 @@ bool frames_is_module_body(const void *frame)
     return !is_internal(frame) && frames_code(frame) && is_named(frames_code(frame), "<module>");
 }
 
+const Object *frames_find_script(void)
+{
+    const Object *code, *script = NULL;
+    for (const void *frame = frames_innermost(); (code = frames_code(frame));
+         frame = frames_caller(frame)) {
+        if (frames_is_module_body(frame))
+            script = code;
+        else if (!is_internal(frame) && is_named(code, "_find_and_load_unlocked"))
+            script = NULL; /* that body was being imported */
+    }
+    return script;
+}
+
 Import frames_find_import(void)
 {
     Import import = {0};

@@ -130,6 +130,7 @@ typedef struct {
 void frames_report(FrameSink *sink, void *stack);
 const void *frames_innermost(void);
 Import frames_find_import(void);
+const Object *frames_find_script(void); /* the main module's code; NULL unless that is running */
 /* These are for frames that stand still, as all do in a copy of the process. */
 const void *frames_of_thread(const void *thread); /* the innermost, or NULL */
 const void *frames_caller(const void *frame);

@@ -27,7 +27,7 @@ static BuiltIn *const *built_ins;
 static void (*set_only_exit_hook)(void (*hook)(Object *), const Object *argument); /* 3.9's */
 static const Object *modules, *script;
 static Module core;
-static atomic_bool can_be_woken, hears_exit;
+static atomic_bool can_be_woken, hears_exit, keeps_script;
 
 static struct {
     OWN_PAGES _Atomic double next_poll;
@@ -153,13 +153,14 @@ static const Method *find_register(void)
 }
 
 /* The script's own code is freed before the exit, and the names that it mentions would go with it.
- */
-static void keep_script(void)
+ * While Python is still starting there is none, so the next poll tries again. */
+static int keep_script(void *unused)
 {
-    for (const void *frame = frames_innermost(); frame; frame = frames_caller(frame))
-        if (frames_is_module_body(frame))
-            script = frames_code(frame);
+    (void)unused;
+    script = frames_find_script();
     python.Py_IncRef(script);
+    keeps_script = script != NULL;
+    return 0;
 }
 
 /* This is atexit.register with no import, which would run the program's import hooks. From 3.10,
@@ -172,7 +173,6 @@ static int hear_exit(void *unused)
         return 0;
     Object *module = python.PyDict_GetItemString(python.PyImport_GetModuleDict(), "atexit");
     const Method *add = find_register();
-    keep_script();
     if (set_only_exit_hook && !module) {
         set_only_exit_hook(wait_at_exit, python._Py_NoneStruct);
     } else if (add && (!module || module->type == python.PyModule_Type)) {
@@ -200,8 +200,12 @@ static void look_for_mail(void *unused)
     const Mailbox mailbox = own_mailbox();
     reap(WNOHANG);
     snapshot_is_requested = mailbox_has(&mailbox, SNAPSHOT_REQUEST);
-    if (!hears_exit && mailbox_has(&mailbox, SNAPSHOT_WANTED))
+    if ((hears_exit && keeps_script) || !mailbox_has(&mailbox, SNAPSHOT_WANTED))
+        return;
+    if (!hears_exit)
         hears_exit = python.Py_AddPendingCall(hear_exit, NULL) == 0;
+    if (!atomic_exchange(&keeps_script, true) && python.Py_AddPendingCall(keep_script, NULL) != 0)
+        keeps_script = false;
 }
 
 void snapshots_tick(void)
