@@ -9,14 +9,14 @@ write_leak() {
     cat >leak.py <<'END'
 import ctypes, os, random, sys, time
 latest, audit, libc = {key: bytes(8000) for key in range(2000)}, [], ctypes.CDLL(None)
-print("ready", flush=True)
-for _ in range(20000):
+began = print("ready", flush=True) or time.monotonic()
+for n in range(20000):
     latest[random.randrange(2000)] = bytes(8000)
     audit.append(bytes(2500))
     try:
         os.stat("/nowhere")
     except FileNotFoundError:
-        time.sleep(0.003)
+        time.sleep(max(began + n / 300 - time.monotonic(), 0))
 END
 }
 
@@ -41,7 +41,7 @@ END
     eventually not has_thread "$PID" soak
     eventually test ! -e "$folder"
     not has_table "$PID"
-    visit again "$PID" --heap --duration 4s --extend 20s
+    visit again "$PID" --heap --duration 7s --extend 20s
     holds '.runs[0] | .series.live_heap_bytes.verdict == "growth" and .unseen == []' again.json
     [ "$(grep -c 'r-xp.*soak-sites' "/proc/$PID/maps")" = 1 ]
     diff - leak.log <<<ready

@@ -56,7 +56,11 @@ has_rate() { [ "$(rate_of "$1")" = "$2" ]; }
 const app = { audit: [] };
 globalThis.app = app;
 const row = () => Array.from({ length: 40 }, (_, n) => ({ n })), seen = new Map();
-setInterval(() => seen.set(app.audit.push(row()), row()), 3);
+let due = 0; // by the clock, as in many.mjs
+setInterval(() => {
+    const now = performance.now();
+    for (due = Math.max(due, now - 1000); due < now; due += 4) seen.set(app.audit.push(row()), row());
+}, 3);
 console.log(process.env.BUN_OPTIONS ?? 'no options');
 END
     start sites --duration 8s --extend 20s -- "${BUN:-bun}" leak.js

@@ -48,7 +48,9 @@ function work(n) {
     setTimeout(keeping(n), 1e7).unref();
 }
 
-for (let n = 0; n < Number(process.argv[2]); n++) {
-    work(n);
+// By the clock, so that a busy machine does not slow the leaks. Of a long pause, a second is made up.
+for (let n = 0, due = 0; n < Number(process.argv[2]); ) {
+    const now = performance.now();
+    for (due = Math.max(due, now - 1000); due < now; due += 2.5) work(n++);
     await new Promise(wake => setTimeout(wake, 2));
 }

@@ -20,8 +20,10 @@ func work(kind string) {
 
 func main() {
 	fmt.Println("ready")
+	due := time.Now() // by the clock, so that a busy machine does not slow the leak
 	for i := 0; i < 30000; i++ {
 		work(os.Args[1])
-		time.Sleep(2 * time.Millisecond)
+		due = due.Add(2 * time.Millisecond)
+		time.Sleep(time.Until(due))
 	}
 }
