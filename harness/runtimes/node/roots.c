@@ -173,11 +173,14 @@ void v8_add_roots(const V8Snapshot *snapshot, Graph *graph, Index *words)
         if (snapshot->nodes[i].kind == V8_CLOSURE)
             note_closure(&finder, i);
     add_modules(&finder, words);
-    uint32_t list = NO_OBJECT, most_edges = 0; /* its prototype has the same name */
-    for (uint32_t i = 0; i < snapshot->node_count; i++) {
+    /* Apart from the rest, since the order of the nodes may differ from one snapshot to the next,
+     * and a tie between two roots must end the same way in each. */
+    for (uint32_t i = 0; i < snapshot->node_count; i++)
         if (graph->objects[i].type == global)
             graph_add_root(graph, i, "globalThis", RANK_GLOBAL);
-        else if (graph->objects[i].type == generator)
+    uint32_t list = NO_OBJECT, most_edges = 0; /* its prototype has the same name */
+    for (uint32_t i = 0; i < snapshot->node_count; i++) {
+        if (graph->objects[i].type == generator)
             add_generator(&finder, i);
         else if (graph->objects[i].type == bun_module)
             graph_add_root(graph, i, "a module", RANK_GLOBAL);
