@@ -9,14 +9,14 @@ write_leak() {
     cat >leak.py <<'END'
 import ctypes, os, random, sys, time
 latest, audit, libc = {key: bytes(8000) for key in range(2000)}, [], ctypes.CDLL(None)
-print("ready", flush=True)
-for _ in range(20000):
+began = print("ready", flush=True) or time.monotonic()
+for n in range(20000):
     latest[random.randrange(2000)] = bytes(8000)
     audit.append(bytes(2500))
     try:
         os.stat("/nowhere")
     except FileNotFoundError:
-        time.sleep(0.003)
+        time.sleep(max(began + n / 300 - time.monotonic(), 0))
 END
 }
 
@@ -25,7 +25,7 @@ END
     running leak "$PYTHON" leak.py
     visit plain "$PID" --duration 1s
     lacks "/proc/$PID/maps" soak
-    visit sites "$PID" --sites --duration 7s
+    visit sites "$PID" --sites --duration 7s --extend 20s
     says sites.err 'pauses it for a few milliseconds'
     holds '.runs[0] | .verdict == "growth" and .unseen == [] and .holders[0].path == ["module __main__", "audit"] and
         ([.holders[].path[-1]] | index("latest") | not) and ([.sites[] | .frames[.lead].line] | index(6))' sites.json
@@ -41,7 +41,7 @@ END
     eventually not has_thread "$PID" soak
     eventually test ! -e "$folder"
     not has_table "$PID"
-    visit again "$PID" --heap --duration 4s --extend 20s
+    visit again "$PID" --heap --duration 7s --extend 20s
     holds '.runs[0] | .series.live_heap_bytes.verdict == "growth" and .unseen == []' again.json
     [ "$(grep -c 'r-xp.*soak-sites' "/proc/$PID/maps")" = 1 ]
     diff - leak.log <<<ready
@@ -95,6 +95,6 @@ for n in range(30000):
     kept.append([str(n + i) for i in range(20)]), time.sleep(0.002)
 END
     running again "$PYTHON" again.py
-    visit again "$PID" --sites --duration 10s
+    visit again "$PID" --sites --duration 10s --extend 20s
     holds '.runs[0] | .series.live_heap_bytes.per_second > 0.6 * .series.private.per_second and .holders[0].path[-1] == "kept"' again.json
 }
