@@ -50,6 +50,30 @@ END
     holds '.runs[0] | .verdict == "growth" and [.holders[] | .path, .kind, .type] == [["C code"], "native-code", "list"]' extension.json
 }
 
+@test "native blocks belong to the nearest extension object, and not to the first that leads to them" {
+    needs_python
+    "$PYTHON" -c 'import _ctypes; _ctypes.__file__' 2>/dev/null || skip "needs ctypes as an extension module"
+    cat >chain.py <<'END'
+import ctypes, time
+calloc = ctypes.CDLL(None).calloc
+calloc.restype = ctypes.c_void_p
+def link_of(block):
+    return ctypes.c_void_p.from_address(block)
+def block_before(other):
+    block = calloc(1, 4000)
+    link_of(block).value = other
+    return block
+bystander, owner = ctypes.c_void_p(), ctypes.c_void_p(block_before(None))
+bystander.value = block_before(block_before(owner.value))
+while True:
+    link_of(owner.value).value = block_before(link_of(owner.value).value)
+    time.sleep(0.001)
+END
+    start chain --duration 4s -- "$PYTHON" chain.py
+    finish
+    [ "$(paths chain)" = 'module __main__ > owner' ]
+}
+
 @test "what is retained after a teardown has its line and its holder, though the program then rests or exits" {
     needs_python
     cat >session.py <<'END'

@@ -89,9 +89,12 @@ void names_write(void);
 
 /* placing.c: which object each sample belongs to. */
 
-void placing_start(const CopyTask *task);
+/* Is told of each pointer that `owner` leads to, and answers whether it is to a Python object. */
+typedef bool PlacingMeet(uint32_t owner, const void *pointer);
+
+void placing_start(const CopyTask *task, PlacingMeet *on_pointer);
 LiveSample *placing_find(const void *address); /* the sample that has this address, or NULL */
-/* For the blocks that the object points to; and with `follows`, for all that those lead to.
- * `meet` is told of each pointer, and answers whether it is to a Python object. */
-void placing_scan(const Object *object, uint32_t number, bool follows,
-                  bool (*meet)(const void *pointer));
+/* Places the blocks that the object points to. With `follows`, it queues them for placing_follow,
+ * which places all that they lead to. */
+void placing_scan(const Object *object, uint32_t number, bool follows);
+void placing_follow(void);

@@ -1,7 +1,11 @@
 /* A sample that is no object belongs to the object that points to it: a list's storage, or an
  * array's data. A tensor reaches its own only through C++, so from an extension's objects, words
  * that look like pointers to glibc's blocks are followed too. That is a guess, and so it is only
- * used to place samples, and never to count anything. */
+ * used to place samples, and never to count anything.
+ *
+ * Native blocks have back pointers and stale ones, so almost any extension object leads to most of
+ * them in the end. The search therefore starts from all objects at once, and goes breadth first: a
+ * block belongs to the object that is nearest to it. */
 #include "harness/runtimes/python/probe/copy.h"
 
 enum { PAGE_BITS = 12, FILTER_BITS = 20, MOST_FILTERED_PAGES = 1 << 16 };
@@ -11,10 +15,9 @@ enum { MOST_SCANNED_BYTES = 1 << 14 };
 
 static LiveSample *samples; /* by their addresses */
 static size_t sample_count;
-static uint8_t *filter; /* a bit for each page, hashed: whether a sample may lie in it */
-static PointerList
-    blocks; /* that have been met. Those from `next_block` on are yet to be scanned */
-static uint32_t next_block;
+static uint8_t *filter;    /* a bit for each page, hashed: whether a sample may lie in it */
+static PointerList blocks; /* in the order in which they were met. An entry's number is its owner */
+static PlacingMeet *meet;
 
 static size_t bit_of(uintptr_t address)
 {
@@ -35,8 +38,9 @@ static void sort_samples(void)
     }
 }
 
-void placing_start(const CopyTask *task)
+void placing_start(const CopyTask *task, PlacingMeet *on_pointer)
 {
+    meet = on_pointer;
     samples = task->samples, sample_count = task->sample_count;
     sort_samples();
     filter = copy_map((1 << FILTER_BITS) / 8);
@@ -82,38 +86,47 @@ static size_t block_bytes(const char *block)
     return is_used ? bytes - sizeof(size_t) : 0;
 }
 
-typedef struct {
-    uint32_t owner;
-    bool follows;
-    bool (*meet)(const void *pointer);
-} Scan;
+static void queue_block(const char *block, uint32_t owner)
+{
+    const uint32_t known = blocks.count;
+    if (list_add(&blocks, block) == known)
+        blocks.entries[known].number = owner;
+}
 
-static void scan_words(const Scan *scan, const char *start, const char *end)
+static void scan_words(uint32_t owner, bool follows, const char *start, const char *end)
 {
     for (const char *at = start; at + sizeof(void *) <= end; at += sizeof(void *)) {
         const char *pointer = FIELD(char *, at, 0);
         LiveSample *sample = placing_find(pointer);
-        const bool may_lead_on = scan->follows && (uintptr_t)pointer % CHUNK_ALIGNMENT == 0 &&
+        const bool may_lead_on = follows && (uintptr_t)pointer % CHUNK_ALIGNMENT == 0 &&
                                  copy_is_heap((uintptr_t)pointer, (uintptr_t)pointer + 1);
-        if (!(sample || may_lead_on) || scan->meet(pointer))
+        if (!(sample || may_lead_on) || meet(owner, pointer))
             continue;
         if (sample && sample->sample.object == NO_OBJECT)
-            sample->sample.object = scan->owner;
+            sample->sample.object = owner;
         if (may_lead_on && block_bytes(pointer))
-            list_add(&blocks, pointer);
+            queue_block(pointer, owner);
     }
 }
 
-void placing_scan(const Object *object, uint32_t number, bool follows,
-                  bool (*meet)(const void *pointer))
+void placing_scan(const Object *object, uint32_t number, bool follows)
 {
-    const Scan scan = {number, follows, meet};
     const char *head = (const char *)object;
     if (flags_of(object) & HAS_MANAGED_DICTIONARY)
-        scan_words(&scan, head - bytes_before(object), head - OBJECT_BYTES);
-    scan_words(&scan, head + OBJECT_BYTES, head + FIELD(size_t, object->type, TYPE_BASIC_SIZE));
-    while (next_block < blocks.count) {
-        const char *block = blocks.entries[next_block++].pointer;
-        scan_words(&scan, block, block + block_bytes(block));
-    }
+        scan_words(number, follows, head - bytes_before(object), head - OBJECT_BYTES);
+    scan_words(number, follows, head + OBJECT_BYTES,
+               head + FIELD(size_t, object->type, TYPE_BASIC_SIZE));
+}
+
+static void scan_block(uint32_t position)
+{
+    const Entry entry = blocks.entries[position];
+    const char *block = entry.pointer;
+    scan_words(entry.number, true, block, block + block_bytes(block));
+}
+
+void placing_follow(void)
+{
+    for (uint32_t i = 0; i < blocks.count; i++)
+        copy_try(scan_block, i);
 }

@@ -278,11 +278,11 @@ static void walk_strays(void)
 }
 
 /* The C code that holds an object may be another object's, which does not tell the collector. */
-static bool meet(const void *pointer)
+static bool meet(uint32_t owner, const void *pointer)
 {
     const uint32_t number = list_find(&objects, pointer);
     if (number != NO_OBJECT && objects.entries[number].flags & IS_HELD_BY_C)
-        copy_record((SnapshotRecord){RECORD_EDGE, EDGE_FAINT, referrer, 0, number});
+        copy_record((SnapshotRecord){RECORD_EDGE, EDGE_FAINT, owner, 0, number});
     return number != NO_OBJECT;
 }
 
@@ -291,10 +291,9 @@ static void scan(uint32_t number, bool follows)
     if (objects.entries[number].flags & (IS_GATHERING | LISTS_THE_LIVING))
         return;
     const uint32_t traits = traits_of(object_at(number));
-    referrer = number;
     if (!(traits & (IS_LEAF | IS_WEAK)) &&
         (!follows || (traits & (IS_EXTENSION | IS_TYPE)) == IS_EXTENSION))
-        placing_scan(object_at(number), number, follows, meet);
+        placing_scan(object_at(number), number, follows);
 }
 
 static void scan_own_words(uint32_t number)
@@ -330,7 +329,7 @@ int copy_main(void *given)
     const double pause_seconds = process_seconds() - task->began;
     copy_start(task);
     references_start(task);
-    placing_start(task);
+    placing_start(task, meet);
     if (task->script)
         names_learn(task->script);
     copy_try(add_modules, true);
@@ -343,6 +342,7 @@ int copy_main(void *given)
         copy_try(scan_own_words, i);
     for (uint32_t i = 0; i < objects.count; i++)
         copy_try(scan_native_blocks, i);
+    placing_follow();
     for (uint32_t i = 0; i < task->sample_count; i++)
         copy_try(charge_to_referent, i);
     names_write();
