@@ -13,9 +13,14 @@ enum { QUARTERS = 4, FEWEST_SAMPLES = 3 };
 static const double LEAST_QUARTER_SHARE = 0.04;
 /* Of a path's bytes, this share must be in objects whose own samples span half of the time. */
 static const double SPANNING_SHARE = 0.3;
+/* A few samples are misplaced, or belong to something shared. So this share at either end of an
+ * object's samples cannot make it span the time. */
+static const double STRAY_SHARE = 0.15;
 /* Of a site that has no such holder, or of what is retained, a container must gather this share. */
 static const double GATHERED_OF_SITE = 0.3, GATHERED_OF_RETAINED = 0.05;
 static const double OWNERLESS_SHARE = 0.95, EXCESS_SHARE = 0.75;
+/* Items count as alike if this share as many have a sample as would by chance. */
+static const double ALIKE_SHARE = 0.33;
 
 typedef struct {
     uint32_t object, path;
@@ -34,7 +39,7 @@ typedef struct {
 /* The samples of an object and of all below it. */
 typedef struct {
     float youngest, oldest, bytes;
-    uint32_t count;
+    uint32_t counts[QUARTERS];
 } Span;
 
 typedef struct {
@@ -75,12 +80,33 @@ static Births births_of(const Inquiry *inquiry)
     return births;
 }
 
+static size_t quarter_of(const Birth *birth)
+{
+    return MIN_OF((size_t)(birth->age * QUARTERS), QUARTERS - 1);
+}
+
 static void join(Span *span, Span more)
 {
-    *span = !span->count
-                ? more
-                : (Span){fminf(span->youngest, more.youngest), fmaxf(span->oldest, more.oldest),
-                         span->bytes + more.bytes, span->count + more.count};
+    span->youngest = span->bytes > 0 ? fminf(span->youngest, more.youngest) : more.youngest;
+    span->oldest = fmaxf(span->oldest, more.oldest);
+    span->bytes += more.bytes;
+    for (size_t i = 0; i < QUARTERS; i++)
+        span->counts[i] += more.counts[i];
+}
+
+static bool spans_half(const Span *span)
+{
+    double count = 0;
+    for (size_t i = 0; i < QUARTERS; i++)
+        count += span->counts[i];
+    if (count < FEWEST_SAMPLES || span->oldest - span->youngest < 0.5F)
+        return false;
+    size_t first = 0, last = QUARTERS - 1;
+    for (double skipped = 0; (skipped += span->counts[first]) <= STRAY_SHARE * count;)
+        first++;
+    for (double skipped = 0; (skipped += span->counts[last]) <= STRAY_SHARE * count;)
+        last--;
+    return last >= first + QUARTERS / 2;
 }
 
 /* By path: the bytes under those of its objects whose samples span half of the time. */
@@ -89,15 +115,19 @@ static double *spanning_bytes(const HeapMap *map, const Births *births)
     const Search *search = &map->search;
     Span *spans = memory_new(map->graph.object_count, sizeof *spans);
     double *bytes = memory_new(map->paths.count, sizeof *bytes);
-    for (const Birth *birth = births->items; birth < births->items + births->count; birth++)
-        if (birth->path != TOP_PATH && is_within(birth))
-            join(&spans[birth->object], (Span){birth->age, birth->age, (float)birth->bytes, 1});
+    for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
+        if (birth->path == TOP_PATH || !is_within(birth))
+            continue;
+        Span own = {birth->age, birth->age, (float)birth->bytes};
+        own.counts[quarter_of(birth)] = 1;
+        join(&spans[birth->object], own);
+    }
     for (size_t i = search->count; i-- > 0;) {
         const uint32_t object = search->order[i];
         const Span span = spans[object];
-        if (span.count && search->parents[object] != NO_OBJECT)
+        if (span.bytes > 0 && search->parents[object] != NO_OBJECT)
             join(&spans[search->parents[object]], span);
-        if (span.count >= FEWEST_SAMPLES && span.oldest - span.youngest >= 0.5F)
+        if (spans_half(&span))
             bytes[search->paths[object]] += span.bytes;
     }
     free(spans);
@@ -107,7 +137,7 @@ static double *spanning_bytes(const HeapMap *map, const Births *births)
 static void add_birth(Quarters *quarters, const Birth *birth)
 {
     if (is_within(birth))
-        quarters->bytes[MIN_OF((int)(birth->age * QUARTERS), QUARTERS - 1)] += birth->bytes;
+        quarters->bytes[quarter_of(birth)] += birth->bytes;
 }
 
 static double sum_of(const Quarters *quarters)
@@ -234,22 +264,45 @@ static double weight_of(const Inquiry *inquiry, const Births *births, const Site
     return is_settled(birth) ? rate * birth->bytes / sum.settled : 0;
 }
 
+/* The item of the holder at this path that an object is part of, or NO_OBJECT. */
+static uint32_t item_above(const HeapMap *map, uint32_t holder, uint32_t object)
+{
+    const Search *search = &map->search;
+    while (search->parents[object] != NO_OBJECT &&
+           paths_hoist(&map->paths, search->paths[search->parents[object]]) != holder)
+        object = search->parents[object];
+    return search->parents[object] == NO_OBJECT ? NO_OBJECT : object;
+}
+
 /* Its items are taken to have come as its bytes did. Its own storage is made anew as it grows, and
- * says nothing of that. */
+ * says nothing of that. If the items are alike, samples fall on them evenly. Where they crowd on
+ * far fewer than that would give, the new items are unlike the old, and their count is unknown. */
 static void estimate_items(const Inquiry *inquiry, const Births *births, Suspect *suspect)
 {
     const Paths *paths = &inquiry->map->paths;
-    double all = 0, within = 0;
+    double all = 0, within = 0, samples = 0, sampled_items = 0;
+    Index sampled = {0};
     for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
         if (birth->holder == TOP_PATH || paths_hoist(paths, birth->holder) != suspect->path ||
             birth->path == birth->holder)
             continue;
         all += birth->bytes;
-        within += is_within(birth) ? birth->bytes : 0;
+        if (!is_within(birth))
+            continue;
+        within += birth->bytes;
+        samples++;
+        const uint64_t item =
+            index_key_of_pair(0, item_above(inquiry->map, suspect->path, birth->object));
+        sampled_items += !index_get(&sampled, item);
+        index_set(&sampled, item, 1);
     }
+    index_free(&sampled);
     const double items = inquiry->items[suspect->path];
-    if (items >= QUARTERS && within > 0)
-        suspect->items_per_second = items * within / all / births->seconds;
+    if (items < QUARTERS || !(within > 0))
+        return;
+    const double gained = items * within / all;
+    suspect->items_per_second = gained / births->seconds;
+    suspect->has_unlike_items = sampled_items < ALIKE_SHARE * gained * -expm1(-samples / gained);
 }
 
 static void find_item_type(const Inquiry *inquiry, const Births *births, Suspect *suspect)

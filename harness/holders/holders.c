@@ -169,7 +169,7 @@ static void add_suspect(const Inquiry *inquiry, const Suspect *suspect, Holders 
     holder.type = string_copy(text_of(map, type ? type : suspect->item_type));
     holder.kind = kind_of(inquiry, suspect->path);
     holder.is_guess = suspect->is_guess;
-    holder.items_per_second = suspect->items_per_second;
+    holder.items_per_second = suspect->has_unlike_items ? (double)NAN : suspect->items_per_second;
     tie_to_sites(&holder, suspect, inquiry->question->sites);
     add_holder(holders, holder);
 }

@@ -15,7 +15,8 @@ typedef struct {
     double items_per_second;
     double *site_weights; /* for each site, how much of it is held here */
     bool is_guess;
-    Name item_type; /* of what it gains, or 0 */
+    Name item_type;        /* of what it gains, or 0 */
+    bool has_unlike_items; /* so items_per_second may be far off, and is not reported */
 } Suspect;
 
 typedef struct {

@@ -109,6 +109,18 @@ TEST(what_grows_is_named_and_not_what_is_large_or_what_comes_and_goes)
     assert_int_equal(found.items->site_count, 1);
 }
 
+TEST(large_new_items_among_small_old_ones_are_not_miscounted)
+{
+    begin();
+    const uint32_t registry = field(module, "registry", "dict");
+    fill(registry, 600, 0);
+    for (int i = 0; i < 20; i++)
+        fill_between(child(registry, EDGE_ITEM, NULL, "Graph", 0), 50, 5 * i + 5, 5 * i + 5, 1);
+    finish_and_ask(10000);
+    assert_string_equal(path_of(0), "app > registry");
+    assert_true(isnan(found.items->items_per_second));
+}
+
 TEST(the_inner_container_is_named_where_the_outer_one_keeps_its_size)
 {
     begin();
@@ -131,6 +143,20 @@ TEST(the_outer_container_is_named_where_it_gains_whole_inner_ones)
     finish_and_ask(5000);
     assert_int_equal(found.count, 1);
     assert_string_equal(path_of(0), "app > carts");
+}
+
+TEST(a_few_samples_of_another_age_do_not_make_an_item_the_holder)
+{
+    begin();
+    const uint32_t models = field(module, "models", "dict");
+    for (int i = 0; i < 20; i++) {
+        const uint32_t nodes = field(child(models, EDGE_ITEM, NULL, "Graph", 0), "nodes", "list");
+        fill_between(nodes, 50, 5 * i, 5 * i + 5, 1);
+        fill_between(nodes, 2, 6, 100, 1);
+    }
+    finish_and_ask(10000);
+    assert_int_equal(found.count, 1);
+    assert_string_equal(path_of(0), "app > models");
 }
 
 TEST(a_chain_belongs_to_its_head_and_hidden_steps_are_not_shown)
