@@ -25,7 +25,8 @@ def validate():
     raise ValueError(scores.shape)
 
 
-model = nn.Sequential(nn.Linear(32, 128), nn.ReLU(), nn.Linear(128, 1))
+# Each ReLU adds a node to every graph, which makes that leak large enough to be named.
+model = nn.Sequential(nn.Linear(32, 128), *[nn.ReLU()] * 20, nn.Linear(128, 1))
 model[0].register_forward_hook(lambda module, given, output: activations.append(output.detach()))
 optimizer = torch.optim.SGD(model.parameters(), 1e-3)
 for step in range(1000000):

@@ -94,7 +94,9 @@ typedef bool PlacingMeet(uint32_t owner, const void *pointer);
 
 void placing_start(const CopyTask *task, PlacingMeet *on_pointer);
 LiveSample *placing_find(const void *address); /* the sample that has this address, or NULL */
-/* Places the blocks that the object points to. With `follows`, it queues them for placing_follow,
- * which places all that they lead to. */
+/* Places the blocks that the object points to. With `follows`, it queues them for the three calls
+ * below, which place what they lead to, and come in this order. */
 void placing_scan(const Object *object, uint32_t number, bool follows);
-void placing_follow(void);
+void placing_follow_near(void);
+void placing_follow_chain(const Object *head, uint32_t number);
+void placing_follow_far(void);

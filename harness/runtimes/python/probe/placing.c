@@ -5,7 +5,9 @@
  *
  * Native blocks have back pointers and stale ones, so almost any extension object leads to most of
  * them in the end. The search therefore starts from all objects at once, and goes breadth first: a
- * block belongs to the object that is nearest to it. */
+ * block belongs to the object that is nearest to it. That would cut a long chain into pieces, one
+ * for each stale pointer into it. So an object that may head a chain gets a search of its own, once
+ * every object has its nearest blocks. */
 #include "harness/runtimes/python/probe/copy.h"
 
 enum { PAGE_BITS = 12, FILTER_BITS = 20, MOST_FILTERED_PAGES = 1 << 16 };
@@ -13,10 +15,18 @@ enum { CHUNK_ALIGNMENT = 16, CHUNK_FLAGS = 7, PREVIOUS_IS_USED = 1, LEAST_CHUNK_
 /* A larger block is taken for data. */
 enum { MOST_SCANNED_BYTES = 1 << 14 };
 
+/* A tensor's data is this many blocks away from the blocks that the tensor points to. */
+enum { NEAR_LEVELS = 2 };
+
+typedef struct {
+    PointerList blocks; /* in the order in which they were met. An entry's number is its owner */
+    uint32_t next;      /* the first that is yet to be scanned */
+} BlockSearch;
+
+static BlockSearch from_all, from_heads;
 static LiveSample *samples; /* by their addresses */
 static size_t sample_count;
-static uint8_t *filter;    /* a bit for each page, hashed: whether a sample may lie in it */
-static PointerList blocks; /* in the order in which they were met. An entry's number is its owner */
+static uint8_t *filter; /* a bit for each page, hashed: whether a sample may lie in it */
 static PlacingMeet *meet;
 
 static size_t bit_of(uintptr_t address)
@@ -86,47 +96,79 @@ static size_t block_bytes(const char *block)
     return is_used ? bytes - sizeof(size_t) : 0;
 }
 
-static void queue_block(const char *block, uint32_t owner)
+static void queue_block(BlockSearch *search, const char *block, uint32_t owner)
 {
-    const uint32_t known = blocks.count;
-    if (list_add(&blocks, block) == known)
-        blocks.entries[known].number = owner;
+    const uint32_t known = search->blocks.count;
+    if (list_add(&search->blocks, block) == known)
+        search->blocks.entries[known].number = owner;
 }
 
-static void scan_words(uint32_t owner, bool follows, const char *start, const char *end)
+/* Without a search, no pointer is followed. */
+static void scan_words(BlockSearch *search, uint32_t owner, const char *start, const char *end)
 {
     for (const char *at = start; at + sizeof(void *) <= end; at += sizeof(void *)) {
         const char *pointer = FIELD(char *, at, 0);
         LiveSample *sample = placing_find(pointer);
-        const bool may_lead_on = follows && (uintptr_t)pointer % CHUNK_ALIGNMENT == 0 &&
+        const bool may_lead_on = search && (uintptr_t)pointer % CHUNK_ALIGNMENT == 0 &&
                                  copy_is_heap((uintptr_t)pointer, (uintptr_t)pointer + 1);
         if (!(sample || may_lead_on) || meet(owner, pointer))
             continue;
         if (sample && sample->sample.object == NO_OBJECT)
             sample->sample.object = owner;
         if (may_lead_on && block_bytes(pointer))
-            queue_block(pointer, owner);
+            queue_block(search, pointer, owner);
     }
+}
+
+static void scan_object(BlockSearch *search, const Object *object, uint32_t number)
+{
+    const char *head = (const char *)object;
+    if (flags_of(object) & HAS_MANAGED_DICTIONARY)
+        scan_words(search, number, head - bytes_before(object), head - OBJECT_BYTES);
+    scan_words(search, number, head + OBJECT_BYTES,
+               head + FIELD(size_t, object->type, TYPE_BASIC_SIZE));
+}
+
+static void scan_next_block(BlockSearch *search)
+{
+    const Entry entry = search->blocks.entries[search->next++];
+    const char *block = entry.pointer;
+    scan_words(search, entry.number, block, block + block_bytes(block));
+}
+
+static void scan_until(uint32_t end)
+{
+    while (from_all.next < end)
+        scan_next_block(&from_all);
+}
+
+/* A block that cannot be read ends a try, and the next one goes on after it. */
+static void follow_one_level(void)
+{
+    for (const uint32_t end = from_all.blocks.count; from_all.next < end;)
+        copy_try(scan_until, end);
 }
 
 void placing_scan(const Object *object, uint32_t number, bool follows)
 {
-    const char *head = (const char *)object;
-    if (flags_of(object) & HAS_MANAGED_DICTIONARY)
-        scan_words(number, follows, head - bytes_before(object), head - OBJECT_BYTES);
-    scan_words(number, follows, head + OBJECT_BYTES,
-               head + FIELD(size_t, object->type, TYPE_BASIC_SIZE));
+    scan_object(follows ? &from_all : NULL, object, number);
 }
 
-static void scan_block(uint32_t position)
+void placing_follow_near(void)
 {
-    const Entry entry = blocks.entries[position];
-    const char *block = entry.pointer;
-    scan_words(entry.number, true, block, block + block_bytes(block));
+    for (int level = 0; level < NEAR_LEVELS; level++)
+        follow_one_level();
 }
 
-void placing_follow(void)
+void placing_follow_chain(const Object *head, uint32_t number)
 {
-    for (uint32_t i = 0; i < blocks.count; i++)
-        copy_try(scan_block, i);
+    scan_object(&from_heads, head, number);
+    while (from_heads.next < from_heads.blocks.count)
+        scan_next_block(&from_heads);
+}
+
+void placing_follow_far(void)
+{
+    while (from_all.next < from_all.blocks.count)
+        follow_one_level();
 }

@@ -306,6 +306,15 @@ static void scan_native_blocks(uint32_t number)
     scan(number, true);
 }
 
+/* A PyTorch tensor heads the chain of all the operations that went into it. */
+static void scan_autograd_graph(uint32_t number)
+{
+    const Object *object = object_at(number);
+    if (!(objects.entries[number].flags & IS_GATHERING) && traits_of(object) & IS_EXTENSION &&
+        strcmp(FIELD(char *, object->type, TYPE_NAME), "Tensor") == 0)
+        placing_follow_chain(object, number);
+}
+
 /* A list of weak references grows only because their objects live, and is not to blame for that. */
 static void charge_to_referent(uint32_t position)
 {
@@ -342,7 +351,10 @@ int copy_main(void *given)
         copy_try(scan_own_words, i);
     for (uint32_t i = 0; i < objects.count; i++)
         copy_try(scan_native_blocks, i);
-    placing_follow();
+    placing_follow_near();
+    for (uint32_t i = 0; i < objects.count; i++)
+        copy_try(scan_autograd_graph, i);
+    placing_follow_far();
     for (uint32_t i = 0; i < task->sample_count; i++)
         copy_try(charge_to_referent, i);
     names_write();
