@@ -284,7 +284,7 @@ static void estimate_items(const Inquiry *inquiry, const Births *births, Suspect
     Index sampled = {0};
     for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
         if (birth->holder == TOP_PATH || paths_hoist(paths, birth->holder) != suspect->path ||
-            birth->path == birth->holder)
+            birth->path == birth->holder || birth->path == TOP_PATH)
             continue;
         all += birth->bytes;
         if (!is_within(birth))

@@ -121,6 +121,19 @@ TEST(large_new_items_among_small_old_ones_are_not_miscounted)
     assert_true(isnan(found.items->items_per_second));
 }
 
+TEST(blocks_that_no_object_points_to_are_held_by_native_code)
+{
+    begin();
+    graph_add_gathering(graph, "C code", RANK_NATIVE);
+    fill_between(field(module, "table", "dict"), 1, 0, 2, 2);
+    for (int i = 0; i < 100; i++)
+        sample(NO_OBJECT, 1, i + 0.5, ITEM_BYTES, ITEM_BYTES);
+    add_site(1, 1000);
+    sites.items->kind = SITE_OBJECTS;
+    finish_and_ask(1000);
+    assert_string_equal(path_of(0), "C code");
+}
+
 TEST(the_inner_container_is_named_where_the_outer_one_keeps_its_size)
 {
     begin();
