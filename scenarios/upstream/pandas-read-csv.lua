@@ -9,7 +9,7 @@ return soak.scenario {
   command = { "{work}/packages/bin/python", "pandas-read-csv/weather.py" },
   step_regex = [[^table (\d+)]],
   sites = true,
-  tolerance = "1KiB/step", -- 2.2.1 still grows by about 50 bytes a call
+  tolerance = "1KiB/step", -- 2.2.1 still grows by about 140 bytes a call
   max_memory = "1GiB",
   duration = "30s",
   quick = { duration = "15s" },

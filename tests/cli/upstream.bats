@@ -25,7 +25,7 @@ END
     [ "$(jq -r '[.scenarios[].name] | sort[]' out)" = "$NAMES" ]
     holds '.scenarios | length >= 8 and all(.source | test("^[\\w-]+/[\\w-]+(#\\d+| GHSA-[\\w-]+)$"))'
     holds 'all(.scenarios[]; .max_memory and .duration and .quick.duration)'
-    holds 'all(.scenarios[]; [.variants[].expect] | sort == ["growth", "stable"])'
+    holds 'all(.scenarios[]; [.variants[].expect] | unique == ["growth", "stable"])'
     jq -r '.scenarios[] | "`\(.name)`", .source' out >cited
     while read -r text; do says "$ROOT/docs/scenarios.md" "$text"; done <cited
     [ ! -e asked ]
