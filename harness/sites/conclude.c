@@ -84,9 +84,11 @@ static bool has_enough_rows(const SiteTracker *tracker)
 
 void sites_leave_out_start_up(SiteTracker *tracker, const Recording *recording)
 {
-    const Event *starting = recording_event(recording, EVENT_STARTING);
-    if (starting)
-        tracker->limits.warmup_seconds = fmax(tracker->limits.warmup_seconds, starting->second);
+    const Event *const ends[] = {recording_event(recording, EVENT_STARTING),
+                                 recording_event(recording, EVENT_READY)};
+    for (size_t i = 0; i < 2; i++)
+        if (ends[i])
+            tracker->limits.warmup_seconds = fmax(tracker->limits.warmup_seconds, ends[i]->second);
 }
 
 void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Recording *recording)
