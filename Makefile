@@ -17,7 +17,7 @@ else
 
 # Libraries are looked up by the shell as each command runs, so that `make deps` needs none.
 LUA = $$(pkg-config --exists lua5.4 && echo lua5.4 || echo lua)
-PACKAGES = libdw libcurl openblas $(LUA) jansson sqlite3 libpcre2-8 libmicrohttpd
+PACKAGES = libdw libcurl openblas $(LUA) jansson sqlite3 libpcre2-8 libmicrohttpd libutf8proc
 INCLUDES = -I. $$(pkg-config --cflags-only-I $(PACKAGES) | sed 's/-I/-isystem /g')
 libs = $$(pkg-config --libs $(1)) -ldl -lm
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
@@ -34,7 +34,7 @@ BASE = $(call objects,base/*.c base/record/*.c os/$(SYSTEM)/*.c)
 BASE_LIBS = -pthread -ldl -lm
 ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
 HARNESS = $(call objects,harness/runtimes/launcher/probe/target.c reports/*/*.c $(foreach part,analysis analysis/trend attach history holders import regex runtimes runtimes/* sample scenario serve sites snapshots store supervise tree upload,harness/$(part)/*.c))
-HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libmicrohttpd) $(BASE_LIBS)
+HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libmicrohttpd libutf8proc) -lcsv $(BASE_LIBS)
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 UPSTREAM_SCRIPTS = scenarios/upstream/install scenarios/upstream/compile scenarios/upstream/tfjs-node/build
 UPSTREAM = $(UPSTREAM_SCRIPTS) $(wildcard scenarios/upstream/*.lua scenarios/upstream/*/*.*)

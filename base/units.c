@@ -32,8 +32,12 @@ static double factor_of(const Suffix *suffixes, const char *name)
 double units_size_named(const char *name)
 {
     static const char PREFIXES[] = "kmgt";
+    static const char *const LONG_NAMES[] = {"kilobytes", "megabytes", "gigabytes"};
     if (!strcasecmp(name, "b") || !strcasecmp(name, "byte") || !strcasecmp(name, "bytes"))
         return 1;
+    for (size_t i = 0; i < COUNT_OF(LONG_NAMES); i++)
+        if (!strcasecmp(name, LONG_NAMES[i]))
+            return pow(1024, (double)i + 1);
     const char *prefix = *name ? strchr(PREFIXES, tolower((unsigned char)*name)) : NULL;
     if (!prefix)
         return 0;

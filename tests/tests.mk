@@ -64,7 +64,7 @@ fuzz:
 	@mkdir -p $(BUILD)/corpus
 	clang $(LANGUAGE) $(INCLUDES) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		-o $(BUILD)/fuzz tests/fuzz/import.c base/*.c base/record/*.c harness/import/*.c harness/regex/*.c os/linux/*.c harness/analysis/*.c harness/analysis/trend/*.c \
-		$(call libs,libpcre2-8 jansson) $(BASE_LIBS)
+		$(call libs,libpcre2-8 jansson libutf8proc) -lcsv $(BASE_LIBS)
 	$(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=10 -artifact_prefix=$(BUILD)/ \
 		$(BUILD)/corpus tests/logs
 

@@ -49,6 +49,10 @@ typedef enum { TOPIC_REMARK, TOPIC_WARNING, TOPIC_MISSING_SITES } EventTopic;
     X(EVENT_PATTERN_DROPPED,   "pattern-dropped",   WARNING) \
     /* There was no room for a series. text: its name; count: 1 if it would have decided */ \
     X(EVENT_SERIES_DROPPED,    "series-dropped",    WARNING) \
+    /* A number of a log climbs, and has no say. text: its name for --column */ \
+    X(EVENT_SET_ASIDE,         "set-aside",         REMARK) \
+    /* text: a clause that says what else a log leaves in doubt, and the remedy */ \
+    X(EVENT_LOG_DOUBT,         "log-doubt",         REMARK) \
     /* text: what has gained most; count or bytes; second: since when; share: of all gains */ \
     X(EVENT_MORE_DESCRIPTORS,  "more-descriptors",  REMARK) \
     X(EVENT_MORE_THREADS,      "more-threads",      REMARK) \

@@ -19,10 +19,10 @@ const char *const SHAPE_NAMES[SHAPE_COUNT] = {
     NULL,           "steady", "stepped", "bursty", "accelerating", "late-onset",
     "rising-floor", "flat",   "warm-up", "step",   "fluctuating",  "falling"};
 const char *const REASON_NAMES[REASON_COUNT] = {
-    NULL,          "few-readings",  "slowing", "recent-rise", "tolerance", "no-steps",
-    "uncollected", "noisy",         "warm-up", "unconfirmed", "too-short", "no-work",
-    "heap-unseen", "resets",        "ignored", "file-cache",  "sparse",    "summed",
-    "in-heap",     "within-commit", "partial"};
+    NULL,          "few-readings", "slowing",        "recent-rise", "tolerance",  "no-steps",
+    "uncollected", "noisy",        "warm-up",        "unconfirmed", "too-short",  "no-work",
+    "heap-unseen", "resets",       "not-understood", "ignored",     "file-cache", "sparse",
+    "summed",      "in-heap",      "within-commit",  "partial"};
 
 #define VERDICT_RULE_NAME(id, name, ...) name,
 const char *const VERDICT_RULE_NAMES[VERDICT_RULES] = {EACH_VERDICT_RULE(VERDICT_RULE_NAME)};

@@ -46,8 +46,9 @@ typedef enum {
     REASON_TOO_SHORT,
     REASON_NO_WORK, /* the run has a shortfall */
     REASON_HEAP_UNSEEN,
-    REASON_RESETS,  /* it climbs for hours, and only ever falls at once */
-    REASON_IGNORED, /* from here on, it decides nothing */
+    REASON_RESETS,         /* it climbs for hours, and only ever falls at once */
+    REASON_NOT_UNDERSTOOD, /* a part of an imported log */
+    REASON_IGNORED,        /* from here on, it decides nothing */
     REASON_FILE_CACHE,
     REASON_SPARSE,
     REASON_SUMMED,
@@ -81,6 +82,8 @@ typedef enum {
     X(RULE_TOO_SHORT,         "too-short",         VERDICT_INCONCLUSIVE, REASON_TOO_SHORT) \
     X(RULE_NO_WORK,           "no-work",           VERDICT_INCONCLUSIVE, REASON_NO_WORK) \
     X(RULE_SERIES_DROPPED,    "series-dropped",    VERDICT_INCONCLUSIVE, REASON_FEW_READINGS) \
+    X(RULE_SET_ASIDE,         "set-aside",         VERDICT_INCONCLUSIVE, REASON_NOT_UNDERSTOOD) \
+    X(RULE_LOG_DOUBT,         "log-in-doubt",      VERDICT_INCONCLUSIVE, REASON_NOT_UNDERSTOOD) \
     X(RULE_NEVER_STEPPED,     "never-stepped",     VERDICT_INCONCLUSIVE, REASON_NO_STEPS) \
     X(RULE_FELL_SILENT,       "fell-silent",       VERDICT_INCONCLUSIVE, REASON_FEW_READINGS) \
     X(RULE_ONE_ALLOCATION,    "one-allocation",    VERDICT_INCONCLUSIVE, REASON_RECENT_RISE) \

@@ -152,6 +152,18 @@ static bool lacks_a_series(const Case *c)
     return false;
 }
 
+/* What an import did not understand counts against `stable`. */
+static bool has_climber_aside(const Case *c)
+{
+    return c->trend->verdict == VERDICT_STABLE &&
+           plan_climber_aside(c->all->plan, &c->recording->events);
+}
+
+static bool log_is_in_doubt(const Case *c)
+{
+    return c->trend->verdict == VERDICT_STABLE && recording_event(c->recording, EVENT_LOG_DOUBT);
+}
+
 /* Left alone, the program might have collected in time, or might have run out of memory. */
 static bool forcing_hides_it(const Case *c)
 {
@@ -263,6 +275,8 @@ static const struct {
     {RULE_TOO_SHORT, is_too_short},
     {RULE_FELL_SILENT, fell_silent},
     {RULE_SERIES_DROPPED, lacks_a_series},
+    {RULE_SET_ASIDE, has_climber_aside},
+    {RULE_LOG_DOUBT, log_is_in_doubt},
     {RULE_ONE_ALLOCATION, is_one_allocation},
     {RULE_UNCOLLECTED, forcing_hides_it},
     {RULE_UNCOLLECTED, piles_up_between_collections},

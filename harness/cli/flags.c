@@ -1,4 +1,5 @@
 /* The table of flags, and how each kind of value is read. */
+#include <ctype.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -120,6 +121,14 @@ static bool read_manual(void *field, const char *text, Error *error)
     return read_choice(field, text, KINDS, COUNT_OF(KINDS), error);
 }
 
+static bool read_time_unit(void *field, const char *text, Error *error)
+{
+    char *amount = string_printf("1%s", text);
+    const bool ok = isalpha((unsigned char)*text) && units_read_time(amount, field, error);
+    free(amount);
+    return ok || error_input(error, "'%s' is no unit of time. Give ms, s, min, h or d.", text);
+}
+
 static bool read_decimal(void *field, const char *text, Error *error)
 {
     static const char *const MARKS[] = {"point", "comma"};
@@ -209,6 +218,8 @@ const Flag FLAGS[] = {
      "A regular expression whose groups are the numbers to read"},
     {"unit", "UNIT", FLAGS_IMPORT, SHAPES(read_unit, unit_bytes),
      "The unit of numbers that have none: B, KiB, MiB or GiB"},
+    {"time-unit", "UNIT", FLAGS_IMPORT, SHAPES(read_time_unit, unit_seconds),
+     "The unit of times that have none, or of the 05 in 14:05: ms, s, min, h or d"},
     {"decimal", "point|comma", FLAGS_IMPORT, SHAPES(read_decimal, decimal),
      "The decimal mark, where 1,234 could be read either way"},
 

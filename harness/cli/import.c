@@ -50,6 +50,7 @@ static bool read_file(const Options *options, const char *path, Runs *runs, Erro
 {
     const ImportHints hints = {options->pattern,
                                options->unit_bytes,
+                               options->unit_seconds,
                                (char)(!options->decimal          ? 0
                                       : *options->decimal == 'c' ? ','
                                                                  : '.'),

@@ -71,7 +71,7 @@ typedef struct {
     Pairs tags;
     const char *pattern, *decimal, *by;
     Words columns;
-    double unit_bytes;
+    double unit_bytes, unit_seconds;
 
     const char *out, *format, *listen;
     bool compare;

@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -34,9 +33,11 @@ static double step_at(const Rows *rows, size_t i)
     return rows->samples->steps[rows->part->rows[i]];
 }
 
+/* The more that is in use, the higher. */
 static double level_at(const Rows *rows, size_t i)
 {
-    return sheet_level(rows->sheet, rows->part->rows[i], rows->lead);
+    const double value = samples_get(rows->samples, rows->part->rows[i], rows->lead);
+    return rows->sheet->sources[rows->lead].meaning.use == USE_FREE ? -value : value;
 }
 
 /* Above 0 if it mostly rises, and below if it nearly always falls. */
@@ -53,9 +54,8 @@ static long direction_of(const Rows *rows, double (*at)(const Rows *, size_t))
 static void put_oldest_first(const Rows *rows, Part *part)
 {
     const long by_time = direction_of(rows, second_at);
-    if ((by_time ? by_time : direction_of(rows, step_at)) >= 0)
-        return;
-    for (size_t i = 0, j = part->count - 1; i < j; i++, j--) {
+    part->was_newest_first = (by_time ? by_time : direction_of(rows, step_at)) < 0;
+    for (size_t i = 0, j = part->count - 1; part->was_newest_first && i < j; i++, j--) {
         const size_t row = part->rows[i];
         part->rows[i] = part->rows[j];
         part->rows[j] = row;
@@ -137,17 +137,6 @@ static uint16_t word_at(const Rows *rows, const Tag *tag, size_t i)
     return tag_at(tag, rows->part->rows[i]);
 }
 
-/* A number with no label, as in "#3" or "[3/50]", that was new in each row and is now the first
- * again. Words are numbered as they first come. */
-static bool count_starts_again(const Rows *rows, const Tag *tag, Block earlier)
-{
-    const size_t first = word_at(rows, tag, earlier.from);
-    return first && word_at(rows, tag, earlier.to) == first &&
-           word_at(rows, tag, earlier.to + 1) == first + 1 &&
-           word_at(rows, tag, earlier.to - 1) == first + (earlier.to - 1 - earlier.from) &&
-           isdigit((unsigned char)*tag->words.items[first - 1]);
-}
-
 /* One title or name stood for all these rows, and another stands for the next few. */
 static bool name_changes(const Rows *rows, const Tag *tag, Block earlier)
 {
@@ -160,10 +149,10 @@ static bool name_changes(const Rows *rows, const Tag *tag, Block earlier)
     return holds;
 }
 
-static bool any_tag(const Rows *rows, Block earlier, bool (*does)(const Rows *, const Tag *, Block))
+static bool any_name_changes(const Rows *rows, Block earlier)
 {
     for (const Tag *tag = rows->sheet->tags; tag < rows->sheet->tags + MOST_TAGS; tag++)
-        if (tag->words.count > 1 && !tag->has_too_many && does(rows, tag, earlier))
+        if (tag->words.count > 1 && !tag->has_too_many && name_changes(rows, tag, earlier))
             return true;
     return false;
 }
@@ -194,13 +183,11 @@ static bool starts_afresh(const Rows *rows, Block earlier)
                second_at(rows, next + 2) > second_at(rows, next);
     if (goes_back(rows, earlier, step_at))
         return level_starts_again(rows, earlier) ||
-               (level_leaps(rows, earlier) && any_tag(rows, earlier, name_changes));
-    if (step_at(rows, next) > step_at(rows, earlier.from))
-        return false;
-    const bool time_goes_on = second_at(rows, next - 1) > second_at(rows, earlier.from);
-    if (!time_goes_on && any_tag(rows, earlier, name_changes))
-        return level_starts_again(rows, earlier) || level_leaps(rows, earlier);
-    return any_tag(rows, earlier, count_starts_again) && level_starts_again(rows, earlier);
+               (level_leaps(rows, earlier) && any_name_changes(rows, earlier));
+    const bool goes_on = step_at(rows, next) > step_at(rows, earlier.from) ||
+                         second_at(rows, next - 1) > second_at(rows, earlier.from);
+    return !goes_on && any_name_changes(rows, earlier) &&
+           (level_starts_again(rows, earlier) || level_leaps(rows, earlier));
 }
 
 static Block table_from(const Rows *rows, size_t from)
@@ -247,17 +234,16 @@ static Part part_of_block(const Rows *rows, Block block, size_t number, size_t c
     Part part = part_of(rows->part, count == 1 ? NULL
                                     : is_named ? rows->versions->words.items[version - 1]
                                                : name);
-    part.moments = rows->part->moments;
     part.count = block.to - block.from;
     part.rows = memory_new(part.count, sizeof *part.rows);
     memcpy(part.rows, rows->part->rows + block.from, part.count * sizeof *part.rows);
     return part;
 }
 
-Parts blocks_of(const Pass *pass, const Sheet *sheet, Part *subject)
+Parts blocks_of(const Pass *pass, Part *subject)
 {
-    Rows rows = {
-        pass, sheet, subject, &sheet->run.recording.samples, NULL, sheet_lead_column(sheet)};
+    const Sheet *sheet = subject->sheet;
+    Rows rows = {pass, sheet, subject, &sheet->samples, NULL, sheet_lead_column(sheet)};
     put_oldest_first(&rows, subject);
     rows.versions = find_versions(sheet, subject);
     Block *blocks = NULL;

@@ -14,37 +14,52 @@ static bool is_padding(char c)
     return c == ' ' || c == '\t' || c == '*' || c == '`';
 }
 
-static void add_cell(Row *row, char *start, char *end)
+static void add_cell(void *bytes, size_t length, void *into)
 {
+    Row *row = into;
+    const char *start = length ? bytes : "", *end = start + length;
     while (start < end && is_padding(*start))
         start++;
     while (end > start && is_padding(end[-1]))
         end--;
     if (end - start > 1 && *start == '\'' && end[-1] == '\'') /* console.table's strings */
         start++, end--;
-    *end = '\0';
-    if (row->count == row->capacity) {
-        row->capacity = 2 * row->capacity + 16;
-        row->items = memory_resize(row->items, row->capacity, sizeof *row->items);
-    }
-    row->items[row->count++] = start;
+    if (row->count > IMPORT_MOST_COLUMNS)
+        return;
+    text_add_bytes(&row->text, start, (size_t)(end - start));
+    text_add_bytes(&row->text, "", 1);
+    row->count++;
 }
 
-/* Returns what follows the cell's separator, or NULL after the last cell. */
-static char *take_delimited(Row *row, char *start, char separator)
+static void end_row(int ending, void *into)
 {
-    while (*start == ' ')
-        start++;
-    char *in = start, *out = start;
-    if (*in == '"') {
-        for (in++; *in && (*in != '"' || *++in == '"');)
-            *out++ = *in++;
-    }
-    while (*in && *in != separator)
-        *out++ = *in++;
-    char *next = *in ? in + 1 : NULL;
-    add_cell(row, start, out);
-    return next;
+    (void)ending;
+    Row *row = into;
+    if (row->count > row->capacity)
+        row->items = memory_resize(row->items, row->capacity = row->count, sizeof *row->items);
+    char *cell = row->text.data;
+    for (size_t i = 0; i < row->count; i++, cell += strlen(cell) + 1)
+        row->items[i] = cell;
+    row->is_open = false;
+}
+
+static void start_row(Row *row)
+{
+    text_clear(&row->text);
+    row->count = 0;
+    row->is_open = true;
+}
+
+bool row_feed(Row *row, const char *line, char separator)
+{
+    if (!row->parser.blk_size)
+        csv_init(&row->parser, CSV_REPALL_NL);
+    if (!row->is_open)
+        start_row(row);
+    csv_set_delim(&row->parser, (unsigned char)separator);
+    csv_parse(&row->parser, line, strlen(line), add_cell, end_row, row);
+    csv_parse(&row->parser, "\n", 1, add_cell, end_row, row);
+    return !row->is_open;
 }
 
 /* "12 MiB", "Real (MB)", "5:07:46 PM" and a date with its time are each one cell. */
@@ -67,41 +82,38 @@ static bool continues_cell(const char *cell, const char *gap)
     return memchr(gap, ':', length) && clock_read_date(word, &stamp);
 }
 
-static char *take_spaced(Row *row, char *start, bool wide)
+static void split_spaced(Row *row, const char *line, bool wide)
 {
-    start += strspn(start, " \t");
-    if (!*start)
-        return NULL;
-    char *end = start + strcspn(start, " \t");
-    while (wide ? *end == ' ' && end[1] != ' ' : continues_cell(start, end))
-        end += 1 + strcspn(end + 1, " \t");
-    char *next = *end ? end + 1 : NULL;
-    add_cell(row, start, end);
-    return next;
+    start_row(row);
+    for (const char *end; *(line += strspn(line, " \t")); line = end) {
+        end = line + strcspn(line, " \t");
+        while (wide ? *end == ' ' && end[1] != ' ' : continues_cell(line, end))
+            end += 1 + strcspn(end + 1, " \t");
+        add_cell((char *)line, (size_t)(end - line), row);
+    }
+    end_row(0, row);
 }
 
 void row_split(Row *row, const char *line, char separator)
 {
-    text_clear(&row->text);
-    text_add(&row->text, line);
-    row->count = 0;
-    char *rest = row->text.data;
     if (separator == '|') { /* the outer borders are optional */
-        rest += strspn(rest, " \t>");
-        rest += *rest == '|';
-        if (*rest && string_ends(rest, "|"))
-            rest[strlen(rest) - 1] = '\0';
+        line += strspn(line, " \t>");
+        line += *line == '|';
     }
-    const bool spaced = separator_is_spaces(separator);
-    while (rest && row->count <= IMPORT_MOST_COLUMNS)
-        rest = spaced ? take_spaced(row, rest, separator == SEPARATOR_WIDE)
-                      : take_delimited(row, rest, separator);
+    if (separator_is_spaces(separator))
+        split_spaced(row, line, separator == SEPARATOR_WIDE);
+    else if (!row_feed(row, line, separator))
+        csv_fini(&row->parser, add_cell, end_row, row);
+    if (separator == '|' && row->count && string_ends(line, "|"))
+        row->count--;
 }
 
 void row_free(Row *row)
 {
     text_free(&row->text);
     free(row->items);
+    if (row->parser.blk_size)
+        csv_free(&row->parser);
 }
 
 bool row_is_rule(const char *line)

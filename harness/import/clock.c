@@ -2,12 +2,12 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 #include "base/memory.h"
-#include "base/number.h"
+#include "base/text.h"
 #include "base/units.h"
 
 static const double DAY = 86400;
@@ -172,7 +172,11 @@ bool clock_read_date(const char *text, Stamp *stamp)
 {
     *stamp = (Stamp){.start = text};
     stamp->end = read_numeric_date(text, stamp);
-    return stamp->end && !*stamp->end;
+    if (stamp->end)
+        return !*stamp->end;
+    Stamp named = {.start = text + strlen(text), .end = text + strlen(text)};
+    read_named_date(text, &named);
+    return named.day && named.start == text && (*stamp = named, true);
 }
 
 static double day_number(const Stamp *stamp, bool swapped, int likely_year)
@@ -203,31 +207,36 @@ static double days_between(Clock *clock, const Stamp *from, const Stamp *to)
 double clock_seconds_at(Clock *clock, const Stamp *stamp)
 {
     const Stamp *last = &clock->last;
-    if (!clock->running && stamp->year && (!stamp->may_swap || stamp->day == stamp->month)) {
+    if (!clock->is_running && stamp->year && (!stamp->may_swap || stamp->day == stamp->month)) {
         clock->days = day_number(stamp, false, 0);
     } else if (last->day && stamp->day) {
         if (last->day != stamp->day || last->month != stamp->month || last->year != stamp->year)
             clock->days += days_between(clock, last, stamp);
-    } else if (clock->running && stamp->second < last->second - 2 * 3600) {
-        clock->days++; /* the end of summer time falls back by only one hour */
-    } else if (clock->running && stamp->second > last->second + DAY - 2 * 3600) {
-        clock->days--; /* the rows are newest first */
+    } else if (clock->is_running) {
+        /* Rows may be newest first, and the end of summer time falls back by an hour. */
+        const double change = stamp->second - last->second,
+                     leeway = clock->has_advanced ? 2 * 3600 : DAY / 2;
+        const int midnights = change < -leeway ? 1 : change > DAY - leeway ? -1 : 0;
+        clock->days += midnights;
+        clock->has_advanced = clock->has_advanced || change + midnights * DAY > 0;
     }
     clock->last = *stamp;
-    clock->running = true;
+    clock->is_running = true;
     return clock->days * DAY + stamp->second;
 }
 
-double clock_seconds_of(double value, double scale)
+/* Unix time shows its unit by its size. */
+static double seconds_of(double value)
 {
-    return value * (scale > 0      ? scale
-                    : value > 1e17 ? 1e-9
-                    : value > 1e14 ? 1e-6
-                    : value > 1e11 ? 1e-3
-                                   : 1);
+    return value * (value > 1e17 ? 1e-9 : value > 1e14 ? 1e-6 : value > 1e11 ? 1e-3 : 1);
 }
 
-const char *clock_read_elapsed(const char *text, double *seconds)
+bool clock_is_unix_time(double value)
+{
+    return seconds_of(value) > 1e9 && seconds_of(value) < 4e9;
+}
+
+static const char *read_elapsed(const char *text, double *seconds)
 {
     const char *at = text;
     int days = 0, part, parts = 0;
@@ -258,4 +267,52 @@ const char *clock_read_elapsed(const char *text, double *seconds)
     Error not_a_time;
     const bool has_unit = length && islower((unsigned char)word[length - 1]);
     return has_unit && units_read_time(word, seconds, &not_a_time) ? at : NULL;
+}
+
+static void weigh_unit(Clock *clock, const char *text, const char *end, bool is_doubtful)
+{
+    clock->is_settled = clock->is_settled || !is_doubtful;
+    if (!clock->doubt[0] && is_doubtful)
+        snprintf(clock->doubt, sizeof clock->doubt, "%.*s", (int)(end - text), text);
+}
+
+const char *clock_read(Clock *clock, const char *text, const Meaning *label, NumberStyle style,
+                       double *seconds)
+{
+    const double unit = label->scale > 0 ? label->scale : clock->unit;
+    const bool is_open = unit <= 0 && !label->is_elapsed;
+    const char *end = read_elapsed(text, seconds);
+    if (end && end - text <= 5 && memchr(text, ':', (size_t)(end - text))) { /* 14:05 */
+        weigh_unit(clock, text, end, is_open && *seconds < 24 * 60);
+        if (clock->unit >= 60)
+            *seconds = clock_seconds_at(clock, &(Stamp){.second = *seconds * 60});
+    }
+    if (end)
+        return end;
+    Number number; /* a space parts thousands only in a number that stands alone */
+    if (!((number_read(text, true, &style, &number) && !*number.end) ||
+          number_read(text, false, &style, &number)) ||
+        number.unit_bytes > 0)
+        return NULL;
+    *seconds = unit > 0                         ? number.value * unit
+               : string_equal(number.end, "ns") ? number.value / 1e9
+                                                : seconds_of(number.value);
+    /* A spreadsheet counts days, and these are the years from 2000 to 2050. */
+    weigh_unit(clock, text, number.end, is_open && number.value >= 36526 && number.value < 54789);
+    clock->assumed_seconds = unit <= 0 && !*number.end && number.value < 1e9;
+    return number.end + (string_equal(number.end, "ns") ? 2 : 0);
+}
+
+bool clock_read_cell(Clock *clock, const char *cell, const Meaning *label, NumberStyle style,
+                     double *seconds)
+{
+    Stamp stamp;
+    if (!string_is_digits(cell) &&
+        ((clock_find_stamp(cell, &stamp) && (stamp.day || !label->is_elapsed)) ||
+         clock_read_date(cell, &stamp))) {
+        *seconds = clock_seconds_at(clock, &stamp);
+        return true;
+    }
+    const char *end = clock_read(clock, cell, label, style, seconds);
+    return end && !*end;
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/record/series.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "harness/import/clock.h"
 #include "os/file.h"
 
@@ -57,20 +57,21 @@ static void keep_apart(const Header *header, size_t position)
             strcmp(other->meaning.series, meaning->series) != 0 ||
             strcmp(other->instance, column->instance) != 0)
             continue;
-        if (series_kind_of(meaning->series).unit == UNIT_BYTES && !header->tool)
+        if (meaning_is_size(meaning) && !header->tool)
             snprintf(meaning->series, sizeof meaning->series, "column_%zu_bytes", position + 1);
         else
             meaning->role = FIELD_IGNORED;
     }
 }
 
-static bool is_value(const char *heading, bool after_time)
+/* Among spaces, a line of prose would pass for a header if its numbers did for headings. */
+static bool is_value(const char *heading, bool is_strict)
 {
     Number number;
     if (!strcmp(heading, "/") || !strcmp(heading, "%"))
         return true;
     return isdigit((unsigned char)*heading) &&
-           (!after_time || !strchr(heading, '.') ||
+           (is_strict ||
             (number_read(heading, true, &(NumberStyle){'.'}, &number) && !*number.end));
 }
 
@@ -86,8 +87,7 @@ static bool read_column(Header *header, size_t i, const char *cell)
     char *heading = take_instance(column, cell + (i ? 0 : strspn(cell, "# ")));
     const bool is_clock =
         i == 0 && clock_find_stamp(heading, &stamp) && !*stamp.end; /* sysstat's */
-    const bool ok =
-        is_clock || !is_value(heading, i && header->columns[0].meaning.role == FIELD_TIME);
+    const bool ok = is_clock || !is_value(heading, separator_is_spaces(header->separator) || !i);
     *meaning = is_clock ? (Meaning){.role = FIELD_TIME} : tool_meaning(header->tool, heading);
     if ((column->instance[0] && meaning->role > FIELD_NOT_USE) ||
         (meaning->role == FIELD_INDEX && i && !*heading))
@@ -110,7 +110,7 @@ static void assume_units(Header *header, const Row *cells)
         Meaning *meaning = &header->columns[i].meaning;
         if (is_ps && i && !strcmp(meaning->label, "TIME"))
             meaning->role = FIELD_IGNORED;
-        if (meaning->role != FIELD_SERIES || series_kind_of(meaning->series).unit != UNIT_BYTES)
+        if (!meaning_is_size(meaning))
             continue;
         if (is_ps)
             meaning->usual_scale = KIB(1);
@@ -127,7 +127,8 @@ static void set_disks_aside(Header *header)
         return;
     for (size_t i = 0; i < header->count; i++)
         if (header->columns[i].meaning.is_vague)
-            header->columns[i].meaning.role = FIELD_NOT_USE;
+            header->columns[i].meaning.role = FIELD_NOT_USE,
+            header->columns[i].meaning.is_harmless = true;
 }
 
 static void assign_roles(Header *header)
@@ -172,10 +173,11 @@ static void set_tool(Header *header, const Row *cells)
 
 bool header_read(Header *header, const Row *cells, char separator)
 {
-    *header = (Header){NULL,         NULL, separator, memory_new(cells->count, sizeof(Column)),
-                       cells->count, -1,   -1,        -1,
-                       -1,           -1,   -1,        -1,
-                       -1,           -1};
+    *header = (Header){.separator = separator,
+                       .columns = memory_new(cells->count, sizeof(Column)),
+                       .count = cells->count};
+    header->time = header->day = header->step = header->phase = header->pid = header->name = -1;
+    header->part = header->label = header->value = -1;
     if (!cells->count)
         return false;
     set_tool(header, cells);
@@ -212,6 +214,13 @@ static void learn_clock(Header *header, const Row *row)
             header->columns[i].meaning = (Meaning){.role = FIELD_TIME};
             header->time = (long)i;
         }
+    }
+    for (size_t i = 0; header->time < 0 && !header->tool && i < header->count; i++) {
+        const char *label = header->columns[i].meaning.label;
+        if (header->columns[i].meaning.role == FIELD_NONE && meaning_mentions(label, "time") &&
+            !meaning_mentions(label, "cpu user sys gc ms") &&
+            isdigit((unsigned char)*row->items[i]))
+            header->time = (long)i, header->clock_is_guess = true;
     }
     for (size_t i = 0; header->time >= 0 && header->day < 0 && i < header->count; i++) {
         const bool is_time = (long)i == header->time;

@@ -18,6 +18,7 @@ typedef struct {
     /* The column with each role, or -1. `part` is the container within a pod. `label` and `value`
      * are for a table with a row for each value. */
     long time, day, step, phase, pid, name, part, label, value;
+    bool clock_is_guess;
     bool exact, counts_rows, steps_are_index, has_instances;
     bool ragged;           /* the last column is a command line, with any number of words */
     bool names_containers; /* each has pids of its own */

@@ -1,7 +1,6 @@
 /* Which reader a log is for, and when it is refused. */
 #include "base/memory.h"
 #include "harness/import/parts.h"
-#include "harness/import/settle.h"
 
 /* In the order in which they are tried. */
 static Reader *const READERS[] = {read_prometheus, read_tool_lines, read_table,
@@ -21,14 +20,20 @@ static Pass pass_of(const Pass *blank, void (*take)(Pass *, const Record *), voi
     return pass;
 }
 
+/* A table is never read again as prose. */
+static bool may_read(const Pass *blank, Reader *reader)
+{
+    return !blank->error->kind &&
+           (!blank->shape.separator || reader == read_table || reader == read_tool_lines);
+}
+
 /* A loss or a CPU load alone is not what a memory log was kept for. */
 static bool has_substance(const Log *log, const Sheet *sheet, bool in_use)
 {
-    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
-        const Meaning *meaning = &sheet->sources[i].meaning;
-        if (sheet->run.recording.series[i].role == ROLE_COUNTS ||
-            (meaning_is_judged(meaning) &&
-             !(in_use && (meaning->use == USE_FREE || meaning->use == USE_CACHE))))
+    for (const Source *source = sheet->sources; source < sheet->sources + sheet->count; source++) {
+        const MemoryUse use = source->meaning.use;
+        if (source->role == ROLE_COUNTS || (meaning_is_judged(&source->meaning) &&
+                                            !(in_use && (use == USE_FREE || use == USE_CACHE))))
             return !log->pass.is_unlabelled || !sheet_is_listing(sheet);
     }
     return log->pass.exact || log->pass.hints->pattern;
@@ -39,11 +44,11 @@ static size_t most_rows(const Log *log, bool in_use)
     size_t rows = 0;
     for (size_t i = 0; i < log->sheet_count; i++)
         if (has_substance(log, log->sheets[i], in_use))
-            rows = MAX_OF(rows, log->sheets[i]->run.recording.samples.count);
+            rows = MAX_OF(rows, log->sheets[i]->samples.count);
     return rows;
 }
 
-static void read_once(Log *log, Reader *reader, const Pass *blank, const Survey *chosen)
+static void read_once(Log *log, Reader *reader, const Pass *blank, Survey *chosen)
 {
     *log = (Log){pass_of(blank, log_take, log), chosen};
     reader(&log->pass);
@@ -51,7 +56,7 @@ static void read_once(Log *log, Reader *reader, const Pass *blank, const Survey 
 }
 
 /* A log that turns out to have decimal commas is read again. */
-static void read_with(Log *log, Reader *reader, const Pass *blank, const Survey *chosen)
+static void read_with(Log *log, Reader *reader, const Pass *blank, Survey *chosen)
 {
     read_once(log, reader, blank, chosen);
     const NumberStyle style = log->pass.style;
@@ -75,7 +80,9 @@ static bool is_better(const Log *log, const Log *best)
 
 static void read_best(Log *best, const Pass *blank)
 {
-    for (size_t i = 0; i < COUNT_OF(READERS) && !blank->error->kind; i++) {
+    for (size_t i = 0; i < COUNT_OF(READERS); i++) {
+        if (!may_read(blank, READERS[i]))
+            continue;
         Log log;
         read_with(&log, READERS[i], blank, NULL);
         const bool better = is_better(&log, best);
@@ -90,14 +97,16 @@ static void read_best(Log *best, const Pass *blank)
 /* That of the first reader to find its lines again and again. */
 static Reader *survey_log(const Pass *blank, Survey *survey)
 {
-    Reader *best = read_prose;
-    for (size_t i = 0; i < COUNT_OF(SURVEYORS) && !blank->error->kind; i++) {
+    Reader *best = read_table;
+    for (size_t i = 0; i < COUNT_OF(SURVEYORS); i++) {
+        if (!may_read(blank, SURVEYORS[i]))
+            continue;
         Survey found = {0};
         Pass pass = pass_of(blank, survey_take, &found);
         pass.takes_any_table = true;
         SURVEYORS[i](&pass);
         const bool better = survey_most_readings(&found) > 2 * survey_most_readings(survey);
-        survey_free(better ? survey : &found);
+        free(better ? survey->items : found.items);
         *survey = better ? found : *survey;
         best = better ? SURVEYORS[i] : best;
         if (pass.is_by_series)
@@ -126,7 +135,7 @@ static bool refuse(const Pass *blank, const char *why)
         error_set(error, ERROR_INPUT, "%s.", why);
         offer_candidates(&survey, error);
     }
-    survey_free(&survey);
+    free(survey.items);
     return false;
 }
 
@@ -135,129 +144,101 @@ static void read_columns(Log *log, Pass blank, Survey *chosen)
     Survey survey = {0};
     Reader *reader = survey_log(&blank, &survey);
     for (size_t i = 0; i < blank.hints->column_count && !blank.error->kind; i++) {
-        if (!survey_choose(&survey, blank.hints->columns[i], chosen)) {
+        const Candidate *named = survey_named(&survey, blank.hints->columns[i]);
+        if (!named) {
             error_set(blank.error, ERROR_INPUT, "it has no column '%.60s'.",
                       blank.hints->columns[i]);
             offer_candidates(&survey, blank.error);
+            break;
         }
+        Candidate copy = *named;
+        meaning_force_memory(&copy.meaning, copy.has_unit || blank.hints->unit_bytes > 0);
+        if (!*copy.meaning.label && chosen->count)
+            snprintf(copy.meaning.series, sizeof copy.meaning.series, "column_%zu_bytes",
+                     copy.position);
+        APPEND(chosen->items, chosen->count, copy);
     }
-    survey_free(&survey);
+    free(survey.items);
     blank.takes_any_table = true;
     if (!blank.error->kind)
         read_with(log, reader, &blank, chosen);
 }
 
-static bool varies(const Sheet *sheet, size_t column)
+/* Then what was taken for memory in use is likely a setting or a capacity. A process's own series,
+ * such as rss, is surely not. */
+static bool only_others_move(const Log *log)
 {
-    const Samples *samples = &sheet->run.recording.samples;
-    for (size_t row = 0; (row = samples_next_row(samples, row, column)) < samples->count; row++)
-        if (samples_get(samples, row, column) != sheet->sources[column].latest)
-            return true;
-    return false;
-}
-
-static bool never_changes(const Sheet *sheet)
-{
-    for (size_t i = 0; i < sheet->run.recording.series_count; i++)
-        if (meaning_is_judged(&sheet->sources[i].meaning) && varies(sheet, i))
-            return false;
-    return true;
-}
-
-/* As in "heap: 320 KB, free: 200 KB", where the constant does not say that it is in use. */
-static bool only_free_changes(const Sheet *sheet)
-{
-    bool has_constant = false, free_changes = false;
-    for (size_t i = 0; i < sheet->run.recording.series_count; i++) {
-        const Meaning *meaning = &sheet->sources[i].meaning;
-        if (!meaning_is_judged(meaning) || sheet->run.recording.series[i].unit != UNIT_BYTES)
-            continue;
-        if (meaning->use == USE_FREE)
-            free_changes = free_changes || varies(sheet, i);
-        else if (meaning_mentions(meaning->series, "used use usage rss private alloc allocated "
-                                                   "swap shared") ||
-                 varies(sheet, i))
-            return false;
-        else
-            has_constant = has_constant || meaning->use == USE_MEMORY;
+    bool others_move = false, has_constant = false;
+    for (size_t i = 0; i < log->others.count; i++)
+        others_move = others_move || climb_is_seen(&log->others.items[i].climb, false);
+    for (size_t i = 0; i < log->sheet_count; i++) {
+        const Sheet *sheet = log->sheets[i];
+        for (const Source *source = sheet->sources; source < sheet->sources + sheet->count;
+             source++) {
+            if (source->meaning.use == USE_FREE)
+                others_move = others_move || climb_is_seen(&source->climb, true);
+            else if (!meaning_is_judged(&source->meaning))
+                continue;
+            else if (source->climb.varies ||
+                     meaning_mentions(
+                         source->meaning.series,
+                         "rss private commit gpu used usage alloc allocated swap shared"))
+                return false;
+            else
+                has_constant = true;
+        }
     }
-    return has_constant && free_changes;
-}
-
-/* Free memory tells nothing while the total that it is a part of changes. */
-static bool free_lacks_a_scale(const Log *log)
-{
-    for (const Candidate *each = log->others.items;
-         each && each < log->others.items + log->others.count; each++)
-        if (each->varies && each->count >= CONVINCING_ROWS &&
-            meaning_mentions(each->meaning.label, "total") && each->meaning.may_be_use)
-            return !most_rows(log, true) && !log->pass.tool;
-    return false;
-}
-
-/* Then what was read is likely a setting or a capacity. */
-static bool only_other_sizes_change(const Log *log)
-{
-    bool others_change = false;
-    for (const Candidate *each = log->others.items;
-         each && each < log->others.items + log->others.count; each++)
-        others_change = others_change || (each->varies && each->count >= CONVINCING_ROWS);
-    for (size_t i = 0; others_change && i < log->sheet_count; i++)
-        others_change = never_changes(log->sheets[i]);
-    for (size_t i = 0; !others_change && !log->chosen && i < log->sheet_count; i++)
-        others_change = only_free_changes(log->sheets[i]);
-    return others_change && !log->pass.tool;
-}
-
-/* A constant that has no label in its own line may stand under the heading of a capacity. */
-static bool is_a_capacity(const Log *log, const Pass *blank)
-{
-    bool is_constant = log->pass.is_unlabelled;
-    for (size_t i = 0; is_constant && i < log->sheet_count; i++)
-        is_constant = never_changes(log->sheets[i]);
-    if (!is_constant)
-        return false;
-    Survey survey = {0};
-    survey_log(blank, &survey);
-    bool found = false;
-    for (size_t i = 0; i < survey.count; i++)
-        found = found || survey.items[i].meaning.may_be_use;
-    survey_free(&survey);
-    return found;
+    return others_move && has_constant && !log->pass.tool && !log->pass.exact && !log->chosen;
 }
 
 static bool check_findings(const Log *log, const Pass *blank)
 {
     const ImportHints *hints = blank->hints;
-    const NumberStyle *style = &log->pass.style;
+    const Pass *pass = &log->pass;
     if (!most_rows(log, false) && hints->pattern)
         return error_input(blank->error,
                            "--pattern found no number in it. Try the pattern with grep -P.");
-    if (!most_rows(log, false) || is_a_capacity(log, blank))
+    if (!most_rows(log, false))
         return refuse(blank, "nothing in it is labelled as memory in use, so soak does not guess");
-    if (!hints->pattern && only_other_sizes_change(log))
-        return refuse(blank, "what is labelled as memory never changes, while another size does");
-    if (free_lacks_a_scale(log))
-        return refuse(blank, "it has free memory, but of a total that changes");
-    if (hints->by && !log->pass.found_by)
+    if (blank->shape.separator && pass->unread_rows > 2 + pass->used_lines / 10)
+        return error_input(blank->error,
+                           "it is a table, but %zu of its rows have other cells than their header, "
+                           "or a time that cannot be read. Mend or delete them, or use --pattern.",
+                           pass->unread_rows);
+    if (!hints->pattern && only_others_move(log))
+        return refuse(blank, "what is labelled as memory never changes, while another number does");
+    if (hints->by && !pass->found_by)
         return error_input(blank->error,
                            "it has no column or word '%.60s'. Give --by a heading, the word "
                            "before the subject's name, or a number.",
                            hints->by);
-    if (log->doubt[0] && style->shows_point == style->shows_comma && !log->whole_numbers &&
-        !hints->decimal)
+    if (log->doubt[0] && pass->style.shows_point == pass->style.shows_comma &&
+        !log->whole_numbers && !hints->decimal)
         return error_input(blank->error,
                            "in '%s', the comma could mark thousands or decimals. "
                            "Say which: --decimal point, or --decimal comma",
                            log->doubt);
+    const bool is_pair = strchr(pass->clock.doubt, ':') != NULL;
+    if (pass->clock.doubt[0] && !pass->clock.is_settled && !pass->clock_is_guess && !pass->exact)
+        return error_input(blank->error,
+                           "the time '%s' could be %s. Say which: --time-unit %s, or --time-unit s",
+                           pass->clock.doubt,
+                           is_pair ? "hours and minutes, or minutes and seconds"
+                                   : "a spreadsheet's date, or seconds",
+                           is_pair ? "min" : "d");
     return true;
 }
 
 bool import_log(FILE *file, const char *name, const ImportHints *hints, Runs *runs, Error *error)
 {
     *error = (Error){0};
-    const Pass blank = {lines_open(file, error), hints, .error = error,
-                        .style = {(char)(hints->decimal ? hints->decimal : '.')}};
+    Pass blank = {lines_open(file, error), hints, .error = error,
+                  .style = {(char)(hints->decimal ? hints->decimal : '.')},
+                  .clock = {hints->unit_seconds}};
+    if (!hints->pattern) {
+        blank.shape = shape_of(blank.lines);
+        lines_join_quoted(blank.lines, blank.shape.separator);
+    }
     Log log = {0};
     Survey chosen = {0};
     if (hints->pattern && !error->kind)
@@ -274,7 +255,7 @@ bool import_log(FILE *file, const char *name, const ImportHints *hints, Runs *ru
     }
     runs_free(&found);
     log_free(&log);
-    survey_free(&chosen);
+    free(chosen.items);
     lines_close(blank.lines);
     return ok;
 }

@@ -17,9 +17,9 @@ enum {
 /* What settles a log that could be read in two ways. Each may be zero. */
 typedef struct {
     const char *pattern;
-    double unit_bytes;
-    char decimal;               /* '.' or ',' */
-    const char *const *columns; /* each a label or a number */
+    double unit_bytes, unit_seconds; /* of a size, and of a time, that has none */
+    char decimal;                    /* '.' or ',' */
+    const char *const *columns;      /* each a label or a number */
     size_t column_count;
     const char *by;
 } ImportHints;

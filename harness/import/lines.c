@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
+#include <utf8proc.h>
 
 #include "base/memory.h"
+#include "harness/import/cells.h"
 #include "harness/import/import.h"
 
 enum { CHUNK = 1 << 16, RING = LINES_AHEAD + 1 };
@@ -12,7 +14,7 @@ enum { CHUNK = 1 << 16, RING = LINES_AHEAD + 1 };
 typedef struct {
     Text text;
     bool is_open;
-} Line;
+} SavedLine;
 
 struct Lines {
     FILE *file, *copy;
@@ -23,25 +25,28 @@ struct Lines {
     char raw[CHUNK], text[3 * CHUNK];
     size_t raw_length, at, length;
     bool after_return; /* so a newline ends no further line */
-    Line ring[RING];
+    SavedLine ring[RING];
+    char separator; /* of CSV, or 0 */
+    Row quoted;
     size_t made, taken, filled;
 };
 
-/* Text that is mostly not UTF-8 is from a Windows code page, and the Western one is the guess. */
+/* Text that is not UTF-8 is from a Windows code page, and the Western one is the guess. */
 static const char *encoding_of(const char *bytes, size_t length)
 {
-    size_t zeros[2] = {0, 0}, high = 0, paired = 0;
-    for (size_t i = 0; i < length; i++) {
-        zeros[i % 2] += i < 256 && !bytes[i];
-        high += (bytes[i] & 0x80) != 0;
-        paired += i && (bytes[i] & 0xC0) == 0x80 && bytes[i - 1] & 0x80;
-    }
-    const size_t many = MIN_OF(length, 256) / 3;
-    if (length >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || (!zeros[0] && zeros[1] > many)))
+    if (length >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || (bytes[0] && !bytes[1])))
         return "UTF-16LE";
-    if (length >= 2 && (!memcmp(bytes, "\xFE\xFF", 2) || (!zeros[1] && zeros[0] > many)))
+    if (length >= 2 && (!memcmp(bytes, "\xFE\xFF", 2) || (!bytes[0] && bytes[1])))
         return "UTF-16BE";
-    return 4 * paired < high ? "CP1252" : NULL;
+    size_t valid = 0, invalid = 0;
+    for (size_t i = 0; i < length;) {
+        int32_t code;
+        const ssize_t size =
+            utf8proc_iterate((const uint8_t *)bytes + i, (ssize_t)(length - i), &code);
+        valid += size > 1, invalid += size < 0 && i + 4 < length;
+        i += size > 0 ? (size_t)size : 1;
+    }
+    return invalid > valid ? "CP1252" : NULL;
 }
 
 /* Half a character at the end stays in `raw` for the next time. */
@@ -126,6 +131,7 @@ void lines_close(Lines *lines)
 {
     for (size_t i = 0; i < RING; i++)
         text_free(&lines->ring[i].text);
+    row_free(&lines->quoted);
     if (lines->converter)
         iconv_close(lines->converter);
     if (lines->copy)
@@ -142,47 +148,38 @@ void lines_rewind(Lines *lines)
     lines->after_return = false;
 }
 
-/* Typography that readers should not have to know about. */
-static void add_simplified(Text *text, const char *line)
+void lines_join_quoted(Lines *lines, char separator)
 {
-    static const char *const SIGNS[][2] = {
-        {"\uFEFF", ""}, {"\u00A0", " "}, {"\u202F", " "}, {"\u2009", " "}, {"−", "-"},
-        {"’", "'"},     {"│", "|"},      {"┃", "|"},      {"║", "|"},      {"→", "->"}};
-    while (*line) {
-        size_t i = *line & 0x80 ? 0 : COUNT_OF(SIGNS);
-        while (i < COUNT_OF(SIGNS) && !string_starts(line, SIGNS[i][0]))
-            i++;
-        const uint8_t *c = (const uint8_t *)line;
-        if (c[0] == 0xEF && (c[1] == 0xBC || (c[1] == 0xBD && c[2] < 0x9F))) { /* full width */
-            text_add_char(text, (char)(' ' + (c[1] & 1) * 64 + (c[2] & 63)));
-            line += 3;
-        } else if (i == COUNT_OF(SIGNS)) {
-            text_add_char(text, *line++);
-        } else {
-            text_add(text, SIGNS[i][1]);
-            line += strlen(SIGNS[i][0]);
-        }
-    }
+    lines->separator = separator;
 }
 
-static void tidy(Text *line, bool is_plain)
+/* Takes out escapes, and typography that readers should not have to know about. Unicode's
+ * compatibility form covers wide digits and the kinds of space. */
+static void simplify(Text *line)
 {
-    if (!is_plain) {
-        char *clean = string_clean(line->data, line->length);
-        text_clear(line);
-        add_simplified(line, clean);
-        free(clean);
-    }
-    while (line->length && line->data[line->length - 1] == ' ')
-        line->data[--line->length] = '\0';
+    static const char *const SIGNS[][2] = {{"\uFEFF", ""}, {"−", "-"}, {"’", "'"}, {"│", "|"},
+                                           {"┃", "|"},     {"║", "|"}, {"→", "->"}};
+    char *clean = string_clean(line->data, line->length);
+    char *simple = memory_or_abort(utf8proc_NFKC((const uint8_t *)clean));
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+        if (strstr(simple, SIGNS[i][0]))
+            string_substitute(&simple, SIGNS[i][0], SIGNS[i][1]);
+    text_clear(line);
+    text_add(line, simple);
+    free(clean), free(simple);
 }
 
 /* Takes text as far as the line's end, and tells whether that came. */
 static bool add_text(Lines *lines, Text *line, bool *is_plain)
 {
     const char *start = lines->text + lines->at, *limit = lines->text + lines->length, *end = start;
-    for (; end < limit && *end != '\n' && *end != '\r'; end++)
-        *is_plain = *is_plain && (((uint8_t)*end >= ' ' && (uint8_t)*end < 0x7F) || *end == '\t');
+    for (; end < limit; end++) {
+        if ((uint8_t)(*end - ' ') < 0x7F - ' ') /* printable ASCII */
+            continue;
+        if (*end == '\n' || *end == '\r')
+            break;
+        *is_plain = *is_plain && *end == '\t';
+    }
     text_add_bytes(line, start, (size_t)(end - start));
     const bool follows_return = lines->after_return && end == start && *end == '\n';
     lines->after_return = end < limit && *end == '\r';
@@ -194,16 +191,35 @@ static bool add_text(Lines *lines, Text *line, bool *is_plain)
     return end < limit && !follows_return;
 }
 
+/* For the text that has just been added to a line, from `from` on. */
+static bool ends_inside_quotes(Lines *lines, const Text *line, size_t from)
+{
+    const char *text = text_string(line) + from;
+    return lines->separator && (from || strchr(text, '"')) &&
+           !row_feed(&lines->quoted, text, lines->separator);
+}
+
 static bool make_line(Lines *lines)
 {
-    Line *line = &lines->ring[lines->made % RING];
+    SavedLine *line = &lines->ring[lines->made % RING];
+    Text *text = &line->text;
     bool is_plain = true, has_ended = false;
-    text_clear(&line->text);
-    while (!has_ended && refill(lines))
-        has_ended = add_text(lines, &line->text, &is_plain);
-    if (lines->error->kind || (!has_ended && !line->text.length))
+    text_clear(text);
+    for (size_t from = 0; !has_ended && refill(lines);) {
+        has_ended = add_text(lines, text, &is_plain);
+        if (has_ended && ends_inside_quotes(lines, text, from)) {
+            text_add_char(text, ' ');
+            from = text->length, has_ended = false;
+        }
+    }
+    if (lines->quoted.is_open)
+        row_split(&lines->quoted, "\"", lines->separator);
+    if (lines->error->kind || (!has_ended && !text->length))
         return false;
-    tidy(&line->text, is_plain);
+    if (!is_plain)
+        simplify(text);
+    while (text->length && text->data[text->length - 1] == ' ')
+        text->data[--text->length] = '\0';
     line->is_open = !has_ended;
     lines->made++;
     return true;

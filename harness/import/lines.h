@@ -17,6 +17,9 @@ Lines *lines_open(FILE *file, Error *error);
 void lines_close(Lines *lines);
 void lines_rewind(Lines *lines);
 
+/* From now on, a line that ends inside the quotes of a CSV cell is joined with the next. */
+void lines_join_quoted(Lines *lines, char separator);
+
 /* NULL after the last. A line is good until the next one is taken. */
 const char *lines_next(Lines *lines);
 /* A line that is still to come, from 1 to LINES_AHEAD; or NULL. */

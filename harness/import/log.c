@@ -20,39 +20,41 @@ static Sheet *sheet_of(Log *log, const Record *record)
         return NULL;
     }
     Sheet *sheet = memory_new(1, sizeof *sheet);
-    *sheet = (Sheet){string_copy(record->key), run_empty()};
+    sheet->key = string_copy(record->key);
     if (*record->label)
-        sheet->run.plan.variant = string_clean(record->label, strnlen(record->label, 100));
+        sheet->label = string_clean(record->label, strnlen(record->label, 100));
     log->last_sheet = APPEND(log->sheets, log->sheet_count, sheet);
     return sheet;
 }
 
-/* SIZE_MAX past the limit. `likely` is where it was in the last row. */
-static size_t column_of(Log *log, Sheet *sheet, const Meaning *meaning, size_t likely)
+size_t sheet_add_source(Sheet *sheet, const Meaning *meaning)
 {
-    Run *run = &sheet->run;
-    if (likely < run->recording.series_count &&
-        !strcmp(run->recording.series[likely].name, meaning->series))
-        return likely;
-    const Series *known = recording_series_named(&run->recording, meaning->series);
-    if (known)
-        return (size_t)(known - run->recording.series);
-    if (run->recording.series_count == IMPORT_MOST_SERIES) {
-        error_set(log->pass.error, ERROR_INPUT,
+    const SeriesKind kind = series_kind_of(meaning->series);
+    const Source source = {*meaning, meaning_is_size(meaning),
+                           meaning->is_count ? ROLE_DECIDES : kind.role,
+                           kind.unit == UNIT_BYTES ? meaning->scale : 1};
+    return APPEND(sheet->sources, sheet->count, source);
+}
+
+/* SIZE_MAX past the limit. `likely` is where it was in the last row. */
+static size_t column_of(const Pass *pass, Sheet *sheet, const Meaning *meaning, size_t likely)
+{
+    for (size_t i = 0; i < sheet->count; i++)
+        if (!strcmp(sheet->sources[(likely + i) % sheet->count].meaning.series, meaning->series))
+            return (likely + i) % sheet->count;
+    if (sheet->count == IMPORT_MOST_SERIES) {
+        error_set(pass->error, ERROR_INPUT,
                   "one process has over the limit of %d series. Pick some with --column.",
                   IMPORT_MOST_SERIES);
         return SIZE_MAX;
     }
-    const double hinted = log->pass.hints->unit_bytes;
-    Source source = {*meaning, meaning->scale, .latest = NAN};
-    source.meaning.use = meaning->use == USE_BESIDE ? USE_MEMORY : meaning->use;
-    if (source.bare_scale <= 0)
-        source.bare_scale = hinted > 0 ? hinted : meaning->usual_scale;
-    if (series_kind_of(meaning->series).unit != UNIT_BYTES || log->pass.exact)
-        source.bare_scale = 1;
-    size_t count = run->recording.series_count;
-    APPEND(sheet->sources, count, source);
-    return recording_find_or_add_series(&run->recording, meaning->series);
+    const size_t column = sheet_add_source(sheet, meaning);
+    Source *source = &sheet->sources[column];
+    source->meaning.use = meaning->use == USE_BESIDE ? USE_MEMORY : meaning->use;
+    if (source->bare_scale <= 0)
+        source->bare_scale =
+            pass->hints->unit_bytes > 0 ? pass->hints->unit_bytes : meaning->usual_scale;
+    return column;
 }
 
 static uint16_t number_of(Tag *tag, Span word)
@@ -70,7 +72,7 @@ static uint16_t number_of(Tag *tag, Span word)
 
 static void add_row(Log *log, Sheet *sheet, const Record *record)
 {
-    size_t row = samples_add_row(&sheet->run.recording.samples, record->second, record->step);
+    size_t row = samples_add_row(&sheet->samples, record->second, record->step);
     for (size_t i = 0; i < record->tag_count; i++) {
         Tag *tag = &sheet->tags[i];
         if (!record->tags[i].start || tag->has_too_many)
@@ -82,7 +84,7 @@ static void add_row(Log *log, Sheet *sheet, const Record *record)
     APPEND(sheet->tables, row, (uint16_t)log->pass.tables);
     for (const char *name = record->phases; name && *(name += strspn(name, " '"));) {
         const size_t length = strcspn(name, " ");
-        APPEND(sheet->run.recording.phases, sheet->run.recording.phase_count,
+        APPEND(sheet->phases, sheet->phase_count,
                (Phase){string_clean(name, length), record->second});
         name += length;
     }
@@ -98,10 +100,11 @@ static void weigh_style(Log *log, const Number *number, double scale)
         log->whole_numbers = log->whole_numbers || !(number->value > floor(number->value));
 }
 
+/* It ends the file with no newline, and is far below the reading before it. */
 static bool was_cut(const Source *source, const Field *field)
 {
     return field->may_be_cut && field->number.unit_bytes <= 0 &&
-           field->number.value * fmax(source->bare_scale, 1) < source->latest / 5;
+           field->number.value * fmax(source->bare_scale, 1) < source->climb.last / 5;
 }
 
 /* Into the latest row. */
@@ -109,31 +112,32 @@ static void set_value(Log *log, Sheet *sheet, size_t column, const Field *field)
 {
     const Number *number = &field->number;
     Source *source = &sheet->sources[column];
-    const bool is_size = sheet->run.recording.series[column].unit == UNIT_BYTES,
-               bare = number->unit_bytes <= 0;
+    const bool bare = number->unit_bytes <= 0,
+               is_amount = source->is_size || source->role == ROLE_COUNTS;
     const double scale = bare ? source->bare_scale : number->unit_bytes;
     /* Where the values bring their own unit, one with none is a stray or has been cut. */
     const bool unit_is_lost = bare && source->has_units && (scale <= 0 || !source->has_bare) &&
                               number->value > 0 && source->meaning.usual_scale <= 0;
-    if ((!is_size && !bare) || (is_size && number->value < 0 && !log->pass.exact) || unit_is_lost ||
-        was_cut(source, field))
+    if ((!is_amount && !bare) || (source->is_size && number->value < 0 && !log->pass.exact) ||
+        unit_is_lost || was_cut(source, field))
         return;
-    double value = scale > 0 ? number->value * scale : number->value;
-    value = scale > 1 ? round(value) : value;
-    Samples *samples = &sheet->run.recording.samples;
-    for (size_t row = 0;
-         !bare && !source->has_units && source->bare_scale <= 0 && row < samples->count; row++)
-        if (samples_get(samples, row, column) > 0)
-            samples_set(samples, row, column, NAN);
+    if (!bare && source_lacks_unit(source)) { /* so were all before this one */
+        for (size_t row = 0; row < sheet->samples.count; row++)
+            if (samples_get(&sheet->samples, row, column) > 0)
+                samples_set(&sheet->samples, row, column, NAN);
+        source->climb = (Climb){0};
+    }
+    const double value = scale > 1 ? round(number->value * scale) : number->value;
     weigh_style(log, number, scale);
     *(bare ? &source->has_bare : &source->has_units) = true;
-    samples_set(samples, samples->count - 1, column, source->latest = value);
+    climb_add(&source->climb, value);
+    samples_set(&sheet->samples, sheet->samples.count - 1, column, value);
 }
 
 /* One row may span several records. The next begins when a series repeats, or time moves on. */
 static bool needs_row(const Sheet *sheet, const Record *record, size_t column, bool is_first)
 {
-    const Samples *samples = &sheet->run.recording.samples;
+    const Samples *samples = &sheet->samples;
     const size_t last = samples->count - 1;
     if (!samples->count || record->is_row)
         return is_first;
@@ -146,38 +150,39 @@ static bool needs_row(const Sheet *sheet, const Record *record, size_t column, b
 static const Meaning *meaning_to_keep(Log *log, const Record *record, const Field *field)
 {
     const Meaning *meaning = field->meaning;
-    if (log->chosen)
-        return survey_meaning(log->chosen, record, field);
+    if (log->chosen) {
+        const Candidate *candidate = survey_find(log->chosen, record, field);
+        return candidate ? &candidate->meaning : NULL;
+    }
     if (meaning->role == FIELD_NOT_USE && log->unused.count < MOST_UNUSED &&
         (record->is_row || field->number.unit_bytes > 0) &&
         !pairs_get(&log->unused, meaning->label))
         pairs_set(&log->unused, meaning->label, "");
-    if ((meaning->role == FIELD_NONE && field->number.unit_bytes >= KIB(1)) || meaning->may_be_use)
+    if ((meaning->role == FIELD_NONE || meaning->role == FIELD_NOT_USE) && !meaning->is_harmless)
         survey_add(&log->others, record, field);
     return meaning->role == FIELD_SERIES ? meaning : NULL;
 }
 
-/* A last row that was cut in its last number is dropped whole, like one that lacks cells. */
-static bool row_was_cut(const Log *log, const Record *record)
+static void follow_progress(Log *log, const Record *record, bool has_reading)
 {
-    const Field *last = record->field_count ? &record->fields[record->field_count - 1] : NULL;
-    if (!record->is_row || !last || !last->may_be_cut || !log->sheet_count)
-        return false;
-    const Sheet *sheet = log->sheets[log->last_sheet];
-    const Series *series = recording_series_named(&sheet->run.recording, last->meaning->series);
-    return series && !strcmp(sheet->key, record->key) &&
-           was_cut(&sheet->sources[series - sheet->run.recording.series], last);
+    log->end[BY_CLOCK] = record->second, log->end[BY_STEPS] = record->step;
+    log->end[BY_ROWS] += record->is_row;
+    if (has_reading && !log->records++)
+        memcpy(log->first_reading, log->end, sizeof log->end);
+    if (has_reading)
+        memcpy(log->last_reading, log->end, sizeof log->end);
 }
 
 void log_take(Pass *pass, const Record *record)
 {
     Log *log = pass->taker;
     Sheet *sheet = NULL;
+    bool has_reading = false;
     for (size_t i = 0, taken = 0; i < record->field_count && !pass->error->kind; i++) {
         const Meaning *meaning = meaning_to_keep(log, record, &record->fields[i]);
-        if (!meaning || (!sheet && (row_was_cut(log, record) || !(sheet = sheet_of(log, record)))))
+        if (!meaning || (!sheet && !(sheet = sheet_of(log, record))))
             continue;
-        const size_t column = column_of(log, sheet, meaning, taken);
+        const size_t column = column_of(pass, sheet, meaning, taken);
         if (column == SIZE_MAX)
             return;
         if (needs_row(sheet, record, column, !taken++))
@@ -185,11 +190,13 @@ void log_take(Pass *pass, const Record *record)
         if (isnan(record->fields[i].number.value))
             continue;
         set_value(log, sheet, column, &record->fields[i]);
+        has_reading = has_reading || role_is_judged(sheet->sources[column].role);
         if (++log->cells > IMPORT_MOST_READINGS)
             error_set(pass->error, ERROR_INPUT,
                       "it is over the limit of %zu million readings. Thin it first.",
                       IMPORT_MOST_READINGS / 1000000);
     }
+    follow_progress(log, record, has_reading);
 }
 
 void log_free(Log *log)
@@ -200,14 +207,16 @@ void log_free(Log *log)
             strings_free(&sheet->tags[j].words);
             free(sheet->tags[j].numbers);
         }
-        run_free(&sheet->run);
-        free(sheet->key);
+        for (size_t j = 0; j < sheet->phase_count; j++)
+            free(sheet->phases[j].name);
+        samples_free(&sheet->samples);
+        free(sheet->key), free(sheet->label), free(sheet->phases);
         free(sheet->sources);
         free(sheet->tables);
         free(sheet);
     }
     free(log->sheets);
     pairs_free(&log->unused);
-    survey_free(&log->others);
+    free(log->others.items);
     *log = (Log){0};
 }

@@ -39,6 +39,17 @@ static const char FREE[] = " free avail available remaining left unused verfügb
                            "disponible disponibles libre ";
 static const char STORAGE[] = " disk disks storage filesystem fs volume partition sd flash ";
 
+/* What may climb in a healthy program: any number of these kinds, unless its label also names
+ * something that holds memory; and of the second list only what is no size. */
+static const char TRAFFIC[] =
+    " sent received download downloaded upload uploaded read wrote written transferred "
+    "processed rx tx io cumulative freed released reclaimed ";
+static const char PROGRESS[] =
+    " total requests completed done progress percent rate per cpu time ms sec seconds "
+    "latency duration loss acc accuracy reward lr temp temperature power faults gc id port ";
+static const char HOLDERS[] =
+    " rss mem memory ram vram heap buffer buffers queue pool pending live open active ";
+
 static const struct {
     const char *series, *phrases;
     double usual_scale;
@@ -70,6 +81,7 @@ static const struct {
      0},
     {"threads", "|threads|num threads|thread count|threadanzahl|nlwp|thcnt|n th|", 0},
     {"maps", "|maps|mappings|", 0},
+    {"goroutines", "|goroutines|go goroutines|num goroutine|", 0},
     {"processes", "|processes|nproc|", 0},
     {"full_collections_total", "|full collections|", 0},
     {"cpu", "|cpu|cpu percent|percent cpu|", 0},
@@ -249,6 +261,7 @@ static bool find_role(const Label *label, Meaning *meaning)
         string_starts(phrase, "pdh csv")) {
         meaning->role = FIELD_TIME;
         meaning->scale = seconds;
+        meaning->is_elapsed = has_any(label, " elapsed etime etimes uptime runtime ");
         return true;
     }
     join(label, " ", ' ', phrase, sizeof phrase);
@@ -357,6 +370,15 @@ static Label first_label_in(const char *text, size_t length)
     return words_in(text, is_unit ? length : (size_t)(per - text));
 }
 
+static bool is_harmless(const Label *label, const Meaning *meaning, bool is_size)
+{
+    if (meaning->role == FIELD_SERIES && (meaning->use == USE_CACHE || !meaning_is_size(meaning)))
+        return true;
+    return !has_any(label, HOLDERS) &&
+           (has_any(label, STORAGE) || has_any(label, TRAFFIC) ||
+            (!is_size && !meaning_is_size(meaning) && has_any(label, PROGRESS)));
+}
+
 Meaning meaning_of(const char *text, size_t length, LabelPlace place)
 {
     const bool trim = place != LABEL_HEADING;
@@ -372,8 +394,8 @@ Meaning meaning_of(const char *text, size_t length, LabelPlace place)
     const bool windows =
         strcasestr(meaning.label, "private bytes") || strcasestr(meaning.label, "privatebytes");
     meaning.scale = take_unit(&label, false);
+    const Label whole = label;
     if (trim) {
-        const Label whole = label;
         trim_start(&label);
         join(&label, " ", ' ', meaning.label, sizeof meaning.label);
         Label last = whole;
@@ -394,7 +416,8 @@ Meaning meaning_of(const char *text, size_t length, LabelPlace place)
         meaning.role = FIELD_NOT_USE;
     meaning.is_vague =
         label.count == 1 && (has_any(&label, " used usage ") || has_any(&label, FREE));
-    meaning.may_be_use = meaning.role == FIELD_NOT_USE && has_any(&label, SURELY_MEMORY);
+    meaning.is_harmless =
+        is_harmless(&whole, &meaning, place == LABEL_OF_SIZE || meaning.scale > 0);
     if (windows && meaning.role == FIELD_SERIES)
         snprintf(meaning.series, sizeof meaning.series, "commit");
     return meaning;
@@ -413,7 +436,7 @@ Meaning meaning_of_series(const char *name)
     return meaning;
 }
 
-void meaning_force_memory(Meaning *meaning)
+void meaning_force_memory(Meaning *meaning, bool has_unit)
 {
     meaning->use = meaning->use == USE_FREE ? USE_FREE : USE_MEMORY;
     if (meaning->role == FIELD_SERIES && series_kind_of(meaning->series).role == ROLE_DECIDES)
@@ -423,7 +446,11 @@ void meaning_force_memory(Meaning *meaning)
     meaning->scale = meaning->role > FIELD_NOT_USE || meaning->scale <= 0 ? scale : meaning->scale;
     meaning->role = FIELD_SERIES;
     join(&label, " ", '_', meaning->series, sizeof meaning->series - 16);
-    add_suffix(meaning, meaning->series[0] ? "_bytes" : "memory_bytes");
+    meaning->is_count =
+        !has_unit && meaning->scale <= 0 && !has_any(&label, MEMORY) &&
+        (string_ends(meaning->series, "s") || has_any(&label, " count num len length depth "));
+    if (!meaning->is_count)
+        add_suffix(meaning, meaning->series[0] ? "_bytes" : "memory_bytes");
 }
 
 bool meaning_is_of_storage(const char *text, size_t length)
@@ -435,10 +462,16 @@ bool meaning_is_of_storage(const char *text, size_t length)
     return false;
 }
 
+bool meaning_is_size(const Meaning *meaning)
+{
+    const SeriesKind kind = series_kind_of(meaning->series);
+    return kind.unit == UNIT_BYTES && kind.role != ROLE_COUNTS;
+}
+
 bool meaning_is_judged(const Meaning *meaning)
 {
     return meaning->role == FIELD_SERIES && meaning->use < USE_COLLECTIONS &&
-           role_is_judged(series_kind_of(meaning->series).role);
+           (meaning->is_count || role_is_judged(series_kind_of(meaning->series).role));
 }
 
 bool meaning_marks_tool(const Meaning *meaning)

@@ -29,7 +29,7 @@ typedef enum {
     USE_GARBAGE,        /* a collector's heap, with what has not been collected */
     USE_COLLECTIONS,    /* counts the full ones */
     USE_MACHINE,        /* all that there is */
-    USE_ASIDE,          /* nothing */
+    USE_ASIDE,          /* it is only shown */
 } MemoryUse;
 
 typedef struct {
@@ -39,8 +39,10 @@ typedef struct {
     double scale;       /* bytes or seconds in its unit, or 0 if the label does not say */
     double usual_scale; /* what its source means by a bare number, or 0 */
     MemoryUse use;
-    bool is_vague;   /* "used" or "free", which does not say of what */
-    bool may_be_use; /* it is no series, but it speaks of memory: a total, a share or a change */
+    bool is_vague;    /* "used" or "free", which does not say of what */
+    bool is_harmless; /* known not to be memory in use, so it may climb in a stable log */
+    bool is_count;    /* of things that the user has chosen to judge */
+    bool is_elapsed;  /* a time since the start, and not a time of day */
 } Meaning;
 
 /* In running text, the words at the start may be no part of the label. Before a size, the label
@@ -50,9 +52,10 @@ typedef enum { LABEL_HEADING, LABEL_IN_TEXT, LABEL_OF_SIZE } LabelPlace;
 Meaning meaning_of(const char *label, size_t length, LabelPlace place);
 Meaning meaning_of_series(const char *name); /* one of soak's own, in an export */
 /* The user says that it is what to judge, whatever its label is. */
-void meaning_force_memory(Meaning *meaning);
+void meaning_force_memory(Meaning *meaning, bool has_unit);
 /* Whether the last topic that the text names is a disk, and not memory. */
 bool meaning_is_of_storage(const char *text, size_t length);
+bool meaning_is_size(const Meaning *meaning);   /* a series in bytes */
 bool meaning_is_judged(const Meaning *meaning); /* or may be, if there is nothing better */
 /* Whether finding it shows which tool wrote the log. */
 bool meaning_marks_tool(const Meaning *meaning);

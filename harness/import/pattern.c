@@ -24,6 +24,7 @@ static void name_group(Pattern *pattern, size_t group, const char *name)
 {
     Meaning *meaning = &pattern->groups[group];
     *meaning = tool_meaning(pattern->pass->tool, name);
+    meaning->is_elapsed = meaning->is_elapsed || pattern->pass->tool;
     if (string_equal(name, "unit")) {
         pattern->unit_group = group;
         meaning->role = FIELD_IGNORED;
@@ -38,7 +39,7 @@ static void name_group(Pattern *pattern, size_t group, const char *name)
         meaning->role = FIELD_NUMBERED;
     } else if (!pattern->pass->tool && meaning->role != FIELD_TIME && meaning->role != FIELD_STEP &&
                meaning->role != FIELD_PID && meaning->role != FIELD_NAME) {
-        meaning_force_memory(meaning);
+        meaning_force_memory(meaning, true);
     }
 }
 
@@ -79,23 +80,6 @@ static bool group_text(const Pattern *pattern, size_t group, char *text, size_t 
     if (span.start)
         snprintf(text, size, "%.*s", (int)(span.end - span.start), span.start);
     return span.start != NULL;
-}
-
-static double time_in(Pass *pass, const char *text)
-{
-    Stamp stamp;
-    Number number;
-    double seconds;
-    if (clock_find_stamp(text, &stamp))
-        return clock_seconds_at(&pass->clock, &stamp);
-    if (clock_read_elapsed(text, &seconds))
-        return seconds;
-    NumberStyle style = pass->style;
-    if (pass->tool && strchr(text, ','))
-        style.decimal = ',';
-    if (!number_read(text, false, &style, &number))
-        return NAN;
-    return clock_seconds_of(number.value, string_equal(number.end, "ns") ? 1e-9 : 0);
 }
 
 /* A group may stop short of the unit that follows its number. */
@@ -147,7 +131,10 @@ static void read_groups(Pattern *pattern, Record *record, Field *fields)
         Number number;
         char text[80];
         if (meaning->role == FIELD_TIME && group_text(pattern, i, text, sizeof text)) {
-            record->second = time_in(pattern->pass, text);
+            NumberStyle style = pattern->pass->style;
+            style.decimal = (char)(pattern->pass->tool && strchr(text, ',') ? ',' : style.decimal);
+            if (!clock_read_cell(&pattern->pass->clock, text, meaning, style, &record->second))
+                record->second = NAN;
         } else if (meaning->role == FIELD_STEP && read_group(pattern, i, &number)) {
             record->step = number.value;
         } else if (meaning->role == FIELD_SERIES && read_group(pattern, i, &number)) {

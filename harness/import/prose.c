@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "base/record/series.h"
 #include "harness/import/words.h"
 
 enum { MOST_NUMBERS = 128, LONGEST_OWNER = 64 };
@@ -15,6 +14,9 @@ typedef struct {
     double second, step; /* the latest that any line has given */
     char step_label[64]; /* of two kinds of step, such as epochs and batches, the first is kept */
     char owner[LONGEST_OWNER]; /* the process, GPU or container that was named last */
+    size_t owner_indent; /* if that stood beside a reading: it also has the lines that are indented
+                            further */
+    bool has_clock;      /* that is sure to be one */
 
     /* The numbers of this line. */
     Field fields[MOST_NUMBERS];
@@ -188,33 +190,33 @@ static bool may_be_memory(const Number *number)
            number->end[-1] != 'm';
 }
 
-static bool is_unix_time(double value)
-{
-    const double seconds = clock_seconds_of(value, 0);
-    return seconds > 1e9 && seconds < 4e9;
-}
-
-/* A bare "time: 0.43" is mostly how long a step took, so only these count as a clock. */
+/* A bare "time: 0.43" may be how long a step took, so it is only a guess at a clock. */
 static const char *take_elapsed(Prose *prose, const char *line, const char *at,
                                 const Meaning *meaning, const Number *number)
 {
-    const bool opens_line = strspn(line, " [(+@") == (size_t)(at - line);
-    const bool labelled = meaning->role == FIELD_TIME &&
-                          (!meaning_mentions(meaning->label, "time") ||
-                           meaning_mentions(meaning->label, "elapsed") || number->value > 1e9);
+    Pass *pass = prose->pass;
+    const bool opens_line = strspn(line, " [(+@") == (size_t)(at - line),
+               is_labelled = meaning->role == FIELD_TIME;
+    const bool is_uptime =
+        *number->end == ']' && memchr(at, '.', (size_t)(number->end - at)); /* the kernel's */
+    const bool is_sure_number =
+        is_labelled || (opens_line && (is_uptime || clock_is_unix_time(number->value)));
+    const bool is_guess = is_labelled && !meaning->is_elapsed &&
+                          meaning_mentions(meaning->label, "time") && number->value < 1e9;
+    if ((!is_sure_number && !opens_line && !follows(line, at, "after ")) ||
+        (is_guess && prose->has_clock))
+        return NULL;
+    Meaning label = is_labelled ? *meaning : (Meaning){FIELD_TIME};
+    label.is_elapsed = label.is_elapsed || is_uptime || !(opens_line || is_labelled);
+    Clock clock = pass->clock;
     double seconds;
-    const bool follows_after = follows(line, at, "after ");
-    const char *end =
-        opens_line || labelled || follows_after ? clock_read_elapsed(at, &seconds) : NULL;
-    const bool is_uptime = opens_line && *number->end == ']' && /* as the kernel writes it */
-                           memchr(at, '.', (size_t)(number->end - at));
-    if (!end && number->unit_bytes <= 0 &&
-        (labelled || is_uptime || (opens_line && is_unix_time(number->value)))) {
-        seconds = clock_seconds_of(number->value, meaning->scale);
-        end = number->end;
-    }
-    if (end)
-        prose->second = string_starts(end, " ago") ? -seconds : seconds;
+    const char *end = clock_read(&clock, at, &label, pass->style, &seconds);
+    if (!end || (end == number->end && number->unit_bytes <= 0 && !is_sure_number))
+        return NULL;
+    pass->clock = clock;
+    prose->second = string_starts(end, " ago") ? -seconds : seconds;
+    pass->clock_is_guess = is_guess;
+    prose->has_clock = !is_guess;
     return end;
 }
 
@@ -273,6 +275,14 @@ static void add_field(Prose *prose, const Meaning *meaning, const Number *number
     memcpy(prose->owners[i], prose->owner, LONGEST_OWNER);
 }
 
+/* As the 300 of "[300/900]" does, or one that opens its line with no label. */
+static bool counts_on(const char *line, const char *at, const Meaning *meaning,
+                      const Number *number)
+{
+    return number->unit_bytes <= 0 && !*meaning->label &&
+           strspn(line, " [(#") == (size_t)(at - line) && *number->end;
+}
+
 static void take_value(Prose *prose, const char *line, const char *at, Meaning meaning,
                        const Number *number)
 {
@@ -285,17 +295,16 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
         snprintf(prose->owner, sizeof prose->owner, "%.0f", fmod(number->value, 1e15));
         claim_numbers(prose);
     } else if (meaning.role == FIELD_SERIES) {
-        const bool is_size = series_kind_of(meaning.series).unit == UNIT_BYTES;
+        const bool is_size = meaning_is_size(&meaning);
         const bool is_of_disk =
             meaning.is_vague && meaning_is_of_storage(line, (size_t)(at - line));
-        meaning.may_be_use = is_size && other_unit && !is_of_disk;
-        if (changes || (is_size && other_unit))
-            meaning.role = FIELD_IGNORED;
-        else if (is_of_disk)
+        meaning.is_harmless = meaning.is_harmless || is_of_disk;
+        if (changes || (is_size && other_unit) || is_of_disk)
             meaning.role = FIELD_NOT_USE;
         else if (is_size)
             lend_unit(prose, line, &meaning, number);
-    } else if (meaning.role == FIELD_NONE && (changes || other_unit)) {
+    } else if (meaning.role == FIELD_NONE &&
+               (changes || other_unit || counts_on(line, at, &meaning, number))) {
         meaning.role = FIELD_IGNORED;
     } else if (meaning.role == FIELD_NONE && may_be_memory(number)) {
         prose->stray = prose->count;
@@ -380,7 +389,10 @@ static void scan(Prose *prose, const char *line)
                        opens_with_date(prose, line, &stamp)};
     prose->count = prose->taken_count = prose->strays = 0;
     prose->names_owner = false;
+    if (strspn(line, " \t") < prose->owner_indent)
+        prose->owner[0] = '\0', prose->owner_indent = 0;
     if (place.has_stamp) {
+        prose->has_clock = true, prose->pass->clock_is_guess = false;
         prose->second = clock_seconds_at(&prose->pass->clock, &stamp);
         prose->taken[prose->taken_count++] = (Span){stamp.start, stamp.end};
     }
@@ -406,7 +418,7 @@ static size_t count_series(const Prose *prose, bool only_sizes)
     size_t count = 0;
     for (size_t i = 0; i < prose->count; i++)
         count += prose->meanings[i].role == FIELD_SERIES &&
-                 (!only_sizes || series_kind_of(prose->meanings[i].series).unit == UNIT_BYTES);
+                 (!only_sizes || meaning_is_size(&prose->meanings[i]));
     return count;
 }
 
@@ -433,6 +445,8 @@ static void give_records(Prose *prose, const char *line, bool needs_tags)
     titles_tag(&prose->titles, &record);
     if (needs_tags)
         words_tag(line, prose->taken, prose->taken_count, &record);
+    if (!prose->count) /* its time still counts */
+        prose->pass->take(prose->pass, &record);
     for (size_t first = 0, end; first < prose->count; first = end) {
         for (end = first + 1;
              end < prose->count && !strcmp(prose->owners[end], prose->owners[first]);)
@@ -460,6 +474,8 @@ static void read_lines(Pass *pass)
         const bool has_reading =
             count_series(prose, false) || (pass->hints->column_count && prose->count);
         give_records(prose, line, has_reading);
+        if (prose->names_owner)
+            prose->owner_indent = has_reading ? strspn(line, " \t") + 1 : 0;
         if (!has_reading)
             titles_read(&prose->titles, line);
         pass->used_lines +=

@@ -2,10 +2,9 @@
  * nothing about the log as a whole. */
 #pragma once
 
-#include "base/number.h"
 #include "harness/import/clock.h"
 #include "harness/import/import.h"
-#include "harness/import/lines.h"
+#include "harness/import/shape.h"
 #include "harness/import/tools.h"
 #include "harness/regex/regex.h"
 
@@ -40,6 +39,7 @@ struct Pass {
     const ImportHints *hints;
     void (*take)(Pass *pass, const Record *record);
     void *taker;
+    TableShape shape;
     Error *error;         /* once its kind is set, the lines end */
     bool takes_any_table; /* and not only one with a column that is known as memory */
     NumberStyle style;
@@ -49,14 +49,15 @@ struct Pass {
     const char *format;
     const Tool *tool; /* or NULL */
     size_t used_lines, tables;
-    const char *time_assumed; /* how a bare time was read, or NULL */
-    bool exact;               /* soak's own export: take every number as it stands */
-    bool counts_rows;         /* its times are row numbers */
-    bool steps_are_index;     /* its steps only number the rows */
-    bool boxed;               /* each header starts a table of its own */
-    bool is_unlabelled;       /* its sizes are not said to be memory */
-    bool is_by_series;        /* each series comes whole, so time starts again for the next */
-    bool found_by;            /* some line had what --by names */
+    size_t unread_rows;   /* of a table, with numbers that fit no header */
+    bool clock_is_guess;  /* it is only called a time, and may be how long a step took */
+    bool exact;           /* soak's own export: take every number as it stands */
+    bool counts_rows;     /* its times are row numbers */
+    bool steps_are_index; /* its steps only number the rows */
+    bool boxed;           /* each header starts a table of its own */
+    bool is_unlabelled;   /* its sizes are not said to be memory */
+    bool is_by_series;    /* each series comes whole, so time starts again for the next */
+    bool found_by;        /* some line had what --by names */
 };
 
 /* A reader may find nothing. */

@@ -1,5 +1,4 @@
-#include "harness/import/settle.h"
-
+/* Makes a run of each part of a log. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -7,112 +6,112 @@
 
 enum { MOST_MOMENTS = 8 };
 
-/* A dead process reads as zeros. */
-static bool is_alive(const Run *run, size_t row)
+/* A dead process reads as zeros, and a row that was cut short has lost its size. */
+static bool is_alive(const Sheet *sheet, size_t row)
 {
-    bool has_size = false, has_any = false;
-    for (size_t i = 0; i < run->recording.series_count; i++) {
-        const double value = samples_get(&run->recording.samples, row, i);
-        const bool is_size = run->recording.series[i].unit == UNIT_BYTES && !isnan(value);
-        if (is_size && value > 0)
+    bool has_size = false, has_count = false;
+    for (size_t i = 0; i < sheet->count; i++) {
+        const double value =
+            role_is_judged(sheet->sources[i].role) || sheet->sources[i].role == ROLE_COUNTS
+                ? samples_get(&sheet->samples, row, i)
+                : (double)NAN;
+        if (sheet->sources[i].is_size && value > 0)
             return true;
-        has_size = has_size || is_size, has_any = has_any || !isnan(value);
+        *(sheet->sources[i].is_size ? &has_size : &has_count) |= !isnan(value);
     }
-    return has_any && !has_size;
-}
-
-static bool is_whole_sheet(const Sheet *sheet, const Part *part)
-{
-    bool in_order = part->count == sheet->run.recording.samples.count;
-    for (size_t i = 0; in_order && i < part->count; i++)
-        in_order = part->rows[i] == i;
-    return in_order;
+    return has_count && !has_size;
 }
 
 /* A part that is the whole sheet takes its samples, which may be many, in place of a copy. */
-static Run run_of_part(Sheet *sheet, const Part *part)
+static void take_samples(Sheet *sheet, const Part *part, Recording *recording)
 {
-    Run *whole = &sheet->run, run = run_empty();
-    run.plan.variant = part->label ? string_clean(part->label, strlen(part->label)) : NULL;
-    for (size_t i = 0; i < whole->recording.series_count; i++) {
-        recording_find_or_add_series(&run.recording, whole->recording.series[i].name);
-        run.recording.series[i].role = whole->recording.series[i].role;
+    for (const Source *source = sheet->sources; source < sheet->sources + sheet->count; source++) {
+        SeriesKind kind = series_kind_of(source->meaning.series);
+        kind.role = source->role, kind.unit = source->meaning.is_count ? UNIT_COUNT : kind.unit;
+        recording_add_series(recording, &kind);
     }
-    if (!is_whole_sheet(sheet, part)) {
-        for (size_t i = 0; i < part->count; i++)
-            samples_add_copy(&run.recording.samples, &whole->recording.samples, part->rows[i]);
-        return run;
+    for (size_t i = 0; i < sheet->phase_count; i++)
+        recording_add_phase(recording, sheet->phases[i].name, sheet->phases[i].second);
+    if (part->count == sheet->samples.count && !part->was_newest_first) {
+        recording->samples = sheet->samples;
+        sheet->samples = (Samples){0};
+        return;
     }
-    run.recording.samples = whole->recording.samples;
-    run.recording.phases = whole->recording.phases,
-    run.recording.phase_count = whole->recording.phase_count;
-    whole->recording.samples = (Samples){0};
-    whole->recording.phases = NULL, whole->recording.phase_count = 0;
-    return run;
+    for (size_t i = 0; i < part->count; i++)
+        samples_add_copy(&recording->samples, &sheet->samples, part->rows[i]);
 }
 
 /* A swing between moments can dwarf a leak, so each moment is judged by itself as well. */
-static void add_moments(Run *run, const Part *part, size_t lead)
+static void add_moments(Recording *recording, const Part *part)
 {
     const Strings *words = &part->moments->words;
+    const size_t lead = sheet_lead_column(part->sheet);
+    const Source *source = &part->sheet->sources[lead];
     for (size_t word = 0; word < MIN_OF(words->count, (size_t)MOST_MOMENTS); word++) {
-        const SeriesRole role = run->recording.series[lead].role;
-        char *name =
-            string_printf("%s at %s", run->recording.series[lead].name, words->items[word]);
+        char *name = string_printf("%s at %s", source->meaning.series, words->items[word]);
         const size_t column = recording_add_series(
-            &run->recording, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES, OWNER_WORKLOAD, role});
-        for (size_t row = 0; row < run->recording.samples.count; row++)
+            recording, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES, OWNER_WORKLOAD, source->role});
+        for (size_t row = 0; row < part->count; row++)
             if (tag_at(part->moments, part->rows[row]) == word + 1)
-                samples_set(&run->recording.samples, row, column,
-                            samples_get(&run->recording.samples, row, lead));
+                samples_set(&recording->samples, row, column,
+                            samples_get(&recording->samples, row, lead));
         free(name);
     }
 }
 
-static void add_run(const Log *log, Sheet *sheet, const Part *part, const char *name,
-                    const char *subject, Runs *runs)
+static Run run_of(const Log *log, Sheet *sheet, const Part *part)
 {
     const Pass *pass = &log->pass;
-    Run run = run_of_part(sheet, part);
-    size_t rows = run.recording.samples.count;
-    while (!pass->exact && rows && !is_alive(&run, rows - 1))
-        rows--;
-    if (!rows) {
-        run_free(&run);
-        return;
-    }
-    samples_truncate(&run.recording.samples, rows);
+    Run run = run_empty();
+    Recording *recording = &run.recording;
+    run.plan.variant = part->label ? string_clean(part->label, strlen(part->label)) : NULL;
+    take_samples(sheet, part, recording);
     if (part->moments)
-        add_moments(&run, part, sheet_lead_column(sheet));
-    run.plan.name = string_copy(name);
-    if (subject)
-        pairs_take(&run.lineage, LINEAGE_SUBJECT, string_clean(subject, strlen(subject)));
-    run.recording.runtime = pass->tool ? pass->tool->runtime : run.recording.runtime;
-    run_settle_time(pass, &run);
-    pairs_take(&run.recording.notes, "read", log_account(log, sheet, &run));
-    APPEND(runs->items, runs->count, run);
+        add_moments(recording, part);
+    recording->runtime = pass->tool ? pass->tool->runtime : recording->runtime;
+    run_settle_time(pass, recording, &run.lineage);
+    if (!pass->exact)
+        doubts_record(log, part, recording);
+    for (size_t i = 0; i < sheet->count; i++)
+        for (size_t row = 0;
+             source_lacks_unit(&sheet->sources[i]) && row < recording->samples.count; row++)
+            samples_set(&recording->samples, row, i, NAN);
+    pairs_take(&recording->notes, "read", log_account(log, sheet, recording));
+    return run;
 }
 
-static Parts whole_of(const Sheet *sheet)
+/* What is only called a time is a clock if it rises in every row, and by more than a step's length
+ * may creep. */
+static void check_guessed_clock(Samples *samples)
 {
-    Parts parts = {0};
-    APPEND(parts.items, parts.count, part_of_sheet(sheet));
-    return parts;
+    bool rises =
+        samples->count > 1 && samples->seconds[samples->count - 1] > 2 * samples->seconds[0];
+    for (size_t row = 1; rises && row < samples->count; row++)
+        rises = samples->seconds[row] > samples->seconds[row - 1];
+    for (size_t row = 0; !rises && row < samples->count; row++)
+        samples->seconds[row] = NAN;
 }
 
-/* soak's own export is one run. What --by names may still be several subjects. */
 static void add_runs(const Log *log, Sheet *sheet, const char *name, Runs *runs)
 {
-    const Pass *pass = &log->pass;
-    Parts subjects = pass->exact || pass->is_by_series ? whole_of(sheet) : subjects_of(sheet);
-    for (size_t i = 0; i < subjects.count; i++) {
-        const bool is_one_of_several = log->sheet_count > 1 || subjects.count > 1;
-        char *subject = string_copy(is_one_of_several ? subjects.items[i].label : NULL);
-        Parts blocks = blocks_of(pass, sheet, &subjects.items[i]);
-        for (size_t j = 0; j < blocks.count && runs->count <= IMPORT_MOST_RUNS; j++)
-            add_run(log, sheet, &blocks.items[j], name, subject, runs);
+    Parts subjects = subjects_of(&log->pass, sheet);
+    for (Part *subject = subjects.items; subject < subjects.items + subjects.count; subject++) {
+        Parts blocks = blocks_of(&log->pass, subject);
+        for (Part *block = blocks.items;
+             block < blocks.items + blocks.count && runs->count <= IMPORT_MOST_RUNS; block++) {
+            while (!log->pass.exact && block->count &&
+                   !is_alive(sheet, block->rows[block->count - 1]))
+                block->count--;
+            if (!block->count)
+                continue;
+            Run run = run_of(log, sheet, block);
+            run.plan.name = string_copy(name);
+            if (subject->label && (log->sheet_count > 1 || subjects.count > 1))
+                pairs_take(&run.lineage, LINEAGE_SUBJECT,
+                           string_clean(subject->label, strlen(subject->label)));
+            APPEND(runs->items, runs->count, run);
+        }
         parts_free(&blocks);
-        free(subject);
     }
     parts_free(&subjects);
 }
@@ -120,10 +119,12 @@ static void add_runs(const Log *log, Sheet *sheet, const char *name, Runs *runs)
 bool log_settle(Log *log, const char *name, Runs *runs)
 {
     for (size_t i = 0; i < log->sheet_count; i++) {
-        if (!sheet_settle_units(log, log->sheets[i]))
+        Sheet *sheet = log->sheets[i];
+        if (!sheet_settle_units(&log->pass, sheet) || !sheet_settle_roles(&log->pass, sheet))
             return false;
-        sheet_settle_roles(log, log->sheets[i]);
-        add_runs(log, log->sheets[i], name, runs);
+        if (log->pass.clock_is_guess)
+            check_guessed_clock(&sheet->samples);
+        add_runs(log, sheet, name, runs);
     }
     Error *error = log->pass.error;
     if (runs->count > IMPORT_MOST_RUNS)

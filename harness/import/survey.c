@@ -5,37 +5,41 @@
 #include "base/memory.h"
 #include "base/units.h"
 
-enum { MOST_CANDIDATES = 128, MOST_SHOWN = 11, LONGEST_SHOWN_LABEL = 28 };
+enum { MOST_CANDIDATES = 128, MOST_SHOWN = 11 };
 
-/* A label that the line has already used does not tell its numbers apart. */
+/* A label that a line of prose has already used does not tell its numbers apart. */
 static const char *label_of(const Record *record, const Field *field)
 {
     const char *label = field->meaning->label;
-    for (const Field *earlier = record->fields; earlier < field; earlier++)
+    for (const Field *earlier = record->fields; !record->is_row && earlier < field; earlier++)
         if (!strcmp(earlier->meaning->label, label))
             return "";
-    return isdigit((unsigned char)*label) ? "" : label;
+    return isdigit((unsigned char)*label) && !record->is_row ? "" : label;
 }
 
-static Candidate *find(const Survey *survey, const Record *record, const Field *field)
+/* Numbers mostly come round in the same order, so the search starts after the latest. */
+Candidate *survey_find(Survey *survey, const Record *record, const Field *field)
 {
     const char *label = label_of(record, field);
-    for (Candidate *each = survey->items; each && each < survey->items + survey->count; each++)
-        if (!strcmp(each->meaning.label, label) &&
-            (*label || (each->position == field->position && each->width == record->width)))
-            return each;
+    for (size_t i = 0, at = survey->latest; i < survey->count; i++) {
+        at = at + 1 < survey->count ? at + 1 : 0;
+        const Candidate *each = &survey->items[at];
+        const bool is_in_place = each->position == field->position && each->width == record->width;
+        if ((is_in_place || (*label && !record->is_row)) && !strcmp(each->meaning.label, label))
+            return &survey->items[survey->latest = at];
+    }
     return NULL;
 }
 
-/* Once there are too many, one that has come only once makes room. */
+/* Once there are too many, the oldest that has come only once makes room. */
 static Candidate *make_room(Survey *survey, const Record *record)
 {
-    if (survey->count < MAX_OF(MOST_CANDIDATES, record->width)) {
+    if (survey->count < MOST_CANDIDATES + record->width) {
         APPEND(survey->items, survey->count, (Candidate){0});
         return &survey->items[survey->count - 1];
     }
     Candidate *oldest = survey->items, *end = survey->items + survey->count;
-    while (oldest < end && oldest->count > 1)
+    while (oldest < end && oldest->climb.count > 1)
         oldest++;
     if (oldest == end)
         return NULL;
@@ -43,30 +47,19 @@ static Candidate *make_room(Survey *survey, const Record *record)
     return end - 1;
 }
 
-static void add_value(Candidate *candidate, Number number)
-{
-    if (candidate->count == candidate->stride * SURVEY_VALUES) {
-        for (size_t i = 0; i < SURVEY_VALUES / 2; i++)
-            candidate->values[i] = candidate->values[2 * i];
-        candidate->stride *= 2;
-    }
-    if (candidate->count % candidate->stride == 0)
-        candidate->values[candidate->count / candidate->stride] = number;
-    candidate->varies = candidate->varies || number.value != candidate->values[0].value;
-    candidate->last = number;
-    candidate->count++;
-}
-
 void survey_add(Survey *survey, const Record *record, const Field *field)
 {
-    Candidate *candidate = find(survey, record, field);
+    const double unit =
+        field->number.unit_bytes > 0 ? field->number.unit_bytes : field->meaning->scale;
+    Candidate *candidate = survey_find(survey, record, field);
     if (!candidate && (candidate = make_room(survey, record))) {
-        *candidate = (Candidate){*field->meaning, field->position, record->width, .stride = 1};
+        *candidate =
+            (Candidate){*field->meaning, field->position, record->width, .has_unit = unit > 0};
         if (!*label_of(record, field))
             candidate->meaning = (Meaning){FIELD_NONE};
     }
     if (candidate)
-        add_value(candidate, field->number);
+        climb_add(&candidate->climb, field->number.value * (unit > 0 ? unit : 1));
 }
 
 void survey_take(Pass *pass, const Record *record)
@@ -75,70 +68,59 @@ void survey_take(Pass *pass, const Record *record)
         survey_add(pass->taker, record, &record->fields[i]);
 }
 
-void survey_free(Survey *survey)
-{
-    free(survey->items);
-    *survey = (Survey){0};
-}
-
 size_t survey_most_readings(const Survey *survey)
 {
     size_t most = 0;
     for (size_t i = 0; i < survey->count; i++)
-        most = MAX_OF(most, survey->items[i].count);
+        most = MAX_OF(most, survey->items[i].climb.count);
     return most;
 }
 
-bool survey_choose(const Survey *survey, const char *column, Survey *chosen)
+const Candidate *survey_named(const Survey *survey, const char *column)
 {
-    char *end;
-    const size_t number = strtoul(column, &end, 10);
+    const size_t number = string_is_digits(column) ? strtoul(column, NULL, 10) : 0;
     const Candidate *best = NULL;
-    for (const Candidate *each = survey->items; each && each < survey->items + survey->count;
-         each++)
-        if ((*end ? !strcasecmp(each->meaning.label, column) : each->position == number) &&
-            (!best || each->count > best->count))
+    for (size_t i = 0; i < survey->count; i++) {
+        const Candidate *each = &survey->items[i];
+        if ((number ? each->position == number : !strcasecmp(each->meaning.label, column)) &&
+            (!best || each->climb.count > best->climb.count))
             best = each;
-    if (!best)
-        return false;
-    Candidate copy = *best;
-    meaning_force_memory(&copy.meaning);
-    if (!*copy.meaning.label && chosen->count)
-        snprintf(copy.meaning.series, sizeof copy.meaning.series, "column_%zu_bytes",
-                 copy.position);
-    APPEND(chosen->items, chosen->count, copy);
-    return true;
+    }
+    return best;
 }
 
-const Meaning *survey_meaning(const Survey *survey, const Record *record, const Field *field)
+char *survey_name(const Survey *survey, const Candidate *candidate)
 {
-    const Candidate *candidate = find(survey, record, field);
-    return candidate ? &candidate->meaning : NULL;
+    const char *label = candidate->meaning.label;
+    return *label && survey_named(survey, label) == candidate
+               ? string_copy(label)
+               : string_printf("%zu", candidate->position);
 }
 
-static Phrase phrase_of(const Candidate *candidate, Number number)
+static Phrase phrase_of(const Candidate *candidate, double value)
 {
-    const double scale = number.unit_bytes > 0 ? number.unit_bytes : candidate->meaning.scale;
-    Phrase phrase = units_size(number.value * scale);
-    if (scale <= 0)
-        snprintf(phrase.text, sizeof phrase.text, "%.12g", number.value);
+    Phrase phrase = units_size(value);
+    if (!candidate->has_unit)
+        snprintf(phrase.text, sizeof phrase.text, "%.12g", value);
     return phrase;
 }
 
-static void show(const Candidate *candidate, Error *error)
+/* False for one that --column cannot reach, since another has its place more often. */
+static bool show(const Survey *survey, const Candidate *candidate, Error *error)
 {
-    Text name = {0};
-    const char *label = candidate->meaning.label;
-    if (*label && strlen(label) <= LONGEST_SHOWN_LABEL)
-        text_add_shell_word(&name, label);
-    else
-        text_printf(&name, "%zu", candidate->position);
-    error_append(
-        error, "\n    --column %-14s %s, %s, %s", name.data,
-        phrase_of(candidate, candidate->values[0]).text,
-        phrase_of(candidate, candidate->values[candidate->count / 2 / candidate->stride]).text,
-        phrase_of(candidate, candidate->last).text);
-    text_free(&name);
+    char *name = survey_name(survey, candidate);
+    const bool is_reached = survey_named(survey, name) == candidate;
+    const Climb *climb = &candidate->climb;
+    Text word = {0};
+    text_add_shell_word(&word, name);
+    if (is_reached)
+        error_append(error, "\n    --column %-14s %s, %s, %s", word.data,
+                     phrase_of(candidate, climb->first).text,
+                     phrase_of(candidate, climb->highs[climb->count / 2 / climb->stride]).text,
+                     phrase_of(candidate, climb->last).text);
+    text_free(&word);
+    free(name);
+    return is_reached;
 }
 
 /* Where there is no room for all, those that never change give way. */
@@ -147,11 +129,12 @@ void survey_show(const Survey *survey, Error *error)
     const size_t fewest = (survey_most_readings(survey) + 3) / 4;
     size_t frequent = 0, shown = 0;
     for (size_t i = 0; i < survey->count; i++)
-        frequent += survey->items[i].count >= fewest;
-    for (const Candidate *each = survey->items; each && each < survey->items + survey->count;
-         each++)
-        if (each->count >= fewest && (each->varies || frequent <= MOST_SHOWN) && shown < MOST_SHOWN)
-            show(each, error), shown++;
+        frequent += survey->items[i].climb.count >= fewest;
+    for (size_t i = 0; i < survey->count && shown < MOST_SHOWN; i++) {
+        const Climb *climb = &survey->items[i].climb;
+        if (climb->count >= fewest && (climb->varies || frequent <= MOST_SHOWN))
+            shown += show(survey, &survey->items[i], error);
+    }
     if (shown < frequent)
         error_append(error, "\n    and %zu more", frequent - shown);
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "base/record/series.h"
 #include "base/units.h"
 #include "harness/import/header.h"
 #include "harness/import/words.h"
@@ -38,33 +37,12 @@ static bool read_value(const char *cell, NumberStyle *style, Number *number)
 static bool read_time(Table *table, const Header *header, Clock *clock, double *second)
 {
     const char *cell = table->row.items[header->time];
-    const Meaning *meaning = &header->columns[header->time].meaning;
-    Number number;
-    if (number_read(cell, true, &table->pass->style, &number) && !*number.end &&
-        number.unit_bytes <= 0) {
-        *second = clock_seconds_of(number.value, meaning->scale);
-        if (meaning->scale <= 0 && number.value < 1e9 && !header->exact)
-            table->pass->time_assumed = "seconds";
-        return true;
-    }
-    char text[80];
-    snprintf(text, sizeof text, "%s %s ", header->day < 0 ? "" : table->row.items[header->day],
-             cell);
-    const bool elapsed = meaning_mentions(meaning->label, "elapsed etime");
-    Stamp stamp;
-    if ((!elapsed && clock_find_stamp(text, &stamp)) || clock_read_date(cell, &stamp)) {
-        *second = clock_seconds_at(clock, &stamp);
-        return true;
-    }
-    const char *end = clock_read_elapsed(cell, second);
-    if (end && !elapsed && strchr(cell, ':') && strlen(cell) <= 5) {
-        /* 14:05 is a time of day, but a log that starts at 00:00 counts minutes and seconds. */
-        if (!table->pass->time_assumed || !strchr(table->pass->time_assumed, ':'))
-            table->pass->time_assumed = *second < 60 ? "mm:ss" : "hh:mm";
-        if (*table->pass->time_assumed == 'h')
-            *second = clock_seconds_at(clock, &(Stamp){.second = *second * 60});
-    }
-    return end && !*end;
+    char dated[80];
+    if (header->day >= 0)
+        snprintf(dated, sizeof dated, "%s %s", table->row.items[header->day], cell);
+    return clock_read_cell(clock, header->day < 0 ? cell : dated,
+                           &header->columns[header->time].meaning, table->pass->style, second) ||
+           header->clock_is_guess;
 }
 
 /* "epoch 3" and "3/50" are step 3. A cell with other words in it marks a summary row. */
@@ -139,7 +117,8 @@ static bool read_fields(Table *table, const Header *header, NumberStyle *style)
         any = any || (has_value && (header->exact || takes_any || header->value >= 0 ||
                                     meaning_is_judged(meaning)));
     }
-    return any;
+    /* In CSV, a row with only its time is still a row. */
+    return any || (table->pass->shape.separator && header == &table->header && header->time >= 0);
 }
 
 /* For a row that has been split: tells whether it is one of this header's. */
@@ -173,8 +152,10 @@ static void tag_row(const Table *table, Record *record)
             (long)i == header->day)
             continue;
         const char *cell = table->row.items[i];
+        const char *label = role == FIELD_NAME ? "id" : header->columns[i].meaning.label;
         const Span word = {cell, cell + strlen(cell)};
-        record->tags[record->tag_count++] = word_may_name(word) ? word : (Span){0};
+        record->tags[record->tag_count++] =
+            word_may_name(word, (Span){label, label + strlen(label)}) ? word : (Span){0};
     }
 }
 
@@ -234,9 +215,9 @@ static bool take_row(Table *table, const char *line)
     if (!header->count || !split_row(table, header, line) ||
         !read_row(table, header, &table->pass->clock, &record))
         return false;
-    Field *last = &table->fields[table->field_count - 1];
+    Field *last = &table->fields[table->field_count ? table->field_count - 1 : 0];
     const bool is_open = lines_is_open(table->pass->lines),
-               has_last = last->position == header->count;
+               has_last = table->field_count && last->position == header->count;
     if (is_open && !has_last && !header->exact && !header->has_instances &&
         header->columns[header->count - 1].meaning.role == FIELD_SERIES)
         return false;
@@ -321,7 +302,7 @@ static void adopt_header(Table *table, Header header)
     pass->format = header.format;
     pass->tool = header.tool;
     pass->exact = header.exact, pass->counts_rows = header.counts_rows;
-    pass->steps_are_index = header.steps_are_index;
+    pass->steps_are_index = header.steps_are_index, pass->clock_is_guess = header.clock_is_guess;
     pass->boxed = header.separator == '|';
     pass->tables++;
 }
@@ -336,7 +317,7 @@ static void take_units(Header *header, const char *line)
         char *heading = string_printf("%s (%s)", header->columns[i].meaning.label, units.items[i]);
         const Meaning meaning = meaning_of(heading, strlen(heading), LABEL_HEADING);
         if (header->columns[i].meaning.role == FIELD_SERIES && !strcmp(units.items[i], "%") &&
-            series_kind_of(header->columns[i].meaning.series).unit == UNIT_BYTES)
+            meaning_is_size(&header->columns[i].meaning))
             header->columns[i].meaning.role = FIELD_NOT_USE;
         if (meaning.role == header->columns[i].meaning.role &&
             header->columns[i].meaning.scale <= 0)
@@ -371,6 +352,9 @@ static bool take_header(Table *table, const char *line)
 {
     /* pandas gives the index no heading, and `free` none to the rows' names. */
     static const char *const UNHEADED[] = {"index", "name"};
+    if (table->pass->shape.separator)
+        return strchr(line, table->pass->shape.separator) &&
+               try_header(table, line, table->pass->shape.separator);
     bool taken = false;
     for (size_t i = 0; i < COUNT_OF(SEPARATORS) && !taken; i++) {
         const bool spaced = separator_is_spaces(SEPARATORS[i]);
@@ -394,28 +378,31 @@ static bool names_processes(const char *line)
 static bool may_be_header(const char *line)
 {
     size_t numbers = 0;
-    for (const char *c = line; *c; c++)
-        numbers += isdigit((unsigned char)*c) && (c == line || strchr(" \t,;|=", c[-1])) ? 1 : 0;
-    return numbers == 0 || strcasestr(line, "(PDH-") ||
-           (numbers == 1 && isdigit((unsigned char)*line) &&
-            (names_processes(line) || strchr(line, '%')));
+    for (const char *c = line; numbers < 2 && (c = strpbrk(c, "0123456789"));
+         c += strspn(c, "0123456789"))
+        numbers += c == line || strchr(" \t,;|=", c[-1]);
+    return numbers == 0 || (numbers == 1 && isdigit((unsigned char)*line) &&
+                            (names_processes(line) || strchr(line, '%')));
 }
 
 static void read_line(Table *table, const char *line)
 {
     Pass *pass = table->pass;
+    const char separator = pass->shape.separator;
     const bool is_units_row = table->is_under_header && strlen(line) < 8 * table->header.count &&
                               strchr(line, table->header.separator);
     table->is_under_header = false;
+    if (row_is_rule(line) || take_row(table, line)) {
+        pass->used_lines += *line != '\0';
+        return;
+    }
+    const bool is_heading = may_be_header(line);
     Stamp stamp;
-    if (row_is_rule(line)) {
-        pass->used_lines += *line ? 1 : 0;
-    } else if (take_row(table, line) ||
-               (!is_units_row && may_be_header(line) && take_header(table, line))) {
+    if (!is_units_row && (is_heading || separator) && take_header(table, line)) {
         pass->used_lines++;
-        if (table->is_under_header && table->header.count == 1) /* it may be only a title */
+        if (table->header.count == 1) /* it may be only a title */
             titles_read_unit(&table->titles, line);
-    } else if (may_be_header(line) &&
+    } else if (is_heading &&
                (names_processes(line) || (table->header.tool && isdigit((unsigned char)*line)))) {
         header_free(&table->header); /* another table begins, such as pidstat's of CPU use */
     } else if ((!table->header.count || table->header.time < 0) && clock_find_stamp(line, &stamp)) {
@@ -423,13 +410,29 @@ static void read_line(Table *table, const char *line)
         pass->used_lines++;
     } else if (!is_units_row) {
         titles_read(&table->titles, line);
+        pass->unread_rows += separator && !is_heading && strchr(line, separator) &&
+                             !is_summary(line + (*line == '"')) && table->header.count;
     }
+}
+
+/* Its columns are known by their places alone. */
+static void adopt_blank_header(Table *table, TableShape shape)
+{
+    Text line = {0};
+    for (size_t i = 0; i < shape.columns; i++)
+        text_printf(&line, "%.*sc%zu", i > 0, &shape.separator, i + 1);
+    try_header(table, text_string(&line), shape.separator);
+    for (size_t i = 0; i < table->header.count; i++)
+        table->header.columns[i].meaning.label[0] = '\0';
+    text_free(&line);
 }
 
 void read_table(Pass *pass)
 {
     Table table = {pass, .fields = memory_new(IMPORT_MOST_COLUMNS, sizeof(Field)),
                    .ambient_second = NAN};
+    if (pass->shape.separator && !pass->shape.has_header)
+        adopt_blank_header(&table, pass->shape);
     for (const char *line; (line = lines_next(pass->lines));)
         read_line(&table, line);
     header_free(&table.header);

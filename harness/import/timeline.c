@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "base/memory.h"
-#include "harness/import/settle.h"
+#include "harness/import/parts.h"
 
 static int by_time(const void *a, const void *b, void *seconds)
 {
@@ -85,7 +85,7 @@ static void number_rows(Samples *samples)
 }
 
 /* Outside the years 2001 to 2099, a clock is taken to count something other than Unix time. */
-static void record_date(Run *run, double start)
+static void record_date(Pairs *lineage, double start)
 {
     if (!(start >= 978307200 && start < 4102444800.0))
         return;
@@ -94,30 +94,30 @@ static void record_date(Run *run, double start)
     char date[32];
     gmtime_r(&seconds, &parts);
     strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts);
-    pairs_set(&run->lineage, LINEAGE_LOGGED, date);
+    pairs_set(lineage, LINEAGE_LOGGED, date);
 }
 
-void run_settle_time(const Pass *pass, Run *run)
+void run_settle_time(const Pass *pass, Recording *recording, Pairs *lineage)
 {
-    Samples *samples = &run->recording.samples;
-    run->recording.untimed = !settle_clock(samples, pass->is_by_series) && !pass->exact;
+    Samples *samples = &recording->samples;
+    recording->untimed = !settle_clock(samples, pass->is_by_series) && !pass->exact;
     if (!pass->exact)
         add_on_steps(samples);
-    if (run->recording.untimed)
+    if (recording->untimed)
         number_rows(samples);
     const double start = samples->seconds[0];
-    record_date(run, start);
+    record_date(lineage, start);
     const bool steps_stand_still =
         samples->count > 1 && !pass->exact &&
         samples_same(samples->steps[0], samples->steps[samples->count - 1]);
     for (size_t row = 0; row < samples->count; row++) {
-        if (!pass->exact && !run->recording.untimed)
+        if (!pass->exact && !recording->untimed)
             samples->seconds[row] = round((samples->seconds[row] - start) * 1e6) / 1e6;
         if (pass->steps_are_index || steps_stand_still)
             samples->steps[row] = NAN;
         if (!isnan(samples->steps[row]))
-            run->recording.steps = samples->steps[row];
+            recording->steps = samples->steps[row];
     }
-    run->recording.untimed = run->recording.untimed || pass->counts_rows;
-    run->recording.seconds = samples->seconds[samples->count - 1];
+    recording->untimed = recording->untimed || pass->counts_rows;
+    recording->seconds = samples->seconds[samples->count - 1];
 }

@@ -19,8 +19,7 @@
 #define JSTAT_COLUMNS {"OU", "old used", USE_GARBAGE}, {"FGC", "full collections", USE_COLLECTIONS}, \
     {"CGC", "cumulative concurrent pauses", USE_COLLECTIONS}
 #define MACHINE_TOTAL {"total", "machine memory", USE_MACHINE}
-#define VMSTAT_TRAITS .scale = KIB(1), .may_count_mib = true, \
-    .if_frozen = "its sizes never change: some versions only repeat the first. Log 'free -s 1'"
+#define VMSTAT_TRAITS .scale = KIB(1), .may_count_mib = true, .is_of_machine = true
 
 /* The first that fits a log reads it. */
 const Tool TOOLS[] = {
@@ -73,10 +72,10 @@ const Tool TOOLS[] = {
      .refusal = "it lists each mapping apart. Log /proc/PID/smaps_rollup"},
     {"free", /* before procps 3.3.10 */
      .pattern = "(?:^|\\s)Mem: +(?<total>" SIZE ") |-/\\+ buffers(?:/cache)?: +(?<used>" SIZE ")",
-     .columns = {MACHINE_TOTAL}},
+     .columns = {MACHINE_TOTAL}, .is_of_machine = true},
     {"free",
      .pattern = "(?:^|\\s)(?:Mem\\.?|Speicher): *(?<total>" SIZE ") +(?<used>" SIZE ") +(?<free>" SIZE ")(?: +" SIZE "){1,2} +(?<cache>" SIZE ") +(?<available>" SIZE ") *$",
-     .columns = {MACHINE_TOTAL}},
+     .columns = {MACHINE_TOTAL}, .is_of_machine = true},
     {"/proc/meminfo",
      .pattern = "(?:MemAvailable:\\s+(?<available>\\d+)|MemFree:\\s+(?<free>\\d+)|Buffers:\\s+(?<buffers>\\d+)|\\bCached:\\s+(?<cached>\\d+)|AnonPages:\\s+(?<anon>\\d+)|VmRSS:\\s+(?<process>\\d+)) kB",
      .columns = {{"anon", "anon", USE_ASIDE}, {"process", "rss", USE_BESIDE}}, .scale = KIB(1)},
@@ -87,7 +86,7 @@ const Tool TOOLS[] = {
      .columns = {{"free", "free"}, {"buff", "buffers"}, {"cache", "cache"}, {"*", ""}}, VMSTAT_TRAITS},
     {"vmstat",
      .pattern = "^(?:.{0,24}\\d:\\d\\d\\S* )? *(?:\\d+ +){3}(?<free>\\d+) +(?<buffers>\\d+) +(?<cache>\\d+)(?: +\\d+){6}(?: +\\d{1,3}){5,6}(?: +\\d{4}-\\S+ \\S+)?$",
-     VMSTAT_TRAITS},
+     VMSTAT_TRAITS, .doubt = "with no header it may be from vmstat -a, which does not show the page cache. Keep the header"},
     {"sar -r", {"kbmemused"},
      .columns = {{"kbmemused", "used", USE_MAY_HAVE_CACHE}, {"kbavail", "available"}, {"kbmemfree", "free"},
                  {"kbbuffers", "buffers"}, {"kbcached", "cached"}, {"*", ""}}, .scale = KIB(1)},
@@ -133,6 +132,7 @@ const Tool TOOLS[] = {
     {"console.table", {"(index)"}},
     {"a table of metrics", {"metric*", "value"}, .has_row_for_each_value = true},
     {"a table of metrics", {"counter*", "value"}, .has_row_for_each_value = true},
+    {"a table of metrics", {"key", "value"}, .has_row_for_each_value = true},
     {"a table of metrics", {"_field", "_value"}, .has_row_for_each_value = true},
     {0},
 };

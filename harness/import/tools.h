@@ -30,8 +30,10 @@ typedef struct {
     double scale;                /* what it means by a bare number, or 0 */
     bool may_count_mib;          /* a flag makes it so, and nothing in the log shows that */
     Runtime runtime;
-    const char *if_frozen; /* a refusal, for a log whose sizes never change */
-    const char *refusal;   /* why it cannot be read, and what to log in its place */
+    bool is_of_machine;
+    const char
+        *doubt; /* why its log cannot show that memory is stable, and what to log in its place */
+    const char *refusal; /* why it cannot be read, and what to log in its place */
 } Tool;
 
 extern const Tool TOOLS[]; /* ends with a NULL name */

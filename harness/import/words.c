@@ -64,14 +64,20 @@ void titles_tag(const Titles *titles, Record *record)
     record->tag_count = TAG_FIRST_WORD;
 }
 
-bool word_may_name(Span word)
+bool word_may_name(Span word, Span label)
 {
     Number number;
-    const size_t length = (size_t)(word.end - word.start);
-    return length && (!number_read(word.start, false, &(NumberStyle){'.'}, &number) ||
-                      strspn(word.start, "0123456789") >= length ||
-                      (number.end < word.end && *number.end != '%' && number.unit_bytes <= 0 &&
-                       word.end - number.end > 2));
+    char text[32];
+    if (word.start == word.end || !number_read(word.start, false, &(NumberStyle){'.'}, &number))
+        return word.start < word.end;
+    if (word.start + strspn(word.start, "0123456789") <
+        word.end) /* as 0x55aa is, and 12ms is not */
+        return number.end < word.end && *number.end != '%' && number.unit_bytes <= 0 &&
+               word.end - number.end > 2;
+    copy_word(text, sizeof text, label);
+    return meaning_mentions(
+        text,
+        "id pid tid process child port node host server shard replica instance slot core index");
 }
 
 static bool is_taken(Span word, const Span *taken, size_t count)
@@ -92,13 +98,13 @@ static bool leads_a_moment(Span word)
 
 void words_tag(const char *line, const Span *taken, size_t taken_count, Record *record)
 {
-    bool in_moment = false;
+    Span before = {line, line};
     for (Span word = word_from(line); word.start && record->tag_count < MOST_TAGS;
          word = word_from(word.end)) {
-        const bool counts =
-            !in_moment && word_may_name(word) && !is_taken(word, taken, taken_count);
+        const bool counts = !leads_a_moment(before) && !is_taken(word, taken, taken_count) &&
+                            word_may_name(word, before);
         record->tags[record->tag_count++] = counts ? word : (Span){0};
-        in_moment = leads_a_moment(word);
+        before = word;
     }
 }
 

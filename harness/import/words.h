@@ -22,7 +22,7 @@ Span words_pick(const char *line, const char *by);
 /* A unit that stands alone before `end`, as in "[MiB]" or "in kB"; or 0. */
 double words_unit(const char *line, const char *end);
 
-/* Whether it may name a subject: a name or a whole number, and not a measurement. */
-bool word_may_name(Span word);
+/* Whether it may name a subject: a name, or a whole number that its label calls an id. */
+bool word_may_name(Span word, Span label);
 bool word_is_moment(const char *word);  /* within a step, as "start" and "end" are */
 bool word_is_version(const char *word); /* of a program, as "before" and "after" may be */

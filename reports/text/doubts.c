@@ -82,6 +82,25 @@ static void add_more_time(Text *out, const Run *run, double seconds)
         words_span(run, ended_itself ? fmax(seconds, SHORTEST_WORK_SECONDS) : seconds).text);
 }
 
+static void add_log_doubt(Text *out, const Run *run, VerdictRule rule)
+{
+    const Event *doubt = recording_event(&run->recording, EVENT_LOG_DOUBT);
+    const char *climber = plan_climber_aside(&run->plan, &run->recording.events);
+    text_add(out, " did not grow, but ");
+    if (rule == RULE_LOG_DOUBT || !climber) {
+        text_add(out, doubt && doubt->text ? doubt->text : "the log was not all understood");
+        return;
+    }
+    Text word = {0};
+    text_add_shell_word(&word, climber);
+    text_printf(out,
+                "%s`%s` climbs, and was not judged. If that is memory or holds any, add --column "
+                "%s. If not, add --ignore %s",
+                string_is_digits(climber) ? "the number in place " : "", climber, word.data,
+                word.data);
+    text_free(&word);
+}
+
 /* What the rules say that need no figure. */
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): these are long sentences
 static const char *const DOUBTS[VERDICT_RULES] = {
@@ -120,6 +139,8 @@ void words_doubt(Text *out, const Run *run, const Series *series)
     const Phrase rate = words_rate(run, f->per_second, series->unit);
     if (DOUBTS[f->rule]) {
         text_printf(out, " %s", DOUBTS[f->rule]);
+    } else if (f->reason == REASON_NOT_UNDERSTOOD) {
+        add_log_doubt(out, run, f->rule);
     } else if (f->reason == REASON_TOO_SHORT) {
         text_printf(out, " shows only start-up, since the run %s after %s. %s",
                     run->recording.ended == ENDED_RUNNING ? "is judged" : "was over",

@@ -124,8 +124,8 @@ static void near_limit(Text *out, const Run *run, const Series *series)
     const Unit unit = series->unit;
     const bool repeats_private =
         series->id == SERIES_RSS && recording_series(&run->recording, SERIES_PRIVATE);
-    if (f->peak >= NEAR_LIMIT_SHARE * f->limit && run->recording.ended != ENDED_MEMORY_LIMIT &&
-        !repeats_private)
+    if (f->limit > 0 && f->peak >= NEAR_LIMIT_SHARE * f->limit &&
+        run->recording.ended != ENDED_MEMORY_LIMIT && !repeats_private)
         text_printf(out, "The peak of %s, %s, is %.0f%% of its limit of %s.",
                     run_series_noun(run, series), units_amount(f->peak, unit).text,
                     100 * f->peak / f->limit, units_amount(f->limit, unit).text);

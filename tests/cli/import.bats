@@ -252,7 +252,6 @@ END
         exits 1 soak import constant.log --column "$column"
     done <<'END'
 total memory||Total memory: @ MB, stack: 8 MB
-total memory||Total memory: @ MB, Free memory: N MB
 idle rss||idle RSS @ MB, vsz 900 MB
 free||heap: 1000 KB, free: ~ KB
 Avail|Filesystem Size Used Avail|/dev/sda1 1000M @M ~M

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         {.by = "1"},
         {0},
         {0},
-        {NULL, 1024, ','},
+        {NULL, 1024, 60, ','},
         {"(?<step>\\d+)\\D+(?<time>[\\d:.]+) (\\S+) ?(?<unit>\\w+)?", 0, 0}};
     FILE *file = length ? fmemopen((void *)bytes, length, "r") : NULL;
     Runs runs = {0};

@@ -56,7 +56,7 @@ harness/cli/absent   os harness/cli
 '
 # Standard C, the processor, and the libraries that soak is built on.
 PORTABLE='(assert|ctype|errno|float|inttypes|limits|math|std[a-z]+|string|time|[a-z]+intrin)\.h|c[a-z]+|algorithm|vector'
-LIBRARIES='(cblas|cooperative_groups|cublas_v2|cuda[a-z_]*|curl/curl|dwarf|elfutils/libdw(fl)?|iconv|jansson|lauxlib|lua|lualib|microhttpd|pcre2|sqlite3)\.h|initializer_list'
+LIBRARIES='(cblas|cooperative_groups|csv|cublas_v2|cuda[a-z_]*|curl/curl|dwarf|elfutils/libdw(fl)?|iconv|jansson|lauxlib|lua|lualib|microhttpd|pcre2|sqlite3|utf8proc)\.h|initializer_list'
 
 # includes TREE: a line of FILE, FOLDER and HEADER for each #include, with its quotes or brackets.
 includes() {

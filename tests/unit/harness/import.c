@@ -85,9 +85,9 @@ static void assert_parts(const char *text, const char *wanted)
     Bench bench;
     read_text(&bench, read_prose, text, true);
     Text found = {0};
-    Parts subjects = subjects_of(bench.log.sheets[0]);
+    Parts subjects = subjects_of(&bench.log.pass, bench.log.sheets[0]);
     for (size_t i = 0; i < subjects.count; i++) {
-        Parts blocks = blocks_of(&bench.log.pass, bench.log.sheets[0], &subjects.items[i]);
+        Parts blocks = blocks_of(&bench.log.pass, &subjects.items[i]);
         for (const Part *part = blocks.items; part < blocks.items + blocks.count; part++) {
             text_printf(&found, "%s%s:", found.length ? " " : "", part->label ? part->label : "");
             for (size_t row = 0; row < part->count; row++)

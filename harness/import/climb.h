@@ -1,0 +1,19 @@
+/* Whether a number climbs through a log, from a summary that stays small. It errs towards yes,
+ * since the answer only raises a doubt. Starts as {0}. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { CLIMB_STRETCHES = 32 };
+
+typedef struct {
+    size_t count, stride; /* of values, in all and in a stretch */
+    double sums[CLIMB_STRETCHES], highs[CLIMB_STRETCHES];
+    double first, last;
+    bool varies, skips; /* it has had another value; it has moved by anything but one */
+} Climb;
+
+void climb_add(Climb *climb, double value);
+/* A number that only counts 1, 2, 3 is a step, and does not climb. */
+bool climb_is_seen(const Climb *climb, bool is_newest_first);

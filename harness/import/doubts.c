@@ -1,0 +1,159 @@
+/* What a log leaves in doubt. None of it can undo growth that was seen, but each is a reason why a
+ * flat series does not show that the program is stable. */
+#include <math.h>
+
+#include "base/memory.h"
+#include "harness/import/parts.h"
+
+/* A series with fewer readings than this has no say in the verdict. */
+enum { FEWEST_JUDGED = 8, MOST_NAMED = 5 };
+/* Rows jump between levels if they move by this share of the level, on average; with no clock to
+ * put them in order, and no sign of a climb, by the second. */
+static const double JUMPY_SHARE = 0.02, UNORDERED_JUMPY_SHARE = 0.08;
+/* A climb that may be a run of its own takes this share of the rows, and gains that of the level.
+ */
+static const double RUN_SHARE = 0.2, RUN_GAIN = 0.05;
+/* Readings end early if the log goes on for this share of their span, and this many usual gaps. */
+static const double SILENT_SHARE = 0.33, SILENT_GAPS = 5;
+
+static void add_doubt(Recording *recording, const char *doubt)
+{
+    events_add(&recording->events, (Event){EVENT_LOG_DOUBT, .text = (char *)doubt});
+}
+
+static void name_climber(Recording *recording, const char *name)
+{
+    if (recording->events.count < MOST_NAMED)
+        events_add(&recording->events, (Event){EVENT_SET_ASIDE, .text = (char *)name});
+}
+
+static Climb climb_of(Readings readings)
+{
+    Climb climb = {0};
+    for (size_t i = 0; i < readings.count; i++)
+        climb_add(&climb, readings.values[i]);
+    return climb;
+}
+
+static void find_climbers(const Log *log, const Part *part, Recording *recording)
+{
+    for (size_t i = 0; i < log->others.count; i++) {
+        char *name = survey_name(&log->others, &log->others.items[i]);
+        if (climb_is_seen(&log->others.items[i].climb, part->was_newest_first))
+            name_climber(recording, name);
+        free(name);
+    }
+    for (size_t i = 0; i < part->sheet->count; i++) {
+        const Source *source = &part->sheet->sources[i];
+        const MemoryUse use = source->meaning.use;
+        double *owned;
+        const Readings readings = samples_readings(&recording->samples, i, &owned);
+        const bool is_unheard =
+            role_is_judged(source->role)
+                ? readings.count < FEWEST_JUDGED && use != USE_FREE
+                : !source->meaning.is_harmless && (use == USE_MEMORY || use == USE_ASIDE);
+        const Climb climb = is_unheard ? climb_of(readings) : (Climb){0};
+        if (climb_is_seen(&climb, false))
+            name_climber(recording, source->meaning.label);
+        free(owned);
+    }
+}
+
+/* As those of several subjects do, when nothing names them. */
+static bool jump_between_levels(Readings readings, bool is_ordered)
+{
+    double level = 0, moved = 0;
+    size_t falls = 0;
+    for (size_t i = 1; i < readings.count; i++) {
+        level += readings.values[i];
+        moved += fabs(readings.values[i] - readings.values[i - 1]);
+        falls += readings.values[i] < readings.values[i - 1];
+    }
+    if (!is_ordered && moved > UNORDERED_JUMPY_SHARE * level && 3 * falls >= readings.count)
+        return true;
+    const Climb climb = climb_of(readings);
+    return moved > JUMPY_SHARE * level && 10 * falls >= readings.count &&
+           climb_is_seen(&climb, false);
+}
+
+/* A long climb that gives most of its gain back at once, as it does where a new run begins. */
+static bool starts_again(Readings readings, double sign)
+{
+    const double *values = readings.values;
+    for (size_t start = 0, i = 1, rises = 0; i < readings.count; i++) {
+        const double change = sign * (values[i] - values[i - 1]),
+                     gain = sign * (values[i - 1] - values[start]);
+        rises += change > 0;
+        if (change >= -fabs(gain) / 4)
+            continue;
+        if ((double)(rises + 1) >= fmax(3, RUN_SHARE * (double)readings.count) &&
+            gain > RUN_GAIN * values[start] && change < -gain / 2)
+            return true;
+        start = i, rises = 0;
+    }
+    return false;
+}
+
+/* Whether a clock or a count puts nearly each row after the one before. */
+static bool is_ordered(const Part *part, const Recording *recording)
+{
+    const Samples *samples = &recording->samples;
+    size_t later = 0;
+    for (size_t row = 1; row < samples->count; row++)
+        later += (!recording->untimed && samples->seconds[row] > samples->seconds[row - 1]) ||
+                 samples->steps[row] > samples->steps[row - 1];
+    return part->moments || 4 * later >= 3 * samples->count || samples->count < FEWEST_JUDGED;
+}
+
+static bool ends_early(const Log *log)
+{
+    for (size_t by = 0; by < MEASURES; by++) {
+        const double span = log->last_reading[by] - log->first_reading[by];
+        if (span > 0 && log->end[by] - log->last_reading[by] >
+                            span * fmax(SILENT_SHARE, SILENT_GAPS / (double)log->records))
+            return true;
+    }
+    return false;
+}
+
+/* A machine's memory never stands still, and moves by less than a GiB. */
+static bool is_coarse(Readings readings)
+{
+    bool is_frozen = true, in_gib = true;
+    for (size_t i = 0; i < readings.count; i++) {
+        is_frozen = is_frozen && readings.values[i] == readings.values[0];
+        in_gib = in_gib && fmod(readings.values[i], MIB(1024)) == 0;
+    }
+    return in_gib || (is_frozen && fmod(readings.values[0], MIB(1)) > 0);
+}
+
+void doubts_record(const Log *log, const Part *part, Recording *recording)
+{
+    const Tool *tool = log->pass.tool;
+    const size_t column = sheet_lead_column(part->sheet);
+    const Source *lead = &part->sheet->sources[column];
+    double *owned;
+    const Readings readings = samples_readings(&recording->samples, column, &owned);
+    const bool in_order = is_ordered(part, recording);
+    find_climbers(log, part, recording);
+    if (!part->moments && lead->meaning.use == USE_MEMORY && !tool &&
+        jump_between_levels(readings, in_order))
+        add_doubt(recording, "its rows jump between levels, as those of several processes would. "
+                             "Name the column or word that tells them apart with --by");
+    else if (!in_order && starts_again(readings, lead->role == ROLE_DRAINS ? -1 : 1))
+        add_doubt(recording, "it climbs and then starts again, with no clock to show that this is "
+                             "one run. If it is two, split the file");
+    if (ends_early(log))
+        add_doubt(recording, "the log goes on long after its last reading. If the later lines have "
+                             "another form, read both with --pattern");
+    if (lead->role == ROLE_DRAINS &&
+        string_equal(lead->meaning.series, tool ? "free_bytes" : "mem_free_bytes"))
+        add_doubt(recording, "a machine's free memory stays low and level while a leak eats the "
+                             "page cache. Log MemAvailable");
+    if (tool && tool->is_of_machine && is_coarse(readings))
+        add_doubt(recording, "its sizes are rounded to whole GiB or never change, which would hide "
+                             "a leak. Log 'free -m -s 1'");
+    if (tool && tool->doubt)
+        add_doubt(recording, tool->doubt);
+    free(owned);
+}
