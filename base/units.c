@@ -32,17 +32,16 @@ static double factor_of(const Suffix *suffixes, const char *name)
 double units_size_named(const char *name)
 {
     static const char PREFIXES[] = "kmgt";
-    static const char *const LONG_NAMES[] = {"kilobytes", "megabytes", "gigabytes"};
-    if (!strcasecmp(name, "b") || !strcasecmp(name, "byte") || !strcasecmp(name, "bytes"))
-        return 1;
-    for (size_t i = 0; i < COUNT_OF(LONG_NAMES); i++)
-        if (!strcasecmp(name, LONG_NAMES[i]))
-            return pow(1024, (double)i + 1);
-    const char *prefix = *name ? strchr(PREFIXES, tolower((unsigned char)*name)) : NULL;
+    static const char *const LONG_NAMES[] = {"kilobytes", "megabytes", "gigabytes", "terabytes"};
+    const int first = tolower((unsigned char)*name);
+    if (first == 'b')
+        return !name[1] || !strcasecmp(name, "byte") || !strcasecmp(name, "bytes") ? 1 : 0;
+    const char *prefix = first ? strchr(PREFIXES, first) : NULL;
     if (!prefix)
         return 0;
     const char *rest = name + 1 + (tolower((unsigned char)name[1]) == 'i');
-    if (*rest && strcasecmp(rest, "b") != 0 && strcasecmp(rest, "bytes") != 0)
+    if (*rest && strcasecmp(rest, "b") != 0 && strcasecmp(rest, "bytes") != 0 &&
+        strcasecmp(name, LONG_NAMES[prefix - PREFIXES]) != 0)
         return 0;
     return pow(1024, (double)(prefix - PREFIXES + 1));
 }

@@ -34,11 +34,3 @@ void plan_free(Plan *plan)
     pairs_free(&plan->suite);
     pairs_free(&plan->options);
 }
-
-const char *plan_climber_aside(const Plan *plan, const Events *events)
-{
-    FOR_EACH_EVENT(event, events, EVENT_SET_ASIDE)
-    if (event->text && !settings_ignores(&plan->settings, &(Series){SERIES_OTHER, event->text}))
-        return event->text;
-    return NULL;
-}

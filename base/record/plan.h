@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/record/ending.h"
-#include "base/record/event.h"
 #include "base/record/settings.h"
 #include "base/text.h"
 
@@ -43,9 +42,6 @@ static inline SeriesId plan_tensor_series(const Plan *plan)
 {
     return plan->workload == WORKLOAD_ENGINE ? SERIES_IN_USE : SERIES_TFJS_BYTES;
 }
-
-/* The name of a number that climbs in an imported log, unjudged and not ignored; or NULL. */
-const char *plan_climber_aside(const Plan *plan, const Events *events);
 
 Plan plan_copy(const Plan *plan);
 void plan_free(Plan *plan);

@@ -155,8 +155,7 @@ static bool lacks_a_series(const Case *c)
 /* What an import did not understand counts against `stable`. */
 static bool has_climber_aside(const Case *c)
 {
-    return c->trend->verdict == VERDICT_STABLE &&
-           plan_climber_aside(c->all->plan, &c->recording->events);
+    return c->trend->verdict == VERDICT_STABLE && recording_event(c->recording, EVENT_SET_ASIDE);
 }
 
 static bool log_is_in_doubt(const Case *c)

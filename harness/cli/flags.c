@@ -212,6 +212,8 @@ const Flag FLAGS[] = {
      "Afterwards, write the scenario that repeats this"},
     {"column", "NAME|N", FLAGS_IMPORT, SHAPES(read_word, columns),
      "Read this column or label as memory, and no other; may be repeated"},
+    {"not-memory", "NAME", FLAGS_IMPORT, SHAPES(read_word, not_memory),
+     "A number that may climb, since it is no memory. It may be repeated"},
     {"by", "NAME|N", FLAGS_IMPORT, SHAPES(read_text, by),
      "The column that names each row's subject, or the word before that name"},
     {"pattern", "PATTERN", FLAGS_IMPORT, SHAPES(read_text, pattern),

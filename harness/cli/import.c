@@ -56,7 +56,9 @@ static bool read_file(const Options *options, const char *path, Runs *runs, Erro
                                                                  : '.'),
                                options->columns.items,
                                options->columns.count,
-                               options->by};
+                               options->by,
+                               options->not_memory.items,
+                               options->not_memory.count};
     const bool piped = strcmp(path, "-") == 0;
     FILE *file = piped ? stdin : fopen(path, "rb");
     if (!file)
@@ -67,7 +69,7 @@ static bool read_file(const Options *options, const char *path, Runs *runs, Erro
     free(name);
     if (!piped)
         fclose(file);
-    for (size_t i = first; i < runs->count; i++)
+    for (size_t i = first; ok && i < runs->count; i++)
         complete(options, path, &runs->items[i]);
     return ok || error_prefix(error, "cannot import %s: ", piped ? "standard input" : path);
 }

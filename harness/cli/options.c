@@ -133,6 +133,7 @@ void options_free(Options *options)
     free(options->operands.items);
     free(options->pids.items);
     free(options->columns.items);
+    free(options->not_memory.items);
     free(options->variants.items);
     free(options->destinations.items);
     strings_free(&options->repeated);

@@ -70,7 +70,7 @@ typedef struct {
     Settings settings;
     Pairs tags;
     const char *pattern, *decimal, *by;
-    Words columns;
+    Words columns, not_memory;
     double unit_bytes, unit_seconds;
 
     const char *out, *format, *listen;

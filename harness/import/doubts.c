@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "harness/import/parts.h"
 
-/* A series with fewer readings than this has no say in the verdict. */
-enum { FEWEST_JUDGED = 8, MOST_NAMED = 5 };
+/* A series with fewer readings has no say in the verdict, and a smaller one can multiply unseen. */
+enum { FEWEST_JUDGED = 8, SMALL_BYTES = 2 << 20, MOST_NAMED = 5 };
 /* Rows jump between levels if they move by this share of the level, on average; with no clock to
  * put them in order, and no sign of a climb, by the second. */
 static const double JUMPY_SHARE = 0.02, UNORDERED_JUMPY_SHARE = 0.08;
@@ -21,8 +21,11 @@ static void add_doubt(Recording *recording, const char *doubt)
     events_add(&recording->events, (Event){EVENT_LOG_DOUBT, .text = (char *)doubt});
 }
 
-static void name_climber(Recording *recording, const char *name)
+static void name_climber(const ImportHints *hints, Recording *recording, const char *name)
 {
+    for (size_t i = 0; i < hints->not_memory_count; i++)
+        if (!strcasecmp(hints->not_memory[i], name))
+            return;
     if (recording->events.count < MOST_NAMED)
         events_add(&recording->events, (Event){EVENT_SET_ASIDE, .text = (char *)name});
 }
@@ -40,7 +43,7 @@ static void find_climbers(const Log *log, const Part *part, Recording *recording
     for (size_t i = 0; i < log->others.count; i++) {
         char *name = survey_name(&log->others, &log->others.items[i]);
         if (climb_is_seen(&log->others.items[i].climb, part->was_newest_first))
-            name_climber(recording, name);
+            name_climber(log->pass.hints, recording, name);
         free(name);
     }
     for (size_t i = 0; i < part->sheet->count; i++) {
@@ -48,13 +51,17 @@ static void find_climbers(const Log *log, const Part *part, Recording *recording
         const MemoryUse use = source->meaning.use;
         double *owned;
         const Readings readings = samples_readings(&recording->samples, i, &owned);
+        const bool is_small = source->is_size && !series_is_process_memory(&recording->series[i]) &&
+                              fmax(source->climb.first, source->climb.last) < SMALL_BYTES &&
+                              part->sheet->count > 1;
         const bool is_unheard =
             role_is_judged(source->role)
-                ? readings.count < FEWEST_JUDGED && use != USE_FREE
-                : !source->meaning.is_harmless && (use == USE_MEMORY || use == USE_ASIDE);
+                ? (readings.count < FEWEST_JUDGED || is_small) && use != USE_FREE
+                : !source->meaning.is_harmless && (use == USE_MEMORY || use == USE_ASIDE ||
+                                                   (use == USE_CACHE && source_lacks_unit(source)));
         const Climb climb = is_unheard ? climb_of(readings) : (Climb){0};
         if (climb_is_seen(&climb, false))
-            name_climber(recording, source->meaning.label);
+            name_climber(log->pass.hints, recording, source->meaning.label);
         free(owned);
     }
 }
@@ -95,14 +102,14 @@ static bool starts_again(Readings readings, double sign)
 }
 
 /* Whether a clock or a count puts nearly each row after the one before. */
-static bool is_ordered(const Part *part, const Recording *recording)
+static bool is_ordered(const Recording *recording)
 {
     const Samples *samples = &recording->samples;
     size_t later = 0;
     for (size_t row = 1; row < samples->count; row++)
         later += (!recording->untimed && samples->seconds[row] > samples->seconds[row - 1]) ||
                  samples->steps[row] > samples->steps[row - 1];
-    return part->moments || 4 * later >= 3 * samples->count || samples->count < FEWEST_JUDGED;
+    return 4 * later >= 3 * samples->count || samples->count < FEWEST_JUDGED;
 }
 
 static bool ends_early(const Log *log)
@@ -134,15 +141,16 @@ void doubts_record(const Log *log, const Part *part, Recording *recording)
     const Source *lead = &part->sheet->sources[column];
     double *owned;
     const Readings readings = samples_readings(&recording->samples, column, &owned);
-    const bool in_order = is_ordered(part, recording);
+    const bool in_order = is_ordered(recording);
     find_climbers(log, part, recording);
-    if (!part->moments && lead->meaning.use == USE_MEMORY && !tool &&
-        jump_between_levels(readings, in_order))
+    if (lead->meaning.use == USE_MEMORY && !tool && jump_between_levels(readings, in_order))
         add_doubt(recording, "its rows jump between levels, as those of several processes would. "
                              "Name the column or word that tells them apart with --by");
     else if (!in_order && starts_again(readings, lead->role == ROLE_DRAINS ? -1 : 1))
         add_doubt(recording, "it climbs and then starts again, with no clock to show that this is "
                              "one run. If it is two, split the file");
+    if (tool && tool->doubt)
+        add_doubt(recording, tool->doubt);
     if (ends_early(log))
         add_doubt(recording, "the log goes on long after its last reading. If the later lines have "
                              "another form, read both with --pattern");
@@ -153,7 +161,5 @@ void doubts_record(const Log *log, const Part *part, Recording *recording)
     if (tool && tool->is_of_machine && is_coarse(readings))
         add_doubt(recording, "its sizes are rounded to whole GiB or never change, which would hide "
                              "a leak. Log 'free -m -s 1'");
-    if (tool && tool->doubt)
-        add_doubt(recording, tool->doubt);
     free(owned);
 }

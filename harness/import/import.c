@@ -2,13 +2,9 @@
 #include "base/memory.h"
 #include "harness/import/parts.h"
 
-/* In the order in which they are tried. */
-static Reader *const READERS[] = {read_prometheus, read_tool_lines, read_table,
-                                  read_prose,      read_tool_hints, read_sizes};
-/* Those that can show every number of a log. */
-static Reader *const SURVEYORS[] = {read_prometheus, read_table, read_prose};
-
-/* With this many rows, a reader has surely found the log's substance and not an aside in it. */
+/* The first that finds this many rows reads the log. Fewer may be an aside in it. */
+static Reader *const READERS[] = {read_prometheus, read_tool_lines, read_table, read_prose,
+                                  read_sizes};
 enum { CONVINCING_ROWS = 4 };
 
 static Pass pass_of(const Pass *blank, void (*take)(Pass *, const Record *), void *taker)
@@ -23,96 +19,72 @@ static Pass pass_of(const Pass *blank, void (*take)(Pass *, const Record *), voi
 /* A table is never read again as prose. */
 static bool may_read(const Pass *blank, Reader *reader)
 {
-    return !blank->error->kind &&
+    return !blank->error->kind && blank->shape.is_prometheus == (reader == read_prometheus) &&
            (!blank->shape.separator || reader == read_table || reader == read_tool_lines);
 }
 
 /* A loss or a CPU load alone is not what a memory log was kept for. */
-static bool has_substance(const Log *log, const Sheet *sheet, bool in_use)
-{
-    for (const Source *source = sheet->sources; source < sheet->sources + sheet->count; source++) {
-        const MemoryUse use = source->meaning.use;
-        if (source->role == ROLE_COUNTS || (meaning_is_judged(&source->meaning) &&
-                                            !(in_use && (use == USE_FREE || use == USE_CACHE))))
-            return !log->pass.is_unlabelled || !sheet_is_listing(sheet);
-    }
-    return log->pass.exact || log->pass.hints->pattern;
-}
-
-static size_t most_rows(const Log *log, bool in_use)
+static size_t most_rows(const Log *log)
 {
     size_t rows = 0;
-    for (size_t i = 0; i < log->sheet_count; i++)
-        if (has_substance(log, log->sheets[i], in_use))
-            rows = MAX_OF(rows, log->sheets[i]->samples.count);
+    for (size_t i = 0; i < log->sheet_count; i++) {
+        const Sheet *sheet = log->sheets[i];
+        bool has_memory = log->pass.exact || log->pass.hints->pattern;
+        for (const Source *source = sheet->sources; source < sheet->sources + sheet->count;
+             source++)
+            has_memory =
+                has_memory || source->role == ROLE_COUNTS || meaning_is_judged(&source->meaning);
+        if (has_memory && !(log->pass.is_unlabelled && sheet_is_listing(sheet)))
+            rows = MAX_OF(rows, sheet->samples.count);
+    }
     return rows;
 }
 
-static void read_once(Log *log, Reader *reader, const Pass *blank, Survey *chosen)
-{
-    *log = (Log){pass_of(blank, log_take, log), chosen};
-    reader(&log->pass);
-    log->filled_lines = lines_filled(blank->lines);
-}
-
 /* A log that turns out to have decimal commas is read again. */
-static void read_with(Log *log, Reader *reader, const Pass *blank, Survey *chosen)
+static void read_with(Log *log, Reader *reader, Pass blank, Survey *chosen)
 {
-    read_once(log, reader, blank, chosen);
-    const NumberStyle style = log->pass.style;
-    if (!blank->hints->decimal && style.depended && style.shows_comma && !style.shows_point &&
-        !blank->error->kind) {
-        Pass with_commas = *blank;
-        with_commas.style.decimal = ',';
+    for (bool again = true; again; blank.style.decimal = ',') {
         log_free(log);
-        read_once(log, reader, &with_commas, chosen);
+        *log = (Log){pass_of(&blank, log_take, log), chosen};
+        reader(&log->pass);
+        log->filled_lines = lines_filled(blank.lines);
+        const NumberStyle style = log->pass.style;
+        again = style.decimal == '.' && !blank.hints->decimal && style.depended &&
+                style.shows_comma && !style.shows_point && !blank.error->kind;
     }
 }
 
-/* What a known tool wrote gives way only to labels of memory in use, and so does free memory. */
-static bool is_better(const Log *log, const Log *best)
-{
-    if (!most_rows(best, false))
-        return most_rows(log, false) > 0;
-    return most_rows(log, true) > most_rows(best, false) && best->sheet_count < 2 &&
-           !(best->pass.tool && log->pass.is_unlabelled);
-}
-
+/* What a known tool wrote, or a label names, does not give way to sizes with no label. */
 static void read_best(Log *best, const Pass *blank)
 {
-    for (size_t i = 0; i < COUNT_OF(READERS); i++) {
-        if (!may_read(blank, READERS[i]))
-            continue;
-        Log log;
-        read_with(&log, READERS[i], blank, NULL);
-        const bool better = is_better(&log, best);
-        log_free(better ? best : &log);
-        *best = better ? log : *best;
-        if (most_rows(best, false) >= CONVINCING_ROWS || log.pass.is_by_series ||
-            best->pass.is_by_series)
-            break;
+    for (size_t i = 0; i < COUNT_OF(READERS) && most_rows(best) < CONVINCING_ROWS; i++) {
+        Log log = {0};
+        if (may_read(blank, READERS[i]))
+            read_with(&log, READERS[i], *blank, NULL);
+        const bool is_better = most_rows(&log) > most_rows(best) && best->sheet_count < 2 &&
+                               !(best->pass.tool && log.pass.is_unlabelled);
+        log_free(is_better ? best : &log);
+        *best = is_better ? log : *best;
     }
 }
 
-/* That of the first reader to find its lines again and again. */
+/* Every number of the log, by the first reader that finds its lines again and again. */
 static Reader *survey_log(const Pass *blank, Survey *survey)
 {
-    Reader *best = read_table;
-    for (size_t i = 0; i < COUNT_OF(SURVEYORS); i++) {
-        if (!may_read(blank, SURVEYORS[i]))
-            continue;
-        Survey found = {0};
-        Pass pass = pass_of(blank, survey_take, &found);
+    Reader *const readers[] = {read_prometheus, read_table, read_prose};
+    for (size_t i = 0;; i++) {
+        free(survey->items);
+        *survey = (Survey){0};
+        Pass pass = pass_of(blank, survey_take, survey);
         pass.takes_any_table = true;
-        SURVEYORS[i](&pass);
-        const bool better = survey_most_readings(&found) > 2 * survey_most_readings(survey);
-        free(better ? survey->items : found.items);
-        *survey = better ? found : *survey;
-        best = better ? SURVEYORS[i] : best;
-        if (pass.is_by_series)
-            break;
+        if (may_read(blank, readers[i]))
+            readers[i](&pass);
+        const size_t most = survey_most_readings(survey);
+        if (readers[i] == (blank->shape.separator ? read_table : read_prose) ||
+            blank->shape.is_prometheus ||
+            (most >= CONVINCING_ROWS && 8 * most >= lines_filled(blank->lines)))
+            return readers[i];
     }
-    return best;
 }
 
 static bool offer_candidates(const Survey *survey, Error *error)
@@ -161,7 +133,7 @@ static void read_columns(Log *log, Pass blank, Survey *chosen)
     free(survey.items);
     blank.takes_any_table = true;
     if (!blank.error->kind)
-        read_with(log, reader, &blank, chosen);
+        read_with(log, reader, blank, chosen);
 }
 
 /* Then what was taken for memory in use is likely a setting or a capacity. A process's own series,
@@ -195,10 +167,10 @@ static bool check_findings(const Log *log, const Pass *blank)
 {
     const ImportHints *hints = blank->hints;
     const Pass *pass = &log->pass;
-    if (!most_rows(log, false) && hints->pattern)
+    if (!most_rows(log) && hints->pattern)
         return error_input(blank->error,
                            "--pattern found no number in it. Try the pattern with grep -P.");
-    if (!most_rows(log, false))
+    if (!most_rows(log))
         return refuse(blank, "nothing in it is labelled as memory in use, so soak does not guess");
     if (blank->shape.separator && pass->unread_rows > 2 + pass->used_lines / 10)
         return error_input(blank->error,
@@ -242,18 +214,12 @@ bool import_log(FILE *file, const char *name, const ImportHints *hints, Runs *ru
     Log log = {0};
     Survey chosen = {0};
     if (hints->pattern && !error->kind)
-        read_with(&log, read_pattern, &blank, NULL);
+        read_with(&log, read_pattern, blank, NULL);
     else if (hints->column_count)
         read_columns(&log, blank, &chosen);
     else
         read_best(&log, &blank);
-    Runs found = {0};
-    const bool ok = !error->kind && check_findings(&log, &blank) && log_settle(&log, name, &found);
-    for (size_t i = 0; ok && i < found.count; i++) {
-        APPEND(runs->items, runs->count, found.items[i]);
-        found.items[i] = run_empty();
-    }
-    runs_free(&found);
+    const bool ok = !error->kind && check_findings(&log, &blank) && log_settle(&log, name, runs);
     log_free(&log);
     free(chosen.items);
     lines_close(blank.lines);

@@ -22,8 +22,10 @@ typedef struct {
     const char *const *columns;      /* each a label or a number */
     size_t column_count;
     const char *by;
+    const char *const *not_memory; /* named as the columns are */
+    size_t not_memory_count;
 } ImportHints;
 
 /* Adds one unjudged run for each subject in the log, with a note "read" that says what was
- * understood. On failure it adds none. */
+ * understood. After a failure, the runs are good only for freeing. */
 bool import_log(FILE *file, const char *name, const ImportHints *hints, Runs *runs, Error *error);

@@ -10,31 +10,25 @@
 #include "base/units.h"
 
 /* Lists of words and phrases. Each has a space or a bar on both sides. */
-static const char MEMORY[] = " rss res resident vsz vsize virt virtual vms vm pss uss mem memory "
-                             "ram vram heap alloc allocated "
-                             "external buffers working private commit committed swap paged "
-                             "nonpaged stack metaspace footprint "
-                             "reserved cached cache shared shr shmem anon hwm maxrss sys inuse "
-                             "used usage live tenured old eden "
-                             "workingset heapused heaptotal heapalloc heapinuse heapsys "
-                             "arraybuffers vmrss vmsize vmdata vmhwm "
-                             "vmpeak vmswap rssanon totalalloc wss speicher mémoire 内存 显存 ";
+static const char MEMORY[] =
+    " rss res resident vsz vsize virt virtual vms vm pss uss mem memory ram vram heap alloc "
+    "allocated external buffers working private commit committed swap paged nonpaged stack "
+    "metaspace footprint reserved cached cache shared shr shmem anon hwm maxrss sys inuse used "
+    "usage live tenured old eden workingset heapused heaptotal heapalloc heapinuse heapsys "
+    "arraybuffers vmrss vmsize vmdata vmhwm vmpeak vmswap rssanon totalalloc wss speicher mémoire "
+    "内存 显存 ";
 static const char SURELY_MEMORY[] = " rss mem memory ram vram heap ";
 static const char QUALIFIERS[] =
     " get elapsed current total peak max maximum process proc set size gc js array native direct "
-    "physical real "
-    "gpu "
-    "cuda cpu system non off managed unmanaged gen in use data file pool ru main child app jvm go "
-    "node "
-    "python container page open thread threads handle handles fd fds files count num young ";
+    "physical real gpu cuda cpu system non off managed unmanaged gen in use data file pool ru "
+    "main child app jvm go node python container page open thread threads handle handles fd fds "
+    "files count num young ";
 static const char NOT_USE[] =
-    " freed limit limits quota capacity delta diff difference growth "
-    "grew "
-    "change "
-    "changed increase increased increment leaked released reclaimed idle next goal threshold "
-    "percent pct percentage ratio rate per utilization util objects faults io net block read write "
-    "written avg average mean initial baseline saved requested request Δ "
-    "sent received download downloaded upload uploaded wrote transferred payload rx tx ";
+    " freed limit limits quota capacity delta diff difference growth grew change changed increase "
+    "increased increment leaked released reclaimed idle next goal threshold percent pct "
+    "percentage ratio rate per utilization util objects faults io net block read write written "
+    "avg average mean initial baseline saved requested request Δ sent received download "
+    "downloaded upload uploaded wrote transferred payload rx tx ";
 static const char FREE[] = " free avail available remaining left unused verfügbar verfügbare frei "
                            "disponible disponibles libre ";
 static const char STORAGE[] = " disk disks storage filesystem fs volume partition sd flash ";
@@ -42,11 +36,11 @@ static const char STORAGE[] = " disk disks storage filesystem fs volume partitio
 /* What may climb in a healthy program: any number of these kinds, unless its label also names
  * something that holds memory; and of the second list only what is no size. */
 static const char TRAFFIC[] =
-    " sent received download downloaded upload uploaded read wrote written transferred "
-    "processed rx tx io cumulative freed released reclaimed ";
+    " sent received download downloaded upload uploaded read wrote written transferred processed "
+    "rx tx io cumulative freed released reclaimed ";
 static const char PROGRESS[] =
-    " total requests completed done progress percent rate per cpu time ms sec seconds "
-    "latency duration loss acc accuracy reward lr temp temperature power faults gc id port ";
+    " total requests completed done progress percent rate per cpu time ms sec seconds latency "
+    "duration loss acc accuracy reward lr temp temperature power faults gc id port ";
 static const char HOLDERS[] =
     " rss mem memory ram vram heap buffer buffers queue pool pending live open active ";
 
@@ -309,7 +303,7 @@ static bool is_limit(const Label *label)
             !has_any(label, " used usage "));
 }
 
-/* A program's own buffers and a GPU's cache are memory in use. */
+/* Any other word makes a cache or buffers the program's own, and so memory in use. */
 static MemoryUse use_of(const Label *label)
 {
     const bool is_storage =
@@ -318,9 +312,12 @@ static MemoryUse use_of(const Label *label)
         return USE_ASIDE;
     if (has_any(label, FREE))
         return USE_FREE;
-    const bool is_cache = has_any(label, " cache cached buff buffers inactive ") ||
-                          (has_any(label, " file ") && has_any(label, " rss active "));
-    return is_cache && !has_any(label, " array direct gpu cuda heap code native ") ? USE_CACHE
+    char others[64];
+    join(label,
+         " cache cached buff buffers inactive active file page rss mem memory size used total "
+         "system os node container ",
+         ' ', others, sizeof others);
+    return !*others && has_any(label, " cache cached buff buffers inactive file ") ? USE_CACHE
                                                                                    : USE_MEMORY;
 }
 
@@ -372,7 +369,9 @@ static Label first_label_in(const char *text, size_t length)
 
 static bool is_harmless(const Label *label, const Meaning *meaning, bool is_size)
 {
-    if (meaning->role == FIELD_SERIES && (meaning->use == USE_CACHE || !meaning_is_size(meaning)))
+    if (meaning->role == FIELD_SERIES &&
+        ((meaning->use == USE_CACHE && has_any(label, " page file buff buffers ")) ||
+         !meaning_is_size(meaning)))
         return true;
     return !has_any(label, HOLDERS) &&
            (has_any(label, STORAGE) || has_any(label, TRAFFIC) ||

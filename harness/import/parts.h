@@ -9,7 +9,6 @@ typedef struct {
     char *label;  /* or NULL */
     size_t *rows; /* of the sheet, in order */
     size_t count;
-    const Tag *moments; /* within a step, if each has a level of its own; else NULL */
     bool was_newest_first;
 } Part;
 

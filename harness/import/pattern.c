@@ -25,22 +25,18 @@ static void name_group(Pattern *pattern, size_t group, const char *name)
     Meaning *meaning = &pattern->groups[group];
     *meaning = tool_meaning(pattern->pass->tool, name);
     meaning->is_elapsed = meaning->is_elapsed || pattern->pass->tool;
-    if (string_equal(name, "unit")) {
-        pattern->unit_group = group;
-        meaning->role = FIELD_IGNORED;
-    } else if (pattern->pass->tool && string_equal(name, "cycle")) {
-        pattern->cycle_group = group;
-        meaning->role = FIELD_IGNORED;
-    } else if (pattern->pass->tool && string_equal(name, "old")) {
-        pattern->old_group = group;
-        pattern->live_heap = tool_meaning(pattern->pass->tool, "live_heap");
-        meaning->role = FIELD_IGNORED;
-    } else if (pattern->pass->tool && (string_equal(name, "gpu") || string_equal(name, "child"))) {
+    const Tool *tool = pattern->pass->tool;
+    size_t *special = string_equal(name, "unit")            ? &pattern->unit_group
+                      : tool && string_equal(name, "cycle") ? &pattern->cycle_group
+                      : tool && string_equal(name, "old")   ? &pattern->old_group
+                                                            : NULL;
+    if (special)
+        *special = group, meaning->role = FIELD_IGNORED;
+    else if (tool && (string_equal(name, "gpu") || string_equal(name, "child")))
         meaning->role = FIELD_NUMBERED;
-    } else if (!pattern->pass->tool && meaning->role != FIELD_TIME && meaning->role != FIELD_STEP &&
-               meaning->role != FIELD_PID && meaning->role != FIELD_NAME) {
+    else if (!tool && meaning->role != FIELD_TIME && meaning->role != FIELD_STEP &&
+             meaning->role != FIELD_PID && meaning->role != FIELD_NAME)
         meaning_force_memory(meaning, true);
-    }
 }
 
 /* With no groups, the whole match is the value. Unnamed groups count if no named one does. */
@@ -71,6 +67,7 @@ static bool open_pattern(Pattern *pattern, Pass *pass, const char *text)
                            "--pattern has over the limit of %d groups. Write some as (?:...).",
                            MOST_GROUPS);
     name_groups(pattern);
+    pattern->live_heap = tool_meaning(pass->tool, "live_heap");
     return true;
 }
 
@@ -138,9 +135,9 @@ static void read_groups(Pattern *pattern, Record *record, Field *fields)
         } else if (meaning->role == FIELD_STEP && read_group(pattern, i, &number)) {
             record->step = number.value;
         } else if (meaning->role == FIELD_SERIES && read_group(pattern, i, &number)) {
-            const bool is_live = pattern->after_old && meaning->use == USE_GARBAGE;
-            fields[record->field_count++] =
-                (Field){is_live ? &pattern->live_heap : meaning, number, i};
+            fields[record->field_count++] = (Field){
+                pattern->after_old && meaning->use == USE_GARBAGE ? &pattern->live_heap : meaning,
+                number, i};
             pattern->after_old = false;
         } else if (i && i == pattern->old_group && regex_group(pattern->regex, i).start) {
             pattern->after_old = true;
@@ -178,17 +175,7 @@ static bool take_match(Pattern *pattern, const char *line)
     return true;
 }
 
-/* A tool's own columns may look like a time of day, as the CPU time in ps does. */
-static void look_for_stamp(Pattern *pattern, const char *line, Span match)
-{
-    Stamp stamp;
-    const bool names_process = pattern->pass->tool && pattern->pass->tool->pattern &&
-                               strstr(pattern->pass->tool->pattern, "<pid>");
-    if (clock_find_stamp(line, &stamp) &&
-        !(match.start && names_process && stamp.end > match.start + 1))
-        pattern->second = clock_seconds_at(&pattern->pass->clock, &stamp);
-}
-
+/* Whether it has a group of this kind; with `in_match`, one that took part in the latest match. */
 static bool has_role(const Pattern *pattern, FieldKind role, bool in_match)
 {
     for (size_t i = 0; i <= pattern->count; i++)
@@ -201,8 +188,12 @@ static void read_line(Pattern *pattern, const char *line)
 {
     size_t at = 0;
     bool found = regex_find(pattern->regex, line, &at), used = false;
-    if (found ? !has_role(pattern, FIELD_TIME, true) : !has_role(pattern, FIELD_TIME, false))
-        look_for_stamp(pattern, line, found ? regex_group(pattern->regex, 0) : (Span){0});
+    Stamp stamp;
+    /* Among the columns of a process, the CPU time looks like a time of day. */
+    const bool has_cpu_time = found && pattern->pass->tool && has_role(pattern, FIELD_PID, false);
+    if (!has_role(pattern, FIELD_TIME, found) && clock_find_stamp(line, &stamp) &&
+        !(has_cpu_time && stamp.end > regex_group(pattern->regex, 0).start + 1))
+        pattern->second = clock_seconds_at(&pattern->pass->clock, &stamp);
     for (; found; found = regex_find(pattern->regex, line, &at))
         used = take_match(pattern, line) || used;
     if (!used)
@@ -230,12 +221,14 @@ void read_pattern(Pass *pass)
 static bool is_written_by(Pass *pass, const Tool *tool)
 {
     Pattern *pattern = memory_new(1, sizeof *pattern);
+    Regex *better = tool->unless ? regex_compile(tool->unless, pass->error) : NULL;
     pass->tool = tool;
-    bool found = false;
+    bool found = false, has_better = false;
     const char *line = open_pattern(pattern, pass, tool->pattern) ? "" : NULL;
-    for (size_t i = 0; line && !found && i < LINES_TO_RECOGNISE; i++) {
+    for (size_t i = 0; line && (!found || better) && i < LINES_TO_RECOGNISE; i++) {
         line = lines_next(pass->lines);
-        if (!line || !regex_matches(pattern->regex, line))
+        has_better = has_better || (line && better && regex_matches(better, line));
+        if (!line || found || !regex_matches(pattern->regex, line))
             continue;
         found = tool->refusal != NULL;
         for (size_t group = 1; group <= pattern->count; group++)
@@ -243,29 +236,15 @@ static bool is_written_by(Pass *pass, const Tool *tool)
                               meaning_marks_tool(&pattern->groups[group]));
     }
     lines_rewind(pass->lines);
-    regex_free(pattern->regex);
+    regex_free(pattern->regex), regex_free(better);
     free(pattern);
-    return found;
+    return found && !has_better;
 }
 
-static bool has_better(Pass *pass, const Tool *tool)
-{
-    Regex *regex = tool->unless ? regex_compile(tool->unless, pass->error) : NULL;
-    bool found = false;
-    const char *line;
-    for (size_t i = 0;
-         regex && !found && i < LINES_TO_RECOGNISE && (line = lines_next(pass->lines)); i++)
-        found = regex_matches(regex, line);
-    lines_rewind(pass->lines);
-    regex_free(regex);
-    return found;
-}
-
-static void read_tool(Pass *pass, bool is_hint)
+void read_tool_lines(Pass *pass)
 {
     const Tool *tool = TOOLS;
-    while (tool->name && !(tool->pattern && tool->is_hint == is_hint && is_written_by(pass, tool) &&
-                           !has_better(pass, tool)))
+    while (tool->name && !(tool->pattern && is_written_by(pass, tool)))
         tool++;
     pass->tool = tool->name ? tool : NULL;
     pass->format = tool->name;
@@ -273,14 +252,4 @@ static void read_tool(Pass *pass, bool is_hint)
         error_set(pass->error, ERROR_INPUT, "it is from %s, and %s.", tool->name, tool->refusal);
     else if (tool->name)
         read_matches(pass, tool->pattern);
-}
-
-void read_tool_lines(Pass *pass)
-{
-    read_tool(pass, false);
-}
-
-void read_tool_hints(Pass *pass)
-{
-    read_tool(pass, true);
 }

@@ -4,24 +4,12 @@
 
 #include "harness/import/record.h"
 
-enum { START_BYTES = 512 };
-
 static size_t give_text(void *buffer, size_t size, void *lines)
 {
-    return lines_read_text(lines, buffer, size);
-}
-
-/* Leaves the text at its first brace, past any byte-order mark. */
-static bool find_answer(Lines *lines)
-{
-    char start[START_BYTES] = "";
-    lines_read_text(lines, start, sizeof start - 1);
-    lines_rewind(lines);
-    const size_t before = strcspn(start, "{");
-    if (!strstr(start, "\"resultType\"") || !strstr(start, "\"matrix\""))
-        return false;
-    lines_read_text(lines, start, before);
-    return true;
+    const size_t length = lines_read_text(lines, buffer, size);
+    if (length >= 3 && !memcmp(buffer, "\uFEFF", 3)) /* a byte-order mark */
+        memset(buffer, ' ', 3);
+    return length;
 }
 
 /* Only those that tell the series apart. */
@@ -53,13 +41,9 @@ static void read_result(Pass *pass, const json_t *results, const json_t *result)
     json_array_foreach (json_object_get(result, "values"), i, point) {
         const char *text = json_string_value(json_array_get(point, 1));
         const Field field = {&meaning, {text ? strtod(text, NULL) : (double)NAN}, 1};
-        const Record record = {json_number_value(json_array_get(point, 0)),
-                               NAN,
-                               text_string(&subject),
-                               text_string(&subject),
-                               &field,
-                               1,
-                               1};
+        const char *key = text_string(&subject);
+        const Record record = {
+            json_number_value(json_array_get(point, 0)), NAN, key, key, &field, 1, 1};
         if (isfinite(field.number.value))
             pass->take(pass, &record);
     }
@@ -68,10 +52,7 @@ static void read_result(Pass *pass, const json_t *results, const json_t *result)
 
 void read_prometheus(Pass *pass)
 {
-    if (!find_answer(pass->lines))
-        return;
     pass->format = "Prometheus's query_range";
-    pass->is_by_series = true;
     json_error_t problem;
     json_t *answer = json_load_callback(give_text, pass->lines, JSON_DISABLE_EOF_CHECK, &problem);
     if (!answer && !pass->error->kind)

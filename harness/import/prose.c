@@ -13,10 +13,9 @@ typedef struct {
     Titles titles;
     double second, step; /* the latest that any line has given */
     char step_label[64]; /* of two kinds of step, such as epochs and batches, the first is kept */
-    char owner[LONGEST_OWNER]; /* the process, GPU or container that was named last */
-    size_t owner_indent; /* if that stood beside a reading: it also has the lines that are indented
-                            further */
-    bool has_clock;      /* that is sure to be one */
+    char owner[LONGEST_OWNER]; /* the process or GPU that was named last */
+    size_t owner_indent;       /* a line that is indented less is no longer that owner's */
+    bool has_clock;            /* that is sure to be one */
 
     /* The numbers of this line. */
     Field fields[MOST_NUMBERS];
@@ -65,25 +64,6 @@ static Meaning meaning_after(Prose *prose, const Number *number)
                                                   : meaning->role <= FIELD_NOT_USE &&
                                                         number->unit_bytes > 0 && !labels_next;
     return fits ? *meaning : (Meaning){.role = FIELD_NONE};
-}
-
-/* "KiB Mem: 900 total, 300 free, 600 used" has its unit in front, and each label behind. */
-static Meaning meaning_in_list(Prose *prose, const char *line, Number *number)
-{
-    const char *word = number->end + 1;
-    size_t length = 0;
-    while (*number->end == ' ' &&
-           (isalpha((unsigned char)word[length]) || word[length] == '/' || word[length] == ' '))
-        length++;
-    if (number->unit_bytes > 0 || length < 4 || !islower((unsigned char)*word) ||
-        !strchr(",.", word[length]) || words_unit(line, number->end) <= 0)
-        return (Meaning){.role = FIELD_NONE};
-    const Meaning *meaning = meaning_recall(prose->memo, word, length, LABEL_OF_SIZE);
-    if (!meaning->is_vague && meaning->use == USE_MEMORY &&
-        !meaning_mentions(meaning->label, "total"))
-        return (Meaning){.role = FIELD_NONE};
-    number->end = word + length;
-    return *meaning;
 }
 
 /* `from` is the end of the previous number, and `field` that of the previous reading. */
@@ -166,23 +146,6 @@ static const char *take_numbered_owner(Prose *prose, const char *line, const cha
     return NULL;
 }
 
-/* A container's name: in Docker's JSON, or as in "web-1 | ...". Before a size that has no other
- * label, also as in "web: 5MiB" and "web-1 5m 100Mi". */
-static void take_name(Prose *prose, const char *line, bool is_only_label)
-{
-    static const char KEY[] = "\"Name\":\"";
-    const char *json = *line == '{' ? strstr(line, KEY) : NULL,
-               *name = json ? json + strlen(KEY) : line;
-    const size_t length = strcspn(name, " :|\"\t");
-    const char next = name[length + strspn(name + length, " ")];
-    const bool is_dashed = memchr(name, '-', length) != NULL;
-    if (json || (islower((unsigned char)*name) &&
-                 (is_only_label ? next == ':' || is_dashed : next == '|' && is_dashed))) {
-        snprintf(prose->owner, sizeof prose->owner, "%.*s", (int)length, name);
-        prose->names_owner = true;
-    }
-}
-
 /* Not "512 bytes", which is a payload, nor "5m", which is minutes or a share of a core. */
 static bool may_be_memory(const Number *number)
 {
@@ -252,41 +215,22 @@ static bool is_change(const char *line, const char *at)
                          (at[-1] == '-' && (at - 1 == line || !isalpha((unsigned char)at[-2]))));
 }
 
-/* A unit in the line's prefix, or else in a title above it, unless that makes it absurdly large. */
-static void lend_unit(const Prose *prose, const char *line, Meaning *meaning, const Number *number)
+/* A unit in the line's prefix, as in "[MiB]", unless that makes the number absurdly large. */
+static void lend_unit(const char *line, Meaning *meaning, const Number *number)
 {
     if (meaning->scale > 0 || number->unit_bytes > 0 || meaning->usual_scale > 0)
         return;
-    const char *first_reading = number->end;
-    for (size_t i = prose->count; i-- > 0;)
-        first_reading =
-            prose->meanings[i].role == FIELD_SERIES ? prose->fields[i].number.end : first_reading;
-    const double own = words_unit(line, first_reading),
-                 unit = own > 0 ? own : prose->titles.unit_bytes;
+    const double unit = words_unit(line, number->end);
     meaning->usual_scale = number->value * unit < GIB(4096) ? unit : 0;
-}
-
-static void add_field(Prose *prose, const Meaning *meaning, const Number *number)
-{
-    const size_t i = prose->count++;
-    prose->meanings[i] = *meaning;
-    prose->fields[i] = (Field){&prose->meanings[i], *number, i + 1,
-                               !*number->end && lines_is_open(prose->pass->lines)};
-    memcpy(prose->owners[i], prose->owner, LONGEST_OWNER);
-}
-
-/* As the 300 of "[300/900]" does, or one that opens its line with no label. */
-static bool counts_on(const char *line, const char *at, const Meaning *meaning,
-                      const Number *number)
-{
-    return number->unit_bytes <= 0 && !*meaning->label &&
-           strspn(line, " [(#") == (size_t)(at - line) && *number->end;
 }
 
 static void take_value(Prose *prose, const char *line, const char *at, Meaning meaning,
                        const Number *number)
 {
     const bool other_unit = has_other_unit(number), changes = is_change(line, at);
+    /* As the 300 of "[300/900]" is: it opens its line, with no label or unit. */
+    const bool is_counter =
+        number->unit_bytes <= 0 && *number->end && line + strspn(line, " [(#") == at;
     if (meaning.role == FIELD_STEP && number->unit_bytes <= 0 && !other_unit &&
         (!prose->step_label[0] || string_equal(prose->step_label, meaning.label))) {
         snprintf(prose->step_label, sizeof prose->step_label, "%s", meaning.label);
@@ -302,17 +246,20 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
         if (changes || (is_size && other_unit) || is_of_disk)
             meaning.role = FIELD_NOT_USE;
         else if (is_size)
-            lend_unit(prose, line, &meaning, number);
-    } else if (meaning.role == FIELD_NONE &&
-               (changes || other_unit || counts_on(line, at, &meaning, number))) {
+            lend_unit(line, &meaning, number);
+    } else if (meaning.role == FIELD_NONE && (changes || other_unit || is_counter)) {
         meaning.role = FIELD_IGNORED;
     } else if (meaning.role == FIELD_NONE && may_be_memory(number)) {
         prose->stray = prose->count;
         prose->strays++;
     }
-    if (meaning.role)
+    if (meaning.role && meaning.role != FIELD_IGNORED)
         prose->taken[prose->taken_count++] = (Span){at, number->end};
-    add_field(prose, &meaning, number);
+    const size_t i = prose->count++;
+    prose->meanings[i] = meaning;
+    prose->fields[i] = (Field){&prose->meanings[i], *number, i + 1,
+                               !*number->end && lines_is_open(prose->pass->lines)};
+    memcpy(prose->owners[i], prose->owner, LONGEST_OWNER);
 }
 
 /* The time that is left is no clock. */
@@ -327,7 +274,8 @@ static bool follows_eta(const char *line, const Stamp *stamp)
 /* A date alone is a clock only if the log has no finer one. A version may look like a short one. */
 static bool opens_with_date(const Prose *prose, const char *line, Stamp *stamp)
 {
-    clock_read_date(line + (*line == '['), stamp);
+    if (isdigit((unsigned char)line[*line == '[']))
+        clock_read_date(line + (*line == '['), stamp);
     return stamp->end && stamp->end - stamp->start == (long)strlen("2024-03-01") &&
            !(prose->pass->clock.last.second > 0) && !strchr("T_-", *stamp->end) &&
            !isdigit((unsigned char)stamp->end[1]);
@@ -362,9 +310,7 @@ static void take_number(Prose *prose, Place *place, Number number, NumberStyle s
         number_read(at, true, &style, &number);
     take_result(place, &number, style);
     share_unit(from, &number, style);
-    Meaning meaning = meaning_in_list(prose, place->line, &number);
-    if (!meaning.role)
-        meaning = meaning_around(prose, place->field, from, at, &number);
+    Meaning meaning = meaning_around(prose, place->field, from, at, &number);
     if (!meaning.role && number.unit_bytes > 0 && string_starts(prose->owner, "gpu ") &&
         memmem(from, (size_t)(at - from), ": ", 2))
         meaning = (Meaning){FIELD_SERIES, "GPU", "gpu"};
@@ -396,7 +342,6 @@ static void scan(Prose *prose, const char *line)
         prose->second = clock_seconds_at(&prose->pass->clock, &stamp);
         prose->taken[prose->taken_count++] = (Span){stamp.start, stamp.end};
     }
-    take_name(prose, line, false);
     while (*(place.at += strcspn(place.at, "0123456789")) && prose->count < MOST_NUMBERS &&
            prose->taken_count < MOST_NUMBERS) {
         const char *at = place.at, *after_owner;
@@ -420,13 +365,6 @@ static size_t count_series(const Prose *prose, bool only_sizes)
         count += prose->meanings[i].role == FIELD_SERIES &&
                  (!only_sizes || meaning_is_size(&prose->meanings[i]));
     return count;
-}
-
-static void take_stray(Prose *prose, const char *line)
-{
-    take_name(prose, line, true);
-    prose->meanings[prose->stray] = (Meaning){FIELD_SERIES, "the size", "memory_bytes"};
-    memcpy(prose->owners[prose->stray], prose->owner, LONGEST_OWNER);
 }
 
 static void take_by(Prose *prose, const char *line)
@@ -468,7 +406,7 @@ static void read_lines(Pass *pass)
         const double second = prose->second, step = prose->step;
         scan(prose, line);
         if (pass->is_unlabelled && prose->strays == 1 && !count_series(prose, true))
-            take_stray(prose, line);
+            prose->meanings[prose->stray] = (Meaning){FIELD_SERIES, "the size", "memory_bytes"};
         if (pass->hints->by)
             take_by(prose, line);
         const bool has_reading =

@@ -4,7 +4,7 @@
 
 #include "harness/import/clock.h"
 #include "harness/import/import.h"
-#include "harness/import/shape.h"
+#include "harness/import/lines.h"
 #include "harness/import/tools.h"
 #include "harness/regex/regex.h"
 
@@ -31,6 +31,16 @@ typedef struct {
     bool replaces;      /* it is a later word on what the record before it said */
 } Record;
 
+/* What kind of file a log is. That is decided once, from all of it. */
+typedef struct {
+    bool is_prometheus;
+    char separator; /* of CSV or TSV; else 0 */
+    size_t columns;
+    bool has_header;
+} LogShape;
+
+LogShape shape_of(Lines *lines);
+
 typedef struct Pass Pass;
 
 /* One pass over a log. */
@@ -39,7 +49,7 @@ struct Pass {
     const ImportHints *hints;
     void (*take)(Pass *pass, const Record *record);
     void *taker;
-    TableShape shape;
+    LogShape shape;
     Error *error;         /* once its kind is set, the lines end */
     bool takes_any_table; /* and not only one with a column that is known as memory */
     NumberStyle style;
@@ -56,7 +66,6 @@ struct Pass {
     bool steps_are_index; /* its steps only number the rows */
     bool boxed;           /* each header starts a table of its own */
     bool is_unlabelled;   /* its sizes are not said to be memory */
-    bool is_by_series;    /* each series comes whole, so time starts again for the next */
     bool found_by;        /* some line had what --by names */
 };
 
@@ -64,6 +73,5 @@ struct Pass {
 typedef void Reader(Pass *pass);
 Reader read_pattern;    /* the user's */
 Reader read_tool_lines; /* the first tool whose pattern fits the start of the log */
-Reader read_tool_hints; /* the same, among those whose lines are only a hint */
 Reader read_prometheus, read_table, read_prose;
 Reader read_sizes; /* prose, and also a line's only size if it has no label */

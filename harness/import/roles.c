@@ -111,8 +111,11 @@ static SeriesRole role_of(const Sheet *sheet, long column, bool has_use)
     const long available = find(sheet, USE_FREE, "available avail");
     const bool has_free = find(sheet, USE_FREE, NULL) != NONE;
     switch (source_lacks_unit(source) ? USE_ASIDE : source->meaning.use) {
-    case USE_MEMORY:
-        return source->role;
+    case USE_MEMORY: /* a heap's size only explains, if the live heap is there to decide */
+        return source->role == ROLE_EXPLAINS && !string_starts(source->meaning.series, "cgroup") &&
+                       find(sheet, USE_MEMORY, "live") == NONE
+                   ? ROLE_DECIDES
+                   : source->role;
     case USE_FREE:
         return has_use || (available != NONE && column != available) ? ROLE_SHOWN : ROLE_DRAINS;
     case USE_CACHE: /* where nothing says that it is the machine's, it is the program's own */

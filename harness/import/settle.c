@@ -4,17 +4,12 @@
 #include "base/memory.h"
 #include "harness/import/parts.h"
 
-enum { MOST_MOMENTS = 8 };
-
-/* A dead process reads as zeros, and a row that was cut short has lost its size. */
+/* A dead process reads as zeros. */
 static bool is_alive(const Sheet *sheet, size_t row)
 {
     bool has_size = false, has_count = false;
     for (size_t i = 0; i < sheet->count; i++) {
-        const double value =
-            role_is_judged(sheet->sources[i].role) || sheet->sources[i].role == ROLE_COUNTS
-                ? samples_get(&sheet->samples, row, i)
-                : (double)NAN;
+        const double value = samples_get(&sheet->samples, row, i);
         if (sheet->sources[i].is_size && value > 0)
             return true;
         *(sheet->sources[i].is_size ? &has_size : &has_count) |= !isnan(value);
@@ -41,24 +36,6 @@ static void take_samples(Sheet *sheet, const Part *part, Recording *recording)
         samples_add_copy(&recording->samples, &sheet->samples, part->rows[i]);
 }
 
-/* A swing between moments can dwarf a leak, so each moment is judged by itself as well. */
-static void add_moments(Recording *recording, const Part *part)
-{
-    const Strings *words = &part->moments->words;
-    const size_t lead = sheet_lead_column(part->sheet);
-    const Source *source = &part->sheet->sources[lead];
-    for (size_t word = 0; word < MIN_OF(words->count, (size_t)MOST_MOMENTS); word++) {
-        char *name = string_printf("%s at %s", source->meaning.series, words->items[word]);
-        const size_t column = recording_add_series(
-            recording, &(SeriesKind){SERIES_OTHER, name, UNIT_BYTES, OWNER_WORKLOAD, source->role});
-        for (size_t row = 0; row < part->count; row++)
-            if (tag_at(part->moments, part->rows[row]) == word + 1)
-                samples_set(&recording->samples, row, column,
-                            samples_get(&recording->samples, row, lead));
-        free(name);
-    }
-}
-
 static Run run_of(const Log *log, Sheet *sheet, const Part *part)
 {
     const Pass *pass = &log->pass;
@@ -66,8 +43,6 @@ static Run run_of(const Log *log, Sheet *sheet, const Part *part)
     Recording *recording = &run.recording;
     run.plan.variant = part->label ? string_clean(part->label, strlen(part->label)) : NULL;
     take_samples(sheet, part, recording);
-    if (part->moments)
-        add_moments(recording, part);
     recording->runtime = pass->tool ? pass->tool->runtime : recording->runtime;
     run_settle_time(pass, recording, &run.lineage);
     if (!pass->exact)
@@ -92,13 +67,13 @@ static void check_guessed_clock(Samples *samples)
         samples->seconds[row] = NAN;
 }
 
-static void add_runs(const Log *log, Sheet *sheet, const char *name, Runs *runs)
+static void add_runs(const Log *log, Sheet *sheet, const char *name, Runs *runs, size_t most)
 {
     Parts subjects = subjects_of(&log->pass, sheet);
     for (Part *subject = subjects.items; subject < subjects.items + subjects.count; subject++) {
         Parts blocks = blocks_of(&log->pass, subject);
-        for (Part *block = blocks.items;
-             block < blocks.items + blocks.count && runs->count <= IMPORT_MOST_RUNS; block++) {
+        for (Part *block = blocks.items; block < blocks.items + blocks.count && runs->count <= most;
+             block++) {
             while (!log->pass.exact && block->count &&
                    !is_alive(sheet, block->rows[block->count - 1]))
                 block->count--;
@@ -118,19 +93,20 @@ static void add_runs(const Log *log, Sheet *sheet, const char *name, Runs *runs)
 
 bool log_settle(Log *log, const char *name, Runs *runs)
 {
+    const size_t before = runs->count;
     for (size_t i = 0; i < log->sheet_count; i++) {
         Sheet *sheet = log->sheets[i];
         if (!sheet_settle_units(&log->pass, sheet) || !sheet_settle_roles(&log->pass, sheet))
             return false;
         if (log->pass.clock_is_guess)
             check_guessed_clock(&sheet->samples);
-        add_runs(log, sheet, name, runs);
+        add_runs(log, sheet, name, runs, before + IMPORT_MOST_RUNS);
     }
     Error *error = log->pass.error;
-    if (runs->count > IMPORT_MOST_RUNS)
+    if (runs->count > before + IMPORT_MOST_RUNS)
         return error_input(error, "it has over the limit of %d tables. Split it.",
                            IMPORT_MOST_RUNS);
-    return runs->count ||
+    return runs->count > before ||
            error_input(error, "all its readings are zero, as those of a dead process are. "
                               "If other numbers are meant, name them with --column.");
 }

@@ -1,11 +1,8 @@
-#include "harness/import/shape.h"
-
 #include <ctype.h>
 
 #include "base/memory.h"
 #include "harness/import/cells.h"
-#include "harness/import/clock.h"
-#include "harness/import/import.h"
+#include "harness/import/record.h"
 
 static const char SEPARATORS[] = {'\t', ';', ','};
 /* Without a header, two cells may as well be a number with a decimal comma. */
@@ -62,14 +59,19 @@ static void add_line(Tally *tally, const char *line, char separator)
 }
 
 /* It is a table if most of its lines are rows of one width. */
-TableShape shape_of(Lines *lines)
+LogShape shape_of(Lines *lines)
 {
+    char start[512] = ""; /* its JSON may be one very long line */
+    lines_rewind(lines);
+    lines_read_text(lines, start, sizeof start - 1);
+    if (strstr(start, "\"resultType\"") && strstr(start, "\"matrix\""))
+        return (LogShape){.is_prometheus = true};
     Tally *tallies = memory_new(COUNT_OF(SEPARATORS), sizeof *tallies);
     lines_rewind(lines);
     for (const char *line; (line = lines_next(lines));)
         for (size_t i = row_is_rule(line) ? COUNT_OF(SEPARATORS) : 0; i < COUNT_OF(SEPARATORS); i++)
             add_line(&tallies[i], line, SEPARATORS[i]);
-    TableShape shape = {0};
+    LogShape shape = {0};
     for (size_t i = 0; i < COUNT_OF(SEPARATORS); i++) {
         for (size_t width = 2; !shape.separator && width < COUNT_OF(tallies->by_width); width++) {
             const __typeof__(*tallies->by_width) *its = &tallies[i].by_width[width];
@@ -77,7 +79,7 @@ TableShape shape_of(Lines *lines)
                                 : width < FEWEST_BARE_CELLS ? 0
                                                             : its->bare_rows;
             if (2 * rows > tallies[i].records)
-                shape = (TableShape){SEPARATORS[i], width, its->has_header};
+                shape = (LogShape){false, SEPARATORS[i], width, its->has_header};
         }
         row_free(&tallies[i].row);
     }

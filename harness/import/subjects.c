@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "harness/import/parts.h"
-#include "harness/import/words.h"
 
 enum { FEWEST_TURNS = 3, MOST_COLUMNS_TRIED = 8 };
 static const double OWN_SHARE = 0.6; /* of the distance to the row before */
@@ -40,14 +39,6 @@ size_t sheet_lead_column(const Sheet *sheet)
         if (sheet->sources[i].is_size && role_is_judged(sheet->sources[i].role))
             return i;
     return 0;
-}
-
-static size_t count_words(const Tag *tag, bool (*is)(const char *word))
-{
-    size_t count = 0;
-    for (size_t i = 0; i < tag->words.count; i++)
-        count += is(tag->words.items[i]);
-    return count;
 }
 
 /* Most rows must be of subjects that come again and again, and some through much of the log. */
@@ -102,17 +93,15 @@ static double least_share(const Part *part, const Tag *tag)
     return least;
 }
 
-/* NULL if the rows are all of one subject. Words such as "start" and "end" are its moments. */
-static const Tag *find_names(Part *part)
+/* NULL if the rows are all of one subject. */
+static const Tag *find_names(const Part *part)
 {
     const Tag *best = NULL;
     double least = OWN_SHARE;
     for (const Tag *tag = part->sheet->tags; tag < part->sheet->tags + MOST_TAGS; tag++) {
         const double share =
-            tag->words.count < 2 || tag->has_too_many ? (double)INFINITY : least_share(part, tag);
-        if (share < OWN_SHARE && 2 * count_words(tag, word_is_moment) > tag->words.count)
-            part->moments = tag;
-        else if (share < least)
+            tag->words.count < 2 || tag->has_too_many ? least : least_share(part, tag);
+        if (share < least)
             least = share, best = tag;
     }
     return best;
@@ -147,7 +136,6 @@ Parts subjects_of(const Pass *pass, const Sheet *sheet)
         const Tag *names =
             pass->exact || waiting.count >= IMPORT_MOST_RUNS ? NULL : find_names(&part);
         if (names) {
-            part.moments = NULL;
             split(&part, names, &waiting);
         } else {
             APPEND(subjects.items, subjects.count, part);
@@ -158,16 +146,11 @@ Parts subjects_of(const Pass *pass, const Sheet *sheet)
     return subjects;
 }
 
-static bool is_name(const char *word)
-{
-    return isalpha((unsigned char)*word) || *word == '/' || *word == '.';
-}
-
 bool sheet_is_listing(const Sheet *sheet)
 {
     for (const Tag *tag = sheet->tags + TAG_FIRST_WORD; tag < sheet->tags + MOST_TAGS; tag++)
-        if (2 * count_words(tag, is_name) > MIN_OF(sheet->samples.count, (size_t)500) &&
-            tag->words.count > 2)
+        if (tag->words.count > MAX_OF(MIN_OF(sheet->samples.count / 2, (size_t)250), 2) &&
+            !isdigit((unsigned char)*tag->words.items[0]))
             return true;
     return false;
 }

@@ -182,29 +182,15 @@ static void give_record(Table *table, Record *record, const char *instance)
     table->pass->take(table->pass, record);
 }
 
-static const char *instance_of(const Table *table, const Field *field)
-{
-    return table->header.columns[field->position - 1].instance;
-}
-
-/* Gives each instance's fields as a record, by moving them to the front. */
+/* Where each subject has columns of its own, each field is a record. */
 static void give_instances(Table *table, Record *record)
 {
-    for (Field *first = table->fields, *end = first + table->field_count; first < end;) {
-        const char *instance = instance_of(table, first);
-        Field *next = first + 1;
-        for (Field *field = next; field < end; field++) {
-            if (strcmp(instance_of(table, field), instance) != 0)
-                continue;
-            const Field moved = *field;
-            memmove(next + 1, next, (size_t)(field - next) * sizeof *field);
-            *next++ = moved;
-        }
-        record->fields = first;
-        record->field_count = (size_t)(next - first);
+    record->is_row = false, record->field_count = 1;
+    for (record->fields = table->fields; record->fields < table->fields + table->field_count;
+         record->fields++) {
+        const char *instance = table->header.columns[record->fields->position - 1].instance;
         if (strcmp(instance, "_Total") != 0)
             give_record(table, record, instance);
-        first = next;
     }
 }
 
@@ -291,8 +277,6 @@ static void adopt_header(Table *table, Header header)
         Meaning *meaning = &header.columns[i].meaning;
         if (meaning->role == FIELD_SERIES)
             text_printf(&key, "%s,", meaning->series);
-        if (meaning->role <= FIELD_SERIES && meaning->scale <= 0 && table->titles.unit_bytes > 0)
-            meaning->usual_scale = table->titles.unit_bytes;
     }
     header_free(&table->header);
     free(table->header_key);
@@ -400,8 +384,6 @@ static void read_line(Table *table, const char *line)
     Stamp stamp;
     if (!is_units_row && (is_heading || separator) && take_header(table, line)) {
         pass->used_lines++;
-        if (table->header.count == 1) /* it may be only a title */
-            titles_read_unit(&table->titles, line);
     } else if (is_heading &&
                (names_processes(line) || (table->header.tool && isdigit((unsigned char)*line)))) {
         header_free(&table->header); /* another table begins, such as pidstat's of CPU use */
@@ -416,7 +398,7 @@ static void read_line(Table *table, const char *line)
 }
 
 /* Its columns are known by their places alone. */
-static void adopt_blank_header(Table *table, TableShape shape)
+static void adopt_blank_header(Table *table, LogShape shape)
 {
     Text line = {0};
     for (size_t i = 0; i < shape.columns; i++)

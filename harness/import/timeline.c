@@ -34,7 +34,7 @@ static void sort_by_time(Samples *samples, bool joins)
 }
 
 /* A clock that is there for few rows, such as a date in a title, is no clock. */
-static bool settle_clock(Samples *samples, bool is_by_series)
+static bool settle_clock(Samples *samples, bool joins)
 {
     double *seconds = samples->seconds;
     size_t first = 0, changes = 0;
@@ -51,7 +51,7 @@ static bool settle_clock(Samples *samples, bool is_by_series)
     for (size_t row = 0; row < first; row++)
         seconds[row] = seconds[first];
     if (!ascending)
-        sort_by_time(samples, is_by_series);
+        sort_by_time(samples, joins);
     return true;
 }
 
@@ -100,7 +100,7 @@ static void record_date(Pairs *lineage, double start)
 void run_settle_time(const Pass *pass, Recording *recording, Pairs *lineage)
 {
     Samples *samples = &recording->samples;
-    recording->untimed = !settle_clock(samples, pass->is_by_series) && !pass->exact;
+    recording->untimed = !settle_clock(samples, pass->shape.is_prometheus) && !pass->exact;
     if (!pass->exact)
         add_on_steps(samples);
     if (recording->untimed)

@@ -126,7 +126,7 @@ const Tool TOOLS[] = {
     {"nvidia-smi", {"used_*memory*", "pid"}, .columns = {{"used_*", "vram"}}, .scale = MIB(1)},
 
     {"docker stats", {"MEM USAGE*"}},
-    {"docker stats", .is_hint = true,
+    {"docker stats", .unless = "(?i)mem.{0,3} usage|\\b(?:rss|heap|gpu|vram|ram|memory)\\b",
      .pattern = "(?<![\\d.])(?<mem_usage>\\d[\\d.]*[KMG]iB) / [\\d.]+[KMGT]iB"},
     {"kubectl top", {"MEMORY(bytes)"}, .scale = 1},
     {"console.table", {"(index)"}},

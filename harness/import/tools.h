@@ -23,7 +23,6 @@ typedef struct {
      * garbage is what an old collection has left. */
     const char *pattern;
     const char *unless; /* a line like this shows that the log has something better */
-    bool is_hint;       /* other programs write such lines too, so labels are looked for first */
     ToolColumn columns[TOOL_MOST_COLUMNS]; /* the first that fits applies */
     bool has_row_for_each_value; /* the first of its headings has the label, and the second the
                                     value */

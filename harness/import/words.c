@@ -18,24 +18,10 @@ static void copy_word(char *text, size_t size, Span word)
     snprintf(text, size, "%.*s", (int)(word.end - word.start), word.start);
 }
 
-bool word_is_moment(const char *word)
-{
-    return meaning_mentions(word, "start begin beginning end before after pre post enter exit "
-                                  "finish finished done forward backward initial final");
-}
-
 bool word_is_version(const char *word)
 {
     return meaning_mentions(word, "before after fix fixed unfixed patched unpatched without "
                                   "workaround version branch pr");
-}
-
-void titles_read_unit(Titles *titles, const char *line)
-{
-    const size_t length = strlen(line);
-    const double unit = strpbrk(line, "0123456789") ? 0 : words_unit(line, line + length);
-    if (unit > 0 && meaning_of(line, length, LABEL_HEADING).role == FIELD_SERIES)
-        titles->unit_bytes = unit;
 }
 
 void titles_read(Titles *titles, const char *line)
@@ -47,7 +33,6 @@ void titles_read(Titles *titles, const char *line)
     if (!length || length >= 2 * sizeof titles->heading)
         return;
     copy_word(titles->heading, sizeof titles->heading, (Span){start, start + length});
-    titles_read_unit(titles, line);
     if (length < sizeof titles->section && word_is_version(titles->heading))
         memcpy(titles->section, titles->heading, sizeof titles->section);
 }
@@ -88,21 +73,12 @@ static bool is_taken(Span word, const Span *taken, size_t count)
     return false;
 }
 
-/* In "after prediction", the second word is part of the moment. */
-static bool leads_a_moment(Span word)
-{
-    const size_t length = (size_t)(word.end - word.start);
-    return *word.end == ' ' && ((length == 5 && !strncasecmp(word.start, "after", length)) ||
-                                (length == 6 && !strncasecmp(word.start, "before", length)));
-}
-
 void words_tag(const char *line, const Span *taken, size_t taken_count, Record *record)
 {
     Span before = {line, line};
     for (Span word = word_from(line); word.start && record->tag_count < MOST_TAGS;
          word = word_from(word.end)) {
-        const bool counts = !leads_a_moment(before) && !is_taken(word, taken, taken_count) &&
-                            word_may_name(word, before);
+        const bool counts = !is_taken(word, taken, taken_count) && word_may_name(word, before);
         record->tags[record->tag_count++] = counts ? word : (Span){0};
         before = word;
     }

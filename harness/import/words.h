@@ -6,12 +6,10 @@
 /* What the lines above a record have said. Starts as {0}. */
 typedef struct {
     char section[48], heading[48];
-    double unit_bytes; /* as in the title "Memory, in MiB"; or 0 */
 } Titles;
 
 /* For each line that has no reading. */
 void titles_read(Titles *titles, const char *line);
-void titles_read_unit(Titles *titles, const char *line); /* that alone */
 /* Sets the record's first tags. */
 void titles_tag(const Titles *titles, Record *record);
 
@@ -24,5 +22,4 @@ double words_unit(const char *line, const char *end);
 
 /* Whether it may name a subject: a name, or a whole number that its label calls an id. */
 bool word_may_name(Span word, Span label);
-bool word_is_moment(const char *word);  /* within a step, as "start" and "end" are */
 bool word_is_version(const char *word); /* of a program, as "before" and "after" may be */

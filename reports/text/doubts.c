@@ -82,23 +82,21 @@ static void add_more_time(Text *out, const Run *run, double seconds)
         words_span(run, ended_itself ? fmax(seconds, SHORTEST_WORK_SECONDS) : seconds).text);
 }
 
-static void add_log_doubt(Text *out, const Run *run, VerdictRule rule)
+static void add_climbers(Text *out, const Run *run)
 {
-    const Event *doubt = recording_event(&run->recording, EVENT_LOG_DOUBT);
-    const char *climber = plan_climber_aside(&run->plan, &run->recording.events);
-    text_add(out, " did not grow, but ");
-    if (rule == RULE_LOG_DOUBT || !climber) {
-        text_add(out, doubt && doubt->text ? doubt->text : "the log was not all understood");
-        return;
-    }
-    Text word = {0};
-    text_add_shell_word(&word, climber);
+    const Event *first = recording_event(&run->recording, EVENT_SET_ASIDE);
+    const char *name = first && first->text ? first->text : "";
     text_printf(out,
-                "%s`%s` climbs, and was not judged. If that is memory or holds any, add --column "
-                "%s. If not, add --ignore %s",
-                string_is_digits(climber) ? "the number in place " : "", climber, word.data,
-                word.data);
-    text_free(&word);
+                " did not grow, but %s`%s` climbs, and was not judged. If that is memory or holds "
+                "any, add --column ",
+                string_is_digits(name) ? "the number in place " : "", name);
+    text_add_shell_word(out, name);
+    text_add(out, ". If not, add");
+    FOR_EACH_EVENT(climber, &run->recording.events, EVENT_SET_ASIDE)
+    {
+        text_add(out, " --not-memory ");
+        text_add_shell_word(out, climber->text ? climber->text : "");
+    }
 }
 
 /* What the rules say that need no figure. */
@@ -139,8 +137,12 @@ void words_doubt(Text *out, const Run *run, const Series *series)
     const Phrase rate = words_rate(run, f->per_second, series->unit);
     if (DOUBTS[f->rule]) {
         text_printf(out, " %s", DOUBTS[f->rule]);
-    } else if (f->reason == REASON_NOT_UNDERSTOOD) {
-        add_log_doubt(out, run, f->rule);
+    } else if (f->rule == RULE_SET_ASIDE) {
+        add_climbers(out, run);
+    } else if (f->rule == RULE_LOG_DOUBT) {
+        const Event *doubt = recording_event(&run->recording, EVENT_LOG_DOUBT);
+        text_printf(out, " did not grow, but %s",
+                    doubt && doubt->text ? doubt->text : "the log is in doubt");
     } else if (f->reason == REASON_TOO_SHORT) {
         text_printf(out, " shows only start-up, since the run %s after %s. %s",
                     run->recording.ended == ENDED_RUNNING ? "is judged" : "was over",

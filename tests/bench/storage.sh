@@ -15,4 +15,4 @@ awk 'BEGIN { for (i = 0; i < 9000000; i++) { if (i % 50000 == 0) print "epoch " 
     print "INFO request served path=/api/v1/items/" i " status=200 took 12 ms by worker thread pool main for client example" } }' >large.log
 "$BUILD/soak" watch --json -- "$BUILD/soak" import large.log --db large.db >peak.json 2>/dev/null || true
 must "peak memory to import a 1 GB log with 180 readings, MiB" "$(calc "$(jq '.runs[0].series.rss.peak' peak.json) / 1048576")" "<" 50
-figure "its seconds" "$(jq '.runs[0].seconds' peak.json)"
+goal "its seconds" "$(jq '.runs[0].seconds' peak.json)" "<" 20

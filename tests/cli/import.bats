@@ -171,16 +171,16 @@ rounds() {
     done
 }
 
-@test "words like moments hide no leak, whether they are moments or names" {
+@test "words that take turns at levels of their own hide no leak, also those for moments of a step" {
     while IFS='#' read -r runs first second; do
         rounds "$first" "$second" >moments.log
         exits 1 soak import moments.log --json
-        holds "(.runs | length) == $runs and any(.runs[0].series[]; $RISES) and ([.runs[].series.rss.count] | add) == 20"
+        holds "(.runs | length) == $runs and any(.runs[].series[]; $RISES) and ([.runs[].series.rss.count] | add) == 20"
     done <<'END'
 2#relay exit rss=@MB#relay guard rss=400MB
-1#pre-processor rss=@MB#post-processor rss=400MB
-1#step N start rss=@MB#step N end rss=1@MB
-1#Before GC\nrss: 1@ MB#After GC\nrss: @ MB
+2#pre-processor rss=@MB#post-processor rss=400MB
+2#step N start rss=@MB#step N end rss=1@MB
+2#Before GC\nrss: 1@ MB#After GC\nrss: @ MB
 END
 }
 
@@ -238,9 +238,6 @@ after request memory: @ MB, stack: 8 MB
 storage memory: @ MB, heap 40 MB
 rss=@MB | Disk: used 1@MB free ~MB
 END
-    { printf 'Memory usage in MB\nstep rss\n' && rounds 'N @'; } >titled.log
-    exits 1 soak import titled.log --json
-    holds ".runs[0].series.rss | $RISES"
 }
 
 @test "a constant is not called stable while other memory changes, and the hint finds the leak" {

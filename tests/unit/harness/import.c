@@ -32,7 +32,7 @@ static void read_text(Bench *bench, Reader *reader, const char *text, bool into_
                              &NO_HINTS,
                              into_log ? log_take : describe_record,
                              into_log ? (void *)&bench->log : &bench->records,
-                             &bench->error,
+                             .error = &bench->error,
                              .style = {'.'}};
     lines_rewind(bench->log.pass.lines);
     reader(&bench->log.pass);
@@ -109,7 +109,13 @@ TEST(words_that_take_turns_at_their_own_levels_name_subjects)
                  ":012345");
     assert_parts(
         "start rss 10M\nend rss 90M\nstart rss 11M\nend rss 90M\nstart rss 12M\nend rss 90M\n",
-        ":012345");
+        "start:024 end:135");
+    assert_parts("7 open rss 10M\n9 open rss 90M\n7 open rss 11M\n9 open rss 90M\n7 open rss "
+                 "12M\n9 open rss 90M\n",
+                 ":012345");
+    assert_parts("node 7 rss 10M\nnode 9 rss 90M\nnode 7 rss 11M\nnode 9 rss 90M\nnode 7 rss "
+                 "12M\nnode 9 rss 90M\n",
+                 "7:024 9:135");
 }
 
 TEST(a_block_ends_where_the_program_was_started_again)
@@ -222,6 +228,83 @@ TEST(a_leak_is_found_beside_a_second_subject_a_constant_and_prose_in_either_orde
                      ok ? "read" : error.message, log.data);
         runs_free(&runs);
         fclose(file);
+        text_free(&log);
+    }
+}
+
+static bool is_stable(const Text *log)
+{
+    FILE *file = test_file(log->data, log->length);
+    Runs runs = {0};
+    Error error;
+    bool stable = import_log(file, "log", &NO_HINTS, &runs, &error);
+    for (size_t i = 0; stable && i < runs.count; i++) {
+        analyse_again(&runs.items[i]);
+        stable = runs.items[i].analysis.verdict == VERDICT_STABLE;
+    }
+    runs_free(&runs);
+    fclose(file);
+    return stable;
+}
+
+/* A flat rss, and beside it a number that climbs by `slope`, from the start or from half-way. */
+static Text flat_log_with(const char *name, double slope, uint64_t *seed)
+{
+    static const char *const UNITS[] = {"", "", " MB", " KiB"}, *const SEPARATORS[] = {
+                                                                    ",", "\t", "  ", " | ", NULL};
+    const char *unit = pick(seed, UNITS, COUNT_OF(UNITS)),
+               *separator = pick(seed, SEPARATORS, COUNT_OF(SEPARATORS));
+    const int rows = 20 + (int)(random_next(seed) % 200),
+              from = random_next(seed) % 2 ? rows / 2 : 0;
+    const bool reversed = random_next(seed) % 4 == 0;
+    const double level = pow(10, 1 + 7 * random_uniform(seed));
+    Text log = {0};
+    if (separator)
+        text_printf(&log, "time%srss_mb%s%s\n", separator, separator, name);
+    for (int row = 0; row < rows; row++) {
+        const int i = reversed ? rows - 1 - row : row;
+        const double rss = 200 + 0.1 * random_uniform(seed),
+                     value = level * (1 + slope * (MAX_OF(i, from) + random_uniform(seed)) / 10);
+        if (separator)
+            text_printf(&log, "%d%s%.2f%s%.0f%s\n", 10 * i, separator, rss, separator, value, unit);
+        else
+            text_printf(&log, "10:%02d:%02d rss: %.2f MB, %s: %.0f%s\n", i / 6, i % 6 * 10, rss,
+                        name, value, unit);
+    }
+    return log;
+}
+
+TEST(a_flat_log_is_never_stable_beside_a_column_that_climbs_under_any_name)
+{
+    static const char *const WORDS[] = {
+        "write", "buffer", "bytes", "mb",      "queue",   "len",     "sessions", "limit",
+        "max",   "avg",    "delta", "objects", "size",    "pending", "heap",     "idle",
+        "goal",  "used",   "swap",  "stack",   "entries", "map",     "x",        "tensors",
+        "leak",  "num",    "cache", "list",    "old",     "ratio"};
+    uint64_t seed = 1;
+    for (int trial = 0; trial < 600; trial++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s_%s", pick(&seed, WORDS, COUNT_OF(WORDS)),
+                 pick(&seed, WORDS, COUNT_OF(WORDS)));
+        for (size_t i = 0; trial % 4 == 0 && name[i]; i++)
+            name[i] = (char)('a' + random_next(&seed) % 26);
+        Text log = flat_log_with(name, 1, &seed);
+        if (is_stable(&log))
+            fail_msg("stable:\n%.300s", log.data);
+        text_free(&log);
+    }
+}
+
+TEST(a_column_that_climbs_is_no_doubt_if_it_is_known_not_to_be_memory_and_nor_is_a_level_one)
+{
+    static const char *const KNOWN[] = {"disk_used", "bytes_sent", "rx_bytes",
+                                        "written_bytes_total", "page_cache"};
+    uint64_t seed = 2;
+    for (size_t trial = 0; trial < 120; trial++) {
+        Text log = trial % 2 ? flat_log_with("sessions", 0, &seed)
+                             : flat_log_with(KNOWN[trial / 2 % COUNT_OF(KNOWN)], 1, &seed);
+        if (!is_stable(&log))
+            fail_msg("not stable:\n%.300s", log.data);
         text_free(&log);
     }
 }
