@@ -38,6 +38,8 @@ static Recording excerpt(const Recording *whole, double ready, size_t first, siz
     FOR_EACH_EVENT(gap, &whole->events, EVENT_SUSPENDED)
     events_add(&part.events, (Event){EVENT_SUSPENDED, .second = gap->second - start,
                                      .end_second = gap->end_second - start});
+    FOR_EACH_EVENT(dropped, &whole->events, EVENT_SERIES_DROPPED)
+    events_add(&part.events, *dropped);
     return part;
 }
 

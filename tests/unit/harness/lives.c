@@ -86,6 +86,14 @@ TEST(warm_up_in_each_life_is_not_growth_even_when_it_is_cut_off)
     expect(SERVICE({is_warm, 30}, {warms_up, 15}), VERDICT_INCONCLUSIVE, "si");
 }
 
+TEST(a_dropped_series_keeps_every_life_from_being_stable)
+{
+    Run run = SERVICE({is_warm, 90}, {is_warm, 90});
+    events_add(&run.recording.events,
+               (Event){EVENT_SERIES_DROPPED, .count = 1, .text = "queue_bytes"});
+    expect(run, VERDICT_INCONCLUSIVE, "ii");
+}
+
 TEST(a_leak_that_comes_with_a_restart_is_growth)
 {
     expect(SERVICE({is_warm, 300}, {leaks, 120}), VERDICT_GROWTH, "sg");
