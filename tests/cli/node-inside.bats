@@ -28,6 +28,14 @@ END
     holds '.runs[0].exit_code == 0' brief.json
 }
 
+@test "a folder named node on the PATH does not keep the probe out" {
+    needs_node
+    mkdir -p tools/node
+    PATH=$WORK/tools:$PATH light shadowed node -p '"watched " + (Symbol.for("soak.agent") in process)'
+    wait
+    says shadowed.err 'watched true'
+}
+
 @test "light mode forces nothing on a large heap: it takes the program's own collections, or says why not" {
     needs_node
     # With such patience, the heap of an empty program is too large.

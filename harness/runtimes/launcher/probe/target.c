@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { HEAD_BYTES = 256, DEEPEST_INTERPRETER = 4 };
@@ -69,6 +70,13 @@ static Target kind_of(const char *path, int depth) // NOLINT(misc-no-recursion)
     return kind_of(interpreter, depth + 1);
 }
 
+/* As in execvp's search, a folder of that name is passed over. */
+static bool is_program(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && access(path, X_OK) == 0;
+}
+
 Target target_of(const char *file, const char *search_path)
 {
     if (!search_path || strchr(file, '/'))
@@ -78,7 +86,7 @@ Target target_of(const char *file, const char *search_path)
         const size_t length = strcspn(folder, ":");
         if (length + strlen(file) + 2 <= sizeof path) {
             stpcpy(stpcpy(mempcpy(path, folder, length), length ? "/" : ""), file);
-            if (access(path, X_OK) == 0)
+            if (is_program(path))
                 return kind_of(path, 0);
         }
         folder += length;
