@@ -44,7 +44,8 @@ bool os_process_awaits_events(const OsProcess *process); /* its main thread, at 
 
 typedef struct {
     uint16_t port;
-    bool is_loopback, is_own; /* the latter: this process has the socket */
+    bool is_loopback;
+    bool is_own; /* this process has the socket */
 } OsListener;
 
 /* All that listen for TCP over IPv4 in its network. The caller frees them. */

@@ -8,7 +8,8 @@ typedef struct {
     char *knock;  /* the file that asks the JVM to listen, while it is there */
     char *socket; /* that it then makes, and leaves behind if it is killed */
     double knocked_at;
-    bool has_knocked, was_opened; /* the latter: by the knock */
+    bool has_knocked;
+    bool was_opened; /* by the knock */
 } OsJvmDoor;
 
 typedef enum {

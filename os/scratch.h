@@ -16,7 +16,7 @@ typedef struct {
 } OsScratch;
 
 bool os_scratch_open(OsScratch *scratch, Error *error);
-/* One that this running process can reach, whatever its root. */
+/* A folder that this running process can reach, whatever its root. */
 bool os_scratch_open_for(OsScratch *scratch, const OsProcess *process, Error *error);
 /* One of its paths, as that process knows it. The caller frees it. */
 char *os_scratch_inside(const OsScratch *scratch, const char *path);

@@ -35,5 +35,5 @@ void os_signals_end_by(OsSignal signal);
 /* That ended it, or its child if it is a shell; on Windows, a crash's status. Else NAN. */
 double os_exit_signal(Exit exit);
 bool os_exit_is_crash(Exit exit);      /* it did something that the system forbids, or aborted */
-bool os_exit_is_fault(Exit exit);      /* the former, by a bad access to memory */
+bool os_exit_is_fault(Exit exit);      /* it crashed by a bad access to memory */
 bool os_exit_was_asked_for(Exit exit); /* it ended because it was told to */

@@ -38,7 +38,7 @@ typedef struct {
 } OsPipe;
 
 bool os_pipe_open(OsPipe *ends);
-/* One that the writer takes for a terminal, of the same size as `like` if that is one. Bytes
+/* A pipe that the writer takes for a terminal, of the same size as `like` if that is one. Bytes
  * arrive as they were written. A system that lacks these gives a plain pipe. */
 bool os_pipe_open_terminal(OsPipe *ends, OsHandle like);
 bool os_same_destination(OsHandle a, OsHandle b);

@@ -1,5 +1,5 @@
-/* A container that keeps what leaks. It is told in the names of the source, and never with any of
- * the program's data. */
+/* A container that keeps what leaks. It is described in the names of the source, and never with any
+ * of the program's data. */
 #pragma once
 
 #include "base/record/site.h"

@@ -88,7 +88,7 @@ static int prominence(const Run *run, const Series *series)
     if (series->id == SERIES_COMMIT && private && private->is_trimmed)
         return PRIVATE_BYTES_RANK;
     if (series->id == SERIES_RSS && run_finding(run, private)->verdict)
-        return RANKS[SERIES_COMMIT]; /* private and shared tell all that it does */
+        return RANKS[SERIES_COMMIT]; /* private and shared show all that rss does */
     return MAX_OF(RANKS[series->id], series->unit == UNIT_BYTES ? 2 : 1);
 }
 
@@ -121,7 +121,7 @@ const Series *run_lead_series(const Run *run)
     for (size_t i = 0; i < run->recording.series_count; i++) {
         const Series *series = &run->recording.series[i];
         const Finding *finding = run_finding(run, series);
-        /* Series with one limit, as rss and private have, tell one story. */
+        /* Series with one limit, as rss and private have, measure the same thing. */
         const bool may_lead = (finding->count > 0 || finding->verdict) &&
                               series->owner != OWNER_GROUP &&
                               (!first || series == first || series->limit == first->limit);
@@ -212,6 +212,7 @@ bool runs_is_latest_of_its_kind(const Runs *runs, const Run *run)
 
 bool sites_exceed_growth(const Recording *recording, const Analysis *analysis)
 {
+    /* Sites' rates are estimated from samples, so a small excess means nothing. */
     static const double FACTOR = 1.35;
     const GrowingSeries growing = recording_growing_series(recording, analysis->findings);
     const SeriesId id = site_explains(SITE_OBJECTS, &growing);

@@ -73,7 +73,8 @@ static void restore_budget(Settings *settings, const char *subject, const char *
     free(series);
 }
 
-void settings_restore(Settings *settings, const char *key, const char *value)
+/* Sets a pair that has been checked already. */
+static void set_checked(Settings *settings, const char *key, const char *value)
 {
     Error unused; /* it was checked when it was first written */
     const char *series = strchr(key, '.') ? strchr(key, '.') + 1 : NULL;
@@ -96,7 +97,7 @@ void settings_restore(Settings *settings, const char *key, const char *value)
 static void set_for(Settings *settings, const char *setting, const char *series, const char *value)
 {
     char *key = string_printf("%s.%s", setting, series);
-    settings_restore(settings, key, value);
+    set_checked(settings, key, value);
     free(key);
 }
 
@@ -149,7 +150,7 @@ bool settings_add_tolerance(Settings *settings, const char *text, Error *error)
         if (!rate.in_bytes)
             return error_input(error, "'%s' needs a size, as in 1MiB/h, or a series, as in fds=%s.",
                                text, text);
-        settings_restore(settings, "tolerance", value);
+        set_checked(settings, "tolerance", value);
         return true;
     }
     char *series = string_printf("%.*s", (int)(equals - text), text);
@@ -167,7 +168,7 @@ bool settings_add_warmup(Settings *settings, const char *text, Error *error)
     double seconds, steps;
     if (!read_warmup(text, &seconds, &steps, error))
         return false;
-    settings_restore(settings, "warmup", text);
+    set_checked(settings, "warmup", text);
     return true;
 }
 
@@ -216,7 +217,7 @@ bool settings_add_budget(Settings *settings, const char *text, Error *error)
 void settings_override(Settings *settings, const Settings *with)
 {
     for (size_t i = 0; i < with->written.count; i++)
-        settings_restore(settings, with->written.items[i].key, with->written.items[i].value);
+        set_checked(settings, with->written.items[i].key, with->written.items[i].value);
 }
 
 void settings_free(Settings *settings)

@@ -33,8 +33,6 @@ bool settings_add_budget(Settings *settings, const char *text,
                          Error *error); /* SERIES.ASPECT<LIMIT */
 void settings_require(Settings *settings, const char *series);
 
-/* Sets one pair that was taken from `written`, without checking it again. */
-void settings_restore(Settings *settings, const char *key, const char *value);
 void settings_override(Settings *settings, const Settings *with);
 void settings_free(Settings *settings);
 

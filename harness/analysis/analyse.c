@@ -8,9 +8,7 @@
 #include "harness/analysis/shares.h"
 #include "harness/analysis/work.h"
 
-/* A program may save its results in its last moments. */
-static const double LONGEST_CLOSING_SECONDS = 2, LONGEST_CLOSING_SHARE = 0.05;
-/* Of the growth. The rest is taken for the allocator's overhead. */
+/* Cycles explain the growth if they hold this share of it. The rest is allocator overhead. */
 static const double GARBAGE_SHARE = 0.7;
 
 static Verdict worst_vote(const Finding *findings, size_t count)
@@ -26,8 +24,7 @@ static Verdict worst_vote(const Finding *findings, size_t count)
 static double closing_second_of(const Plan *plan, const Recording *recording)
 {
     const Samples *samples = &recording->samples;
-    const double from = recording->seconds -
-                        fmin(LONGEST_CLOSING_SECONDS, LONGEST_CLOSING_SHARE * recording->seconds);
+    const double from = recording->seconds - evidence_shutdown_seconds(recording->seconds);
     const size_t row = samples_row_at(samples, from), phases = recording->phase_count;
     const bool was_closing = recording->ended == ENDED_COMPLETED && !plan->has_load &&
                              row < samples->count &&

@@ -4,7 +4,7 @@
 
 /* One thing accounts for another's growth if it grows by this share of it, and has no part in it
  * below the second. */
-static const double MOST = 0.5, LITTLE = 0.2;
+static const double MAJOR_SHARE = 0.5, MINOR_SHARE = 0.2;
 /* An allocator's overhead can triple a leak of tiny blocks. */
 static const double LIVE_SHARE = 0.25;
 /* The most memory that is put down to one more thread, descriptor or mapping. */
@@ -60,10 +60,10 @@ static double possible_rate(const Growth *growth, SeriesId id)
                : growth->rates[id];
 }
 
-/* Whether so much a second accounts for the memory that grows, if any does. */
+/* Whether this rate, in bytes a second, accounts for the memory that grows, if any does. */
 static bool accounts_for_memory(const Growth *growth, double bytes)
 {
-    return bytes > 0 && !(bytes < MOST * growth->memory);
+    return bytes > 0 && !(bytes < MAJOR_SHARE * growth->memory);
 }
 
 static double private_at(const Recording *recording, double second)
@@ -89,7 +89,7 @@ static bool began_at_wrap(const Growth *growth)
                  before = (level - private_at(recording, wrap / 2)) / (wrap / 2),
                  after = (finding_of(growth, SERIES_PRIVATE)->peak - level) /
                          (recording->seconds - wrap);
-    return before < MOST * after;
+    return before < MAJOR_SHARE * after;
 }
 
 /* Their data may be anywhere: in native memory, in a heap, on a GPU, or already collected. */
@@ -98,7 +98,7 @@ static bool is_tensors(const Growth *growth)
     const double *rates = growth->rates;
     const double bytes = growth->tensor_bytes + BYTES_A_TENSOR * growth->tensors;
     return accounts_for_memory(growth, bytes) &&
-           !(bytes < MOST * fmax(rates[SERIES_LIVE_HEAP], rates[SERIES_GPU]));
+           !(bytes < MAJOR_SHARE * fmax(rates[SERIES_LIVE_HEAP], rates[SERIES_GPU]));
 }
 
 /* A pool takes ever more, while what is in use of it stays flat. */
@@ -150,10 +150,11 @@ static bool is_threads(const Growth *growth)
            maps_look_like_stacks(growth);
 }
 
-/* The same, and for what is only committed. */
+/* Whether it also accounts for the growth of commit. */
 static bool accounts_for_all(const Growth *growth, double bytes)
 {
-    return accounts_for_memory(growth, bytes) && !(bytes < MOST * growth->rates[SERIES_COMMIT]);
+    return accounts_for_memory(growth, bytes) &&
+           !(bytes < MAJOR_SHARE * growth->rates[SERIES_COMMIT]);
 }
 
 static bool is_descriptors(const Growth *growth)
@@ -163,14 +164,14 @@ static bool is_descriptors(const Growth *growth)
            !heap_holds_more(growth, HEAP_A_DESCRIPTOR, descriptors);
 }
 
-/* A copied page is one more of the tree's own, while no process has more than it had. */
+/* A copied page adds to the tree's private memory, but to no process's rss or commit. */
 static bool is_copy_on_write(const Growth *growth)
 {
     const double private = growth->rates[SERIES_PRIVATE];
     return private > 0 && !recording_series(growth->recording, SERIES_PRIVATE)->is_trimmed &&
            finding_of(growth, SERIES_PROCESSES)->level > 1 &&
-           possible_rate(growth, SERIES_RSS) < LITTLE * private &&
-           possible_rate(growth, SERIES_COMMIT) < LITTLE * private;
+           possible_rate(growth, SERIES_RSS) < MINOR_SHARE * private &&
+           possible_rate(growth, SERIES_COMMIT) < MINOR_SHARE * private;
 }
 
 /* Each class keeps a little of the heap too. */
@@ -195,11 +196,11 @@ static bool is_live_heap(const Growth *growth)
     const double objects = growth->sites[SITE_OBJECTS], native = growth->sites[SITE_NATIVE];
     if (has_collector(growth))
         return growth->rates[SERIES_LIVE_HEAP] > 0 &&
-               growth->rates[SERIES_LIVE_HEAP] > LITTLE * native;
+               growth->rates[SERIES_LIVE_HEAP] > MINOR_SHARE * native;
     if (isnan(growth->rates[SERIES_LIVE_HEAP]))
         return objects > native && accounts_for_memory(growth, objects + native);
     return growth->recording->runtime != RUNTIME_NATIVE && live_heap_accounts(growth) &&
-           objects >= MOST * native;
+           objects >= MAJOR_SHARE * native;
 }
 
 static bool is_fragmentation(const Growth *growth)
@@ -214,7 +215,7 @@ static bool is_native(const Growth *growth)
     if (!(growth->memory > 0) && growth->rates[SERIES_COMMIT] > 0)
         return false; /* it is not touched */
     if (has_collector(growth) && growth->memory > 0 && is_flat(growth, SERIES_LIVE_HEAP))
-        return !(growth->rates[SERIES_HEAP_SIZE] > MOST * growth->memory);
+        return !(growth->rates[SERIES_HEAP_SIZE] > MAJOR_SHARE * growth->memory);
     return live_heap_accounts(growth) || accounts_for_memory(growth, growth->sites[SITE_NATIVE]);
 }
 
@@ -295,11 +296,12 @@ static bool is_trimmed(const Growth *growth)
             continue;
         const double fall = was_private - now;
         if (fall > fmax(TRIM_BYTES, TRIM_SHARE * was_private) &&
-            was_committed - committed < LITTLE * fall)
+            was_committed - committed < MINOR_SHARE * fall)
             trimmed += fall;
         was_private = now, was_committed = committed;
     }
-    return trimmed > LITTLE * finding_of(growth, SERIES_COMMIT)->per_second * recording->seconds;
+    return trimmed >
+           MINOR_SHARE * finding_of(growth, SERIES_COMMIT)->per_second * recording->seconds;
 }
 
 Cause cause_of(const Plan *plan, const Recording *recording, const Analysis *analysis)

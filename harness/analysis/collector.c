@@ -88,12 +88,12 @@ double collector_may_hide(const Evidence *evidence, const Series *series, double
     return series->unit == UNIT_BYTES ? level / evidence->judged : 0;
 }
 
-double collector_seconds_to_tell(const Evidence *evidence, double per_second)
+double collector_seconds_to_decide(const Evidence *evidence, double per_second)
 {
     const LateRises *rises = &evidence->rises;
     if (runtime_of(evidence)->commits_ahead && rises->from_second >= WARM_SECONDS &&
         rises->of[SERIES_COMMIT] < USUAL_BESIDE_HEAP)
-        return NAN; /* it will only tell once the heap is full */
+        return NAN; /* a leak will only show once the heap is full */
     const double half = fmax(WARM_SECONDS, per_second > 0 ? 1.2 * COMPILER_BYTES / per_second : 0);
     return fmax(2 * half - evidence->recording->seconds, evidence->recording->seconds / 2);
 }

@@ -11,8 +11,8 @@ typedef enum {
 
 /* Whether a collector's heap is part of this series. */
 bool collector_moves(const Evidence *evidence, const Series *series);
-/* Whether the live heap has enough readings to be judged, and they cover every collected heap. The
- * workload's own figure is taken to. */
+/* Whether the live heap has enough readings to be judged, and they cover every collected heap. A
+ * figure that the workload reports is assumed to cover them all. */
 bool collector_heap_is_seen(const Evidence *evidence);
 
 Accounting collector_accounts_for(const Evidence *evidence, const Series *series);
@@ -24,4 +24,4 @@ bool collector_is_unsettled(const Evidence *evidence, const Series *series);
 double collector_may_hide(const Evidence *evidence, const Series *series, double level);
 
 /* How much longer a run would have to be for such a rise, if it went on, to be beyond doubt. */
-double collector_seconds_to_tell(const Evidence *evidence, double per_second);
+double collector_seconds_to_decide(const Evidence *evidence, double per_second);

@@ -50,7 +50,7 @@ static bool grows_by(const Plan *plan, const Recording *recording, double now,
         const Series *series = &recording->series[i];
         TrendLimits limits = trend_limits(&plan->settings, series);
         limits.warmup_seconds = warm;
-        limits.least_rise *= 2; /* what is marginal can wait for the end */
+        limits.least_rise *= 2; /* marginal growth can wait for the end of the run */
         limits.finest_rise = limits.has_tolerance ? limits.finest_rise : limits.least_rise;
         double wait = ready + fmin(planned_seconds > 0 ? fmax(planned_seconds - ready, 0) / 2
                                                        : (double)INFINITY,

@@ -9,7 +9,13 @@
 /* What is held after teardown counts from this many least rises, and this share of what the work
  * took. */
 static const double HELD_RISES = 4, HELD_SHARE = 0.1;
-static const double LONGER_SHARE = 0.75, SMALL_MEMORY_SHARE = 0.02;
+/* The share of the run that LateRises.longer covers. */
+static const double LONGER_SHARE = 0.75;
+/* For a very small heap, the least rise is this share of its size. */
+static const double SMALL_MEMORY_SHARE = 0.02;
+/* A program may save its results as it shuts down, which looks like growth. Leaving out more than
+ * this could hide a late leak. */
+static const double SHUTDOWN_SECONDS = 2, SHUTDOWN_SHARE = 0.05;
 static const double JUST_AFTER_SECONDS = 1e-7;
 
 typedef struct {
@@ -263,4 +269,9 @@ double evidence_seconds_of_work_after(const Evidence *evidence, double second)
                                  second_of(recording_last_phase(recording, PHASE_RELEASED))),
                             recording_sampled_seconds(recording));
     return end - second - events_seconds(&recording->events, EVENT_SUSPENDED, second, end);
+}
+
+double evidence_shutdown_seconds(double life_seconds)
+{
+    return fmin(SHUTDOWN_SECONDS, SHUTDOWN_SHARE * life_seconds);
 }

@@ -35,3 +35,6 @@ double evidence_seconds_of_work_after(const Evidence *evidence, double second);
 
 /* When start-up and any warm-up were over; INFINITY if not yet. */
 double evidence_warm_second(const Plan *plan, const Recording *recording);
+
+/* How much of the end of a program's life may be its shutdown. */
+double evidence_shutdown_seconds(double life_seconds);

@@ -7,8 +7,6 @@
 #include "harness/analysis/rules.h"
 #include "harness/analysis/trend/trend.h"
 
-/* A service may save its data as it shuts down. */
-static const double SHUTDOWN_SECONDS = 2, SHUTDOWN_SHARE = 0.05;
 /* Two lives of one service settle at levels this far apart. */
 static const double LEVEL_SLACK = 1.1;
 /* Beside a life that has settled, one of this share of its length is brief. */
@@ -54,8 +52,7 @@ static void add_life(ServiceLives *lives, const Plan *plan, const Recording *rec
     const size_t number = lives->total++;
     const double start = samples->seconds[first], last = samples->seconds[end - 1];
     if (isfinite(to))
-        end =
-            samples_row_at(samples, last - fmin(SHUTDOWN_SECONDS, SHUTDOWN_SHARE * (last - start)));
+        end = samples_row_at(samples, last - evidence_shutdown_seconds(last - start));
     const double ready = ready_second(plan, recording),
                  warm = fmax(start + plan->settings.warmup_seconds, ready);
     lives->seconds += last - start;
@@ -115,16 +112,16 @@ static const ServiceLife *longest_stable(const ServiceLives *lives, size_t posit
     return longest;
 }
 
-/* Up to here, another life is no higher than this one, which has settled. */
+/* The highest level that still counts as the level of the settled life. */
 static double top_of(const ServiceLife *settled, size_t position)
 {
     return LEVEL_SLACK * finding_in(settled, position)->level +
            trend_default_limits(settled->recording.series[position].unit).least_rise;
 }
 
-/* A life that is cut off in its warm-up looks like a leak. One that has settled shows how far
- * warm-up goes and, unless it was already old when soak came, how long that takes. Tells
- * whether it set the life aside with no such proof. */
+/* A life that is cut off in its warm-up looks like a leak. A settled life shows how far
+ * warm-up goes and, unless it began before the run, how long that takes. Returns whether `life` was
+ * set aside only for being brief. */
 static bool weigh_against(const ServiceLife *settled, const ServiceLife *life, size_t position)
 {
     Finding *finding = finding_in(life, position);
@@ -174,8 +171,8 @@ static int weight_of(const Finding *finding)
     return 2 * ((int)finding_vote(finding) * VERDICT_COUNT + (int)finding->verdict);
 }
 
-/* The worst; of several such, the longest. */
-static const ServiceLife *telling_life(const ServiceLives *lives, size_t position)
+/* Among lives with the same verdict, the longest. */
+static const ServiceLife *worst_life(const ServiceLives *lives, size_t position)
 {
     const ServiceLife *best = lives->items;
     for (const ServiceLife *life = best + 1; life < lives->items + lives->count; life++) {
@@ -187,7 +184,7 @@ static const ServiceLife *telling_life(const ServiceLives *lives, size_t positio
     return best;
 }
 
-/* It began in the first life that grew, and only the last one can still reach a limit. */
+/* Growth began in the first life that grew, and only the last life can still reach a limit. */
 static void place_growth(Finding *finding, const ServiceLives *lives, size_t position)
 {
     const ServiceLife *first = lives->items, *last = lives->items + lives->count - 1;
@@ -213,9 +210,9 @@ static Finding finding_over(const ServiceLives *lives, const Samples *samples, s
 {
     const ServiceLife *settled = longest_stable(lives, position);
     const bool is_in_doubt = settled && !weigh_all(settled, lives, samples, position);
-    const ServiceLife *telling = telling_life(lives, position);
-    Finding finding = *finding_in(telling, position);
-    finding.onset_second += telling->start;
+    const ServiceLife *worst = worst_life(lives, position);
+    Finding finding = *finding_in(worst, position);
+    finding.onset_second += worst->start;
     if (finding.verdict == VERDICT_GROWTH)
         place_growth(&finding, lives, position);
     if (finding.verdict == VERDICT_STABLE && is_in_doubt)

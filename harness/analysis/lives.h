@@ -1,5 +1,5 @@
-/* A service that is restarted has several lives, and each is judged by itself. An outage parts two
- * of them: its samples belong to neither. */
+/* A service that is restarted has several lives, and each is judged by itself. An outage separates
+ * two lives, and its samples belong to neither. */
 #pragma once
 
 #include "base/record/plan.h"

@@ -15,7 +15,10 @@ static const double LOADING_BYTES = MIB(1);
 static const double UNSEEN_HEAP_SECONDS = 3600;
 /* A series has stopped early if it misses this share of the run, and this many of its readings. */
 static const double SILENT_SHARE = 0.25, MISSED_READINGS = 5;
+/* The whole GPU must rise this share as fast as Windows' counter for the process, which can show
+ * false leaks. */
 static const double CONFIRMING_SHARE = 0.5;
+/* Memory that only forced collections free matters if it would reach the limit within a day. */
 static const double DAY_SECONDS = 86400;
 
 /* One series, with all that a rule may ask about it. */
@@ -83,7 +86,7 @@ static bool is_retained(const Case *c)
     return c->held > 0 && c->trend->verdict != VERDICT_GROWTH;
 }
 
-/* It was committed at one stroke, and no step was taken meanwhile. */
+/* The memory was committed at one stroke, and no step was taken meanwhile. */
 static bool is_one_allocation(const Case *c)
 {
     const Verdict commit = trend_of(c, SERIES_COMMIT)->verdict;
@@ -94,7 +97,7 @@ static bool is_one_allocation(const Case *c)
            commit != VERDICT_GROWTH;
 }
 
-/* All that it has shown is start-up, unless that ran out of memory. */
+/* Such a run has shown only start-up, unless it ran out of memory. */
 static bool never_stepped(const Case *c)
 {
     return (c->all->plan->expects_steps || c->recording->announced_steps > 0 ||
@@ -309,7 +312,7 @@ static bool is_in_the_heap(const Case *c)
            !forcing_hides_it(c) && !live_heap_grows(c);
 }
 
-/* It counts a page once for each process that has it, and a compiler's own code as that is read. */
+/* rss counts a shared page once for each process, and a compiler's code as it is first read. */
 static bool is_summed(const Case *c)
 {
     return c->series->id == SERIES_RSS && trend_of(c, SERIES_PRIVATE)->verdict &&
@@ -356,12 +359,12 @@ void rules_overrule(Finding *finding, VerdictRule rule)
 }
 
 /* How much longer the run needs for this rule to give way; NAN if time would not help. */
-static double seconds_to_tell(const Case *c, VerdictRule rule)
+static double seconds_to_decide(const Case *c, VerdictRule rule)
 {
     if (rule == RULE_ONE_ALLOCATION)
         return TOUCHING_SECONDS;
     if (rule == RULE_COLLECTOR_WARM_UP)
-        return collector_seconds_to_tell(c->all, c->trend->per_second);
+        return collector_seconds_to_decide(c->all, c->trend->per_second);
     if (rule == RULE_HEAP_UNSEEN && !(settings_tolerance(c->settings, c->series).amount > 0) &&
         !c->recording->untimed)
         return UNSEEN_HEAP_SECONDS - c->recording->seconds;
@@ -386,7 +389,7 @@ static Finding decide(const Case *c)
     for (size_t i = 0; i < COUNT_OF(OVERRULING); i++) {
         if (OVERRULING[i].applies(c)) {
             rules_overrule(&finding, OVERRULING[i].rule);
-            finding.more_seconds = seconds_to_tell(c, OVERRULING[i].rule);
+            finding.more_seconds = seconds_to_decide(c, OVERRULING[i].rule);
             break;
         }
     }

@@ -42,7 +42,7 @@ static void renumber(Holder *holder, const size_t *positions)
     holder->site_count = kept;
 }
 
-static void drop_the_least(Sites *sites, Holders *holders)
+static void drop_minor_sites(Sites *sites, Holders *holders)
 {
     size_t kept = 0, *positions = memory_new(sites->count, sizeof *positions);
     for (size_t i = 0; i < sites->count; i++) {
@@ -144,7 +144,7 @@ void shares_give(Analysis *analysis, const Recording *recording, double retained
     for (size_t i = 0; i < holders->count; i++)
         holders->items[i].share =
             whole > 0 ? holder_weight(&holders->items[i]) / fmax(whole, held) : (double)NAN;
-    drop_the_least(&analysis->sites, holders);
+    drop_minor_sites(&analysis->sites, holders);
 }
 
 void shares_put_first(Analysis *analysis, SiteKind kind)

@@ -10,7 +10,7 @@ static double suspended_before(Readings readings, size_t index, const Events *ev
                           readings.seconds[index]);
 }
 
-/* Per second, over the readings that no gap parts. The first tenth is start-up. */
+/* Per second, over the readings with no gap between them. The first tenth is start-up. */
 static double rate_while_watched(Readings readings, const Events *events)
 {
     double rise = 0, seconds = 0;

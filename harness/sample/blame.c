@@ -33,13 +33,13 @@ static bool is_young(const Member *member, double age)
 }
 
 /* Where helpers come and go, the latest has gained only what it holds beyond the others. */
-static const Member *find_grower(const Tree *tree, SeriesId id, double age, double passing_value)
+static const Member *find_grower(const Tree *tree, SeriesId id, double age, double exited_peak)
 {
     const Member *grower = NULL;
     double most = 0;
     for (const Member *member = tree->members; member < tree->members + tree->count; member++) {
         const double rise =
-            member->values[id] - (is_young(member, age) ? passing_value : member->marks[0][id]);
+            member->values[id] - (is_young(member, age) ? exited_peak : member->marks[0][id]);
         if (member->measured && rise > most)
             most = rise, grower = member;
     }
@@ -58,11 +58,11 @@ static void name_suspect(Suspect *suspect, const OsProcess *process)
 static void take_peak(Suspect *suspect, const Tree *tree, SeriesId id, double total, double age)
 {
     if (!tree_has(tree, suspect->pid))
-        suspect->passing_value = fmax(suspect->passing_value, suspect->young_value);
-    const Member *grower = find_grower(tree, id, age, suspect->passing_value);
+        suspect->exited_peak = fmax(suspect->exited_peak, suspect->young_value);
+    const Member *grower = find_grower(tree, id, age, suspect->exited_peak);
     if (!grower) {
         free(suspect->name);
-        *suspect = (Suspect){.passing_value = suspect->passing_value};
+        *suspect = (Suspect){.exited_peak = suspect->exited_peak};
         return;
     }
     const double life = age - grower->first_seen;

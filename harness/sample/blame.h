@@ -9,8 +9,8 @@ typedef struct {
     OsPid pid;
     uint64_t image;
     double peak, stands_until; /* the tree's total then, and the run's age when that lapses */
-    double young_value;        /* its own part, if it was young */
-    double passing_value;      /* the most that a young suspect had, and took away as it ended */
+    double young_value;        /* the suspect's part of that total, if it had only just started */
+    double exited_peak;        /* peak of any short-lived suspect that has exited */
 } Suspect;
 
 /* Starts as {0}. */

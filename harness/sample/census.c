@@ -54,7 +54,7 @@ static Tally *find(const Tallies *tallies, const char *name)
     return NULL;
 }
 
-/* Names that do not fold alike are told by their folder, once there are too many of them. */
+/* Names that do not fold alike are counted by their folder, once there are too many of them. */
 void census_count(const char *name, double amount, void *context)
 {
     Tallies *tallies = context;

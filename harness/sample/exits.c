@@ -6,7 +6,7 @@
 
 /* Each child that is watched takes one of soak's descriptors. */
 enum { MOST_CHILDREN = 64, FEWEST_FAILURES = 3 };
-/* A briefer one that exits with an error is mostly a test, as grep is. */
+/* A briefer child that exits with an error is mostly a test, as grep is. */
 static const double LASTING_SECONDS = 0.5;
 
 struct WatchedChild {

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     size_t processes;     /* that could be measured */
-    double bounded_bytes; /* private plus shared, or the nearest that can be told; or NAN */
+    double bounded_bytes; /* private plus shared, or the nearest known figure; or NAN */
     double cost_seconds;  /* of the reads that are made every time */
 } FootprintReading;
 

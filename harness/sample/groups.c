@@ -8,11 +8,13 @@
 #include "harness/sample/footprint.h"
 
 enum { NO_GROUP = MOST_GROUPS, PARTS = 4, FEWEST_POINTS = 2 * (PARTS + 1), FEWEST_RECYCLED = 3 };
+/* A process joins a group after this long, so that brief helpers make no groups. */
 static const double SETTLING_SECONDS = 0.5, FIRST_SPACING_SECONDS = 0.05;
-/* A life grew if it gained this much after its first fifth, and each part had this share of its
- * due. */
+/* A life grew if it gained this much after its first fifth, and each part rose at this share
+ * of the whole's rate. */
 static const double LEAST_GAIN_BYTES = MIB(1), EVENNESS = 0.5;
-static const double MOST_OF_THEM = 0.6;
+/* A group is recycled if this share of its ended processes grew, and FEWEST_RECYCLED at least. */
+static const double RECYCLED_SHARE = 0.6;
 
 struct ProcessLife {
     OsPid pid;
@@ -181,7 +183,7 @@ void groups_forget_processes(Groups *groups)
 const Group *groups_find_recycled(const Groups *groups)
 {
     for (const Group *group = groups->items; group < groups->items + groups->count; group++)
-        if (group->grew >= FEWEST_RECYCLED && group->grew >= MOST_OF_THEM * group->ended &&
+        if (group->grew >= FEWEST_RECYCLED && group->grew >= RECYCLED_SHARE * group->ended &&
             group->restarts > 0)
             return group;
     return NULL;

@@ -11,7 +11,7 @@ typedef struct {
     double private_bytes;    /* in the latest sample; NAN if it has no process */
     double restarts;         /* processes that came after one of its own had ended */
     double ended, grew;      /* how many have ended, and how many of those grew all their life */
-    double grown_per_second; /* summed over the latter */
+    double grown_per_second; /* summed over those that grew */
 } Group;
 
 typedef struct ProcessLife ProcessLife;

@@ -35,8 +35,8 @@ static void add_tables(Reports *reports, const char *folder, const Tree *tree)
     tables_free(&files);
 }
 
-/* Beside a collector's heap, malloc's is the runtime's own business. */
-static bool counts(const Heaps *heaps, const Reports *reports, const Report *report)
+/* In a process with a collector, malloc's heap is left out of the live heap. */
+static bool is_counted(const Heaps *heaps, const Reports *reports, const Report *report)
 {
     bool has_collector = false;
     for (const Report *other = reports->items; other < reports->items + reports->count; other++)
@@ -58,12 +58,13 @@ static void add_other(Gauges *gauges, const TableGauge *gauge)
         gauges->items[gauges->count++] = *gauge;
 }
 
-/* A process that tells nothing adds nothing, once any has told. */
-static void add_part(Tree *tree, size_t member, SeriesId id, double bytes, bool told[SERIES_COUNT])
+/* The first reading of a series sets every member to 0, so that the sum is not NAN. */
+static void add_part(Tree *tree, size_t member, SeriesId id, double bytes,
+                     bool has_sum[SERIES_COUNT])
 {
-    for (size_t i = 0; i < tree->count && !told[id]; i++)
+    for (size_t i = 0; i < tree->count && !has_sum[id]; i++)
         tree->members[i].values[id] = 0;
-    told[id] = true;
+    has_sum[id] = true;
     tree->members[member].values[id] += bytes;
 }
 
@@ -106,17 +107,17 @@ static News take_news(Heaps *heaps, const Reports *reports)
 
 /* Class metadata is taken from outside, whether or not there is a probe inside. */
 static void add_polled(Tree *tree, const Owner *owner, bool has_agent, News news,
-                       bool told[SERIES_COUNT])
+                       bool has_sum[SERIES_COUNT])
 {
     const PolledHeap *heap = &owner->polled;
     if (!isnan(heap->class_bytes))
-        add_part(tree, owner->member, SERIES_CLASSES, heap->class_bytes, told);
+        add_part(tree, owner->member, SERIES_CLASSES, heap->class_bytes, has_sum);
     if (!isnan(heap->goroutines))
-        add_part(tree, owner->member, SERIES_GOROUTINES, heap->goroutines, told);
+        add_part(tree, owner->member, SERIES_GOROUTINES, heap->goroutines, has_sum);
     if (!has_agent && news.rest && !isnan(heap->size_bytes))
-        add_part(tree, owner->member, SERIES_HEAP_SIZE, heap->size_bytes, told);
+        add_part(tree, owner->member, SERIES_HEAP_SIZE, heap->size_bytes, has_sum);
     if (!has_agent && news.collected && !isnan(heap->live_bytes))
-        add_part(tree, owner->member, SERIES_LIVE_HEAP, heap->live_bytes, told);
+        add_part(tree, owner->member, SERIES_LIVE_HEAP, heap->live_bytes, has_sum);
 }
 
 static bool is_series(const TableGauge *gauge)
@@ -149,7 +150,7 @@ static bool is_outrun(const Reports *reports, const Report *report, SeriesId id)
 }
 
 static void add_report(Tree *tree, const Reports *reports, const Report *report, News news,
-                       bool told[SERIES_COUNT], Gauges *gauges)
+                       bool has_sum[SERIES_COUNT], Gauges *gauges)
 {
     for (size_t i = 0; i < TABLE_MOST_GAUGES && report->header.gauges[i].name[0]; i++) {
         const TableGauge *gauge = &report->header.gauges[i];
@@ -160,7 +161,7 @@ static void add_report(Tree *tree, const Reports *reports, const Report *report,
             if (news.rest)
                 add_other(gauges, gauge);
         } else if (id == SERIES_LIVE_HEAP ? news.collected : news.rest) {
-            add_part(tree, report->member, id, gauge->value, told);
+            add_part(tree, report->member, id, gauge->value, has_sum);
         }
     }
 }
@@ -235,16 +236,16 @@ static double least_spare_bytes(const Heaps *heaps, const Reports *reports, cons
 
 void heaps_open(Heaps *heaps, const Plan *plan, const char *folder)
 {
-    const bool has_flag = plan->heap || plan->sites;
+    const bool is_asked = plan->heap || plan->sites;
     *heaps = (Heaps){.folder = folder,
                      .may_force = plan->heap || plan->light_heap,
                      .closing_second = plan->light_heap && plan->duration > 0
                                            ? CLOSING_SHARE * plan->duration
                                            : (double)NAN,
-                     .owners = {.has_flag = has_flag,
+                     .owners = {.is_asked = is_asked,
                                 .has_light_heap = plan->light_heap,
                                 .is_self_read = plan->workload == WORKLOAD_FUNCTION,
-                                .polling = {has_flag ? folder : NULL, plan->sites,
+                                .polling = {is_asked ? folder : NULL, plan->sites,
                                             plan->workload == WORKLOAD_ATTACHED}},
                      .spare_bytes = NAN};
 }
@@ -273,14 +274,14 @@ void heaps_read(Heaps *heaps, Tree *tree, double now, Gauges *gauges)
     note_start_up(heaps, &reports, now);
 
     const News news = take_news(heaps, &reports);
-    bool told[SERIES_COUNT] = {0};
+    bool has_sum[SERIES_COUNT] = {0};
     for (const Report *report = reports.items; report < reports.items + reports.count; report++)
-        if (counts(heaps, &reports, report))
-            add_report(tree, &reports, report, news, told, gauges);
+        if (is_counted(heaps, &reports, report))
+            add_report(tree, &reports, report, news, has_sum, gauges);
     for (const Owner *owner = owners->items; owner < owners->items + owners->count; owner++)
         if (owner->is_polled)
-            add_polled(tree, owner, is_probed(&reports, owner->member), news, told);
-    if (told[SERIES_LIVE_HEAP])
+            add_polled(tree, owner, is_probed(&reports, owner->member), news, has_sum);
+    if (has_sum[SERIES_LIVE_HEAP])
         heaps->spare_bytes = least_spare_bytes(heaps, &reports, tree);
     free(reports.items);
 }

@@ -1,4 +1,4 @@
-/* What a tree's processes tell of their own heaps, added up. */
+/* What a tree's processes report of their own heaps, added up. */
 #pragma once
 
 #include "base/record/plan.h"
@@ -31,7 +31,7 @@ typedef struct {
 void heaps_open(Heaps *heaps, const Plan *plan, const char *folder);
 
 /* Gives each member its live heap and heap size. A collected heap is only known just after a
- * collection, so in a tree that has one, there is nothing to tell in between. The exception
+ * collection, so in a tree that has one, there is no reading in between. The exception
  * is a heap that is polled, whose size is known at any time. */
 void heaps_read(Heaps *heaps, Tree *tree, double now, Gauges *gauges);
 void heaps_close(Heaps *heaps);

@@ -29,16 +29,16 @@ static const char *why_no_probe(const Owners *owners, const Owner *owner)
         return "soak has no probe for its runtime";
     if (owners->polling.is_attached && !support->attacher)
         return "soak cannot enter such a program while it runs";
-    if (owners->polling.is_attached && !owners->has_flag)
+    if (owners->polling.is_attached && !owners->is_asked)
         return "soak enters a running program only when it is asked to";
-    if (!owners->has_flag && !owners->has_light_heap)
+    if (!owners->is_asked && !owners->has_light_heap)
         return "--no-heap was given";
-    if (support->poller && !owners->has_flag)
+    if (support->poller && !owners->is_asked)
         return owner->poller ? "it has not collected its whole heap lately"
                              : "it publishes no counters";
     if (RUNTIMES[owner->runtime].probe_needs)
         return RUNTIMES[owner->runtime].probe_needs;
-    return owners->has_flag ? "no probe could enter it, as in a chroot or a container, under "
+    return owners->is_asked ? "no probe could enter it, as in a chroot or a container, under "
                               "another user, or in a static or setuid program"
                             : "with no flag, soak follows only shells and Node.js to it";
 }
@@ -75,7 +75,7 @@ static const char *remedy_for(const Owners *owners, const Owner *owner)
         return "";
     if (owners->polling.is_attached && !support->attacher)
         return ". Start it under 'soak watch --heap'";
-    return owners->has_flag ? "" : ". Add --heap";
+    return owners->is_asked ? "" : ". Add --heap";
 }
 
 static void join(Coverage *coverage, Covered covered)
@@ -94,7 +94,7 @@ static void join(Coverage *coverage, Covered covered)
 static void enter(const Owners *owners, const Owner *owner, Coverage *coverage)
 {
     if (owners->is_self_read || isnan(owner->heavy_at) || !owner->title || !owner->runtime ||
-        !(owners->has_flag || RUNTIMES[owner->runtime].has_collector))
+        !(owners->is_asked || RUNTIMES[owner->runtime].has_collector))
         return;
     const char *why = why_unseen(owners, owner);
     char *reason = why ? string_printf("%s%s", why, remedy_for(owners, owner)) : NULL;
@@ -102,8 +102,8 @@ static void enter(const Owners *owners, const Owner *owner, Coverage *coverage)
     free(reason);
 }
 
-/* Keeps those that may yet prove to matter. */
-static void drop_the_brief(Coverage *coverage, double earliest_end, double shortest)
+/* Keeps the processes that ran late enough and long enough to bear on the verdict. */
+static void drop_brief_entries(Coverage *coverage, double earliest_end, double shortest)
 {
     Coverage kept = {0};
     for (const Covered *each = coverage->items; each < coverage->items + coverage->count; each++)
@@ -118,7 +118,7 @@ Coverage owners_coverage(const Owners *owners, double now)
     Coverage coverage = coverage_copy(&owners->ended);
     for (size_t i = 0; i < owners->count; i++)
         enter(owners, &owners->items[i], &coverage);
-    drop_the_brief(&coverage, LATE_SHARE * now, LASTING_SHARE * now);
+    drop_brief_entries(&coverage, LATE_SHARE * now, LASTING_SHARE * now);
     return coverage;
 }
 
@@ -130,8 +130,8 @@ static void owner_free(Owner *owner)
     free(owner->trouble);
 }
 
-/* One that has called exec is another program. */
-static bool is_still(const Owner *owner, const Tree *tree)
+/* A process that has called exec is another program. */
+static bool is_still_running(const Owner *owner, const Tree *tree)
 {
     const OsProcess *process =
         owner->member < tree->count ? &tree->members[owner->member].process : NULL;
@@ -146,7 +146,7 @@ static void remove_ended(Owners *owners, const Tree *tree, double now)
         if (owner->member >= tree->count ||
             tree->members[owner->member].process.pid != owner->process.pid)
             owner->member = tree_index(tree, owner->process.pid);
-        if (is_still(owner, tree)) {
+        if (is_still_running(owner, tree)) {
             owners->items[kept++] = *owner;
         } else {
             enter(owners, owner, &owners->ended);
@@ -155,7 +155,7 @@ static void remove_ended(Owners *owners, const Tree *tree, double now)
     }
     owners->count = kept;
     if (owners->ended.count > MOST_ENTRIES)
-        drop_the_brief(&owners->ended, LATE_SHARE * now, LASTING_SHARE * now / 2);
+        drop_brief_entries(&owners->ended, LATE_SHARE * now, LASTING_SHARE * now / 2);
 }
 
 static Owner *find_owner(const Owners *owners, size_t member)
@@ -186,7 +186,8 @@ static double bytes_of(const Member *member)
     return member->measured ? fmax(member->values[footprint_own_series()], 0) : 0;
 }
 
-/* However small it is. It looks back to a mark that is a quarter to half of its age. */
+/* Whether the process, however small, has most of the tree's gain since a quarter to half of its
+ * age. */
 static bool holds_the_growth(Owner *owner, double total, double now)
 {
     const double age = now - owner->born;
@@ -210,7 +211,7 @@ void owners_update(Owners *owners, const Tree *tree, double now)
         const bool has_weight =
             bytes_of(member) >= fmin(WEIGHTY_SHARE, 0.5 / (double)tree->count) * total;
         const bool is_wanted =
-            owners->has_flag || owners->has_light_heap || owners->polling.is_attached;
+            owners->is_asked || owners->has_light_heap || owners->polling.is_attached;
         if (!member->measured || !(has_threads || is_wanted))
             continue;
         Owner *owner = find_owner(owners, i);
@@ -218,7 +219,7 @@ void owners_update(Owners *owners, const Tree *tree, double now)
             const Owner fresh = {member->process,
                                  i,
                                  .born = now,
-                                 .next_look = now + (owners->has_flag ? 0 : SHORTEST_WAIT_SECONDS),
+                                 .next_look = now + (owners->is_asked ? 0 : SHORTEST_WAIT_SECONDS),
                                  .busy_at = now,
                                  .heavy_at = NAN,
                                  .first_bytes = bytes_of(member),

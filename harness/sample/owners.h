@@ -23,7 +23,8 @@ typedef struct {
     bool has_child;
 
     /* The caller fills these in. */
-    bool has_probe, is_collected; /* the latter: its probe reads a collected heap */
+    bool has_probe;
+    bool is_collected; /* its probe reads a collected heap */
     uint64_t readings;
     double read_at; /* when its live heap was last read, or NAN */
     char *trouble;  /* what a probe or its poller gave as its reason */
@@ -37,8 +38,8 @@ typedef struct {
     Owner *items;
     size_t count;
     Coverage ended; /* of those that are gone */
-    /* What was asked, which tells why a process has no probe. */
-    bool has_flag, has_light_heap;
+    /* These explain why a process has no probe. `is_asked` is --heap or --sites. */
+    bool is_asked, has_light_heap;
     bool is_self_read; /* by a driver of `soak call` */
     PollerOptions polling;
 } Owners;

@@ -87,7 +87,7 @@ static double consider_extending(Analyst *analyst)
     return INFINITY;
 }
 
-/* It is asked all the time while a snapshot is awaited. */
+/* Called often while a snapshot is awaited, so it also renews the lease. */
 static bool is_being_stopped(void *context)
 {
     Analyst *analyst = context;
@@ -137,8 +137,8 @@ static void await_exit(OsPid pid)
         os_sleep(ENDING_POLL_SECONDS);
 }
 
-/* One that has not been there for much of the run is not what the verdict is about. */
-static void see_off_ending_processes(Analyst *analyst, const Roster *roster)
+/* A process that missed much of the run is not what the verdict is about, and gets no snapshot. */
+static void snapshot_ending_processes(Analyst *analyst, const Roster *roster)
 {
     const SiteHistory *ending;
     while ((ending = snapshots_find_ending(&analyst->snapshots, &analyst->sites))) {
@@ -183,7 +183,7 @@ static void wind_up(Analyst *analyst, const Roster *roster)
             take_snapshots(analyst, roster, NULL);
             break;
         }
-        see_off_ending_processes(analyst, roster);
+        snapshot_ending_processes(analyst, roster);
         os_bell_wait(board->bells[BELL_ANALYST], rest_seconds(analyst));
     }
     snapshots_dismiss(&analyst->snapshots, NULL);
@@ -222,9 +222,10 @@ void analyst_run(void *context)
         board_update_roster(board, &roster, &roster_version);
         sites_read(&analyst->sites, &roster, now, status.steps);
         analyst_enter(analyst, &roster, board_age(board));
-        if (analyst->sites.lists_all && !analyst->entrant) { /* that one's exit is never held up */
+        /* The exit of an attached process is never held up. */
+        if (analyst->sites.lists_all && !analyst->entrant) {
             next_wanting = want_snapshots(analyst, next_wanting);
-            see_off_ending_processes(analyst, &roster);
+            snapshot_ending_processes(analyst, &roster);
         }
         if (board_age(board) >= next_sweep) {
             sites_sweep(&analyst->sites, false);
@@ -237,11 +238,11 @@ void analyst_run(void *context)
         if (analyst->task->run.plan.workload == WORKLOAD_FUNCTION && status.steps > judged_calls) {
             judged_calls = status.steps;
             if (is_decided(analyst))
-                board_post(board, (Trigger){TRIGGER_GROWTH_CERTAIN});
+                board_post(board, (Trigger){TRIGGER_VERDICT_CERTAIN});
         }
         if (analyst->task->controls.fail_fast == SWITCH_ON && now >= next_look) {
             if (growth_is_certain(analyst, &status))
-                board_post(board, (Trigger){TRIGGER_GROWTH_CERTAIN});
+                board_post(board, (Trigger){TRIGGER_VERDICT_CERTAIN});
             next_look = now + fmax(LOOK_GAP_SHARE * now, SHORTEST_LOOK_GAP_SECONDS);
         }
     }

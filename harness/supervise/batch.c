@@ -28,8 +28,8 @@ typedef struct {
     Display display;
     Interrupts interrupts;
     OsTerminalModes *modes; /* before a workload had the terminal */
-    bool told_of_daemon;
-    Error *error; /* the first one is told */
+    bool has_reported_daemon;
+    Error *error; /* the first error, which is reported */
 } Loop;
 
 static void keep_error(Loop *loop, const Error *error)
@@ -38,7 +38,7 @@ static void keep_error(Loop *loop, const Error *error)
         *loop->error = *error;
 }
 
-static void tell_what_is_unreadable(Loop *loop, const Run *first, OsPid pid)
+static void report_unreadable_series(Loop *loop, const Run *first, OsPid pid)
 {
     Text names = {0};
     for (SeriesId id = 0; id < SERIES_COUNT && first->recording.samples.count; id++) {
@@ -78,7 +78,7 @@ static void start(Loop *loop, Task *task, Recorder *recorder)
     if (session->found)
         console_say(&loop->shared.console, "watching %s.", session->found);
     if (task_attaches(task))
-        tell_what_is_unreadable(loop, &first, session->pid);
+        report_unreadable_series(loop, &first, session->pid);
     run_free(&first);
 }
 
@@ -184,14 +184,14 @@ static bool advance_task(Loop *loop, Task *task, Recorder *recorder)
     return true;
 }
 
-static void tell_of_daemon(Loop *loop, Session *session)
+static void report_daemon(Loop *loop, Session *session)
 {
     const Status status = board_status(&session->board);
-    if (status.command_exited && status.stage == STAGE_WATCHING && !loop->told_of_daemon &&
+    if (status.command_exited && status.stage == STAGE_WATCHING && !loop->has_reported_daemon &&
         board_age(&session->board) > DAEMON_NEWS_SECONDS) {
         console_say(&loop->shared.console,
                     "the command has exited; watching what it left running.");
-        loop->told_of_daemon = true;
+        loop->has_reported_daemon = true;
     }
 }
 
@@ -203,7 +203,7 @@ static void advance(Loop *loop)
     os_bell_silence(loop->shared.bell);
     for (size_t i = 0; i < loop->active_count;) {
         Session *session = loop->active[i];
-        tell_of_daemon(loop, session);
+        report_daemon(loop, session);
         if (!session->concluding && session_has_ended(session)) {
             interrupts_handle(&loop->interrupts, loop->active, loop->active_count);
             session_conclude(session, interrupts_claim(&loop->interrupts, session));

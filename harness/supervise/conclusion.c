@@ -101,10 +101,10 @@ static void record_last_events(const Session *session, const Plan *plan, Recordi
                                    .text = strerror(output->lost_cause)});
     if (life->service_ended && recording->ended == ENDED_COMPLETED && plan->duration > 0)
         events_add(events, (Event){EVENT_ENDED_EARLY, .planned_seconds = plan->duration});
-    const bool told_as_failure =
+    const bool is_the_failure =
         life->failure.kind == FAILURE_DAEMON &&
         os_exit_signal(life->failure.exit) == os_exit_signal(life->orphan_crash);
-    if (exit_is_failure(life->orphan_crash) && !told_as_failure)
+    if (exit_is_failure(life->orphan_crash) && !is_the_failure)
         events_add(events,
                    (Event){EVENT_ORPHAN_CRASHED, .signal = os_exit_signal(life->orphan_crash)});
     /* A load may end its server on purpose, but not long before the duration. */

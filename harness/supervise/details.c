@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+/* Stray memory gets a warning only if it still grows after this share of the run. */
 static const double LATE_SHARE = 0.7;
 /* Stray memory that is freed after this share of the run was freed by the program's exit. */
 static const double TEARDOWN_SHARE = 0.85;

@@ -65,14 +65,6 @@ bool finder_is_tool(OsPid pid)
     return is_tool;
 }
 
-static bool is_among(const char *text, const Strings *strings)
-{
-    for (size_t i = 0; i < strings->count; i++)
-        if (string_equal(strings->items[i], text))
-            return true;
-    return false;
-}
-
 /* Whether it is soak, or part of its load. */
 static bool is_own(OsProcess process)
 {
@@ -103,7 +95,7 @@ static bool names_program(Regex *pattern, const char *line)
 
 static bool is_meant(Finder *finder, const char *line)
 {
-    if (!regex_matches(finder->pattern, line) || is_among(line, &finder->own_lines) ||
+    if (!regex_matches(finder->pattern, line) || strings_have(&finder->own_lines, line) ||
         regex_matches(finder->soak_line, line))
         return false;
     return names_program(finder->pattern, line) ||
@@ -116,7 +108,7 @@ static void add_if_matching(OsPid pid, void *context)
     Search *search = context;
     char *program = search->programs ? finder_program_of(pid) : NULL;
     char *line =
-        !program || is_among(program, search->programs) ? os_process_command_line(pid) : NULL;
+        !program || strings_have(search->programs, program) ? os_process_command_line(pid) : NULL;
     if (line && is_meant(search->finder, line))
         add_if_alive(pid, search);
     free(line);

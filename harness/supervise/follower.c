@@ -201,7 +201,7 @@ static ServiceSlot *empty_slot_of(const Follower *follower, OsPid pid)
     return found;
 }
 
-/* The one that it may take by now, or NULL. */
+/* The slot that the newcomer may take by now, or NULL. */
 static ServiceSlot *slot_due_to(const Follower *follower, const Newcomer *newcomer, double now)
 {
     ServiceSlot *slot = empty_slot_of(follower, newcomer->process.pid);
@@ -287,7 +287,7 @@ static const ServiceSlot *first_failure(const Follower *follower)
     return first;
 }
 
-/* Those that the rest was sampled without. */
+/* Of the processes that left before the last sample. */
 static void record_departures(const Follower *follower, const Secrets *secrets, Events *events)
 {
     for (const ServiceSlot *slot = follower->slots; slot < follower->slots + follower->slot_count;

@@ -34,7 +34,7 @@ static void interrupt(const Interrupts *interrupts, Session *session, OsCaught c
     output_hurry(&session->output);
 }
 
-/* The terminal has sent these to the workload too. One that has the keyboard may take them as a
+/* The terminal has sent these to the workload too. A workload with the keyboard may take them as a
  * command and carry on, as a shell does on Ctrl-C and a JVM on Ctrl-\. */
 static bool is_for_the_workload(Interrupts *interrupts, Session *session, OsSignal signal)
 {

@@ -7,7 +7,7 @@ typedef struct {
     OsHandle queue;   /* ready when a signal has come */
     OsSignal signal;  /* the one that soak will end by, if any */
     int presses;      /* of Ctrl-C, which the workload has yet to answer */
-    double forget_at; /* one that outlives this has handled them */
+    double forget_at; /* a workload that outlives this time has handled the presses */
 } Interrupts;
 
 bool interrupts_open(Interrupts *interrupts, Error *error);

@@ -111,9 +111,8 @@ static void on_process_trigger(Lifecycle *life, Trigger trigger, double now)
         else if (watching)
             fail(life, (Failure){FAILURE_DAEMON, trigger.exit}, now);
         break;
-    case TRIGGER_DAEMON_KILLED: /* its workers may serve on; while the command runs, it may be
-                                 * tidying
-                                 */
+    case TRIGGER_DAEMON_KILLED:
+        /* Its workers may serve on, and a command that still runs may have killed it on purpose. */
         if (watching && !isnan(life->exited_at))
             life->orphan_crash = trigger.exit;
         break;
@@ -171,7 +170,7 @@ static void on_trigger(Lifecycle *life, Trigger trigger, double now)
         else if (life->stage == STAGE_SNAPSHOTS && life->reason != ENDED_MEMORY_LIMIT)
             terminate(life, now);
         break;
-    case TRIGGER_GROWTH_CERTAIN:
+    case TRIGGER_VERDICT_CERTAIN:
         if (stop_for(life, ENDED_VERDICT))
             wind_up(life, now);
         break;

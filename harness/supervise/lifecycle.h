@@ -34,9 +34,9 @@ typedef enum {
     TRIGGER_SETUP_OVER, /* a scenario's epochs have begun */
     TRIGGER_AT_CEILING,
     TRIGGER_FAR_OVER_CEILING,
-    TRIGGER_GROWTH_CERTAIN,
-    TRIGGER_DECIDED,        /* its time is up, and it need not be extended */
-    TRIGGER_SNAPSHOT_BEGUN, /* of a process that is about to exit */
+    TRIGGER_VERDICT_CERTAIN, /* under --fail-fast, or for `soak call` */
+    TRIGGER_DECIDED,         /* its time is up, and it need not be extended */
+    TRIGGER_SNAPSHOT_BEGUN,  /* of a process that is about to exit */
     TRIGGER_SNAPSHOTS_OVER,
     TRIGGER_SIGNAL_PASSED_ON, /* so the workload may act on it first */
     TRIGGER_INTERRUPTED,
@@ -62,8 +62,8 @@ typedef struct {
     bool load_outlasted;           /* and the load then had to be stopped */
     double teardown_seconds; /* that a scenario gets past the deadline, once its setup is over */
     double ready_due;        /* INFINITY unless it has yet to get ready */
-    bool load_waits;         /* for that */
-    double snapshot_seconds; /* that they may take; 0 if there are to be none */
+    bool load_waits;         /* until the workload is ready */
+    double snapshot_seconds; /* the time allowed for snapshots; 0 if there are to be none */
 } Lifecycle;
 
 /* `deadline` may be INFINITY. */

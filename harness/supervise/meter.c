@@ -11,7 +11,7 @@ static const double UPKEEP_SECONDS = 0.7, FOLLOW_SECONDS = 0.1;
 /* A limit is stored again only when it has moved by this share. */
 static const double LIMIT_SLACK = 0.05;
 
-/* Until recorder_done. */
+/* The recording stays locked until recorder_done. */
 static Recording *edit(const Meter *meter)
 {
     return &recorder_edit(meter->recorder)->recording;

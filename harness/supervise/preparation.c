@@ -10,7 +10,7 @@
 #include "os/clock.h"
 #include "os/file.h"
 
-/* One that hangs must not take the rest of the night. */
+/* A command that hangs must not take the rest of the night. */
 static const double LONGEST_SECONDS = 3600;
 static const double GRACE_SECONDS = 5;
 

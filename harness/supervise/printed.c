@@ -85,7 +85,7 @@ static Span first_group(const Regex *regex)
     return regex_group(regex, 0);
 }
 
-/* The last on the line counts. One that is still being printed may yet get more digits or a total.
+/* The last match on the line counts. A number at the end of an open line may yet get more digits.
  */
 static void find_step(Printed *printed, const char *line, bool is_whole)
 {

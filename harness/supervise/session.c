@@ -9,6 +9,7 @@
 
 /* Before this, there is only the loader to see. */
 static const double FIRST_SAMPLE_SECONDS = 0.01;
+/* The time allowed for a scenario's teardown, to get ready, and for a service to come back. */
 static const double TEARDOWN_SECONDS = 60, READY_SECONDS = 120, RETURN_SECONDS = 60;
 static const double SNAPSHOTS_SECONDS = 180;
 
@@ -29,7 +30,7 @@ static void begin_run(Task *task)
                    string_printf("%g", task->controls.duration));
 }
 
-static void tell_obstacle(Run *run, const char *clause)
+static void record_obstacle(Run *run, const char *clause)
 {
     char *sentence = string_printf("%s cannot track this program: %s.",
                                    run->plan.sites ? "--sites" : "--heap", clause);
@@ -46,10 +47,11 @@ static void install_probes(Session *session)
         &task->run.plan, (Workload){&task->words, task->directory, &task->environment},
         &session->scratch, &obstacle);
     if (obstacle && !task->run.plan.light_heap)
-        tell_obstacle(&task->run, obstacle);
+        record_obstacle(&task->run, obstacle);
 }
 
-/* The run begins after that, so what the probes take is not in its samples as growth. */
+/* The run begins once the probes are in, so what the probes take is not in its samples as growth.
+ */
 static void enter_running(Session *session)
 {
     Analyst *analyst = &session->analyst;
@@ -59,7 +61,7 @@ static void enter_running(Session *session)
         entrant_open(&session->task->run.plan, &session->meter.follower.slots[0].process,
                      &analyst->sites.folder, &obstacle);
     if (!analyst->entrant)
-        tell_obstacle(&session->task->run, obstacle.message);
+        record_obstacle(&session->task->run, obstacle.message);
     analyst_enter(analyst, &roster, 0);
     session->board.began = os_seconds();
     roster_free(&roster);
@@ -165,7 +167,7 @@ static double seconds_to_return(const Task *task)
     return task->controls.duration > 0 ? (double)INFINITY : patience(RETURN_SECONDS);
 }
 
-/* Unless that has to wait until the workload is ready. */
+/* With --ready, the starter thread starts the load later. */
 static bool start_load(Session *session, OsPid target, Error *error)
 {
     Starter *starter = &session->starter;

@@ -9,7 +9,7 @@ static char *kept_part(const OpenLine *line)
     return string_clean(text_string(&line->text), MIN_OF(line->text.length, (size_t)LONGEST_KEPT));
 }
 
-/* One that was cut short may end in the middle of a number. */
+/* A line that was cut short may end in the middle of a number. */
 static void read_line(Tail *tail, const OpenLine *line, bool has_ended)
 {
     printed_read(&tail->printed, &line->text, has_ended && line->text.length < LONGEST_LINE);

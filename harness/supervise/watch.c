@@ -8,6 +8,7 @@
 /* Looking for new processes takes a hundredth of the time at most. */
 static const double REFRESH_SECONDS = 0.05, REFRESH_SPACING = 100;
 static const double SLOW_CHECK_SECONDS = 0.7, METER_PATIENCE_SECONDS = 0.03;
+/* A shorter silence may only be a busy machine. */
 static const double SHORTEST_SUSPENSION_SECONDS = 2;
 
 static void step(Watch *watch, TriggerKind kind, Exit exit)

@@ -34,6 +34,7 @@ bool tree_is_stopped(const Tree *tree)
 
 double tree_crowding(const Tree *tree)
 {
+    /* Any further spacing would leave the ceiling unchecked for too long. */
     static const double FEW = 40, MOST_CROWDING = 5;
     return fmin(fmax((double)tree->count / FEW, 1), MOST_CROWDING);
 }
@@ -127,10 +128,10 @@ Roster tree_roster(const Tree *tree)
 void tree_adopt(Tree *tree, const Roster *roster)
 {
     for (size_t i = 0; i < roster->count; i++) {
-        const OsProcess *told = &roster->items[i];
+        const OsProcess *listed = &roster->items[i];
         OsProcess now;
-        if (!tree_has(tree, told->pid) && os_process_find(told->pid, &now) &&
-            now.started == told->started) {
+        if (!tree_has(tree, listed->pid) && os_process_find(listed->pid, &now) &&
+            now.started == listed->started) {
             APPEND(tree->members, tree->count, (Member){.process = now});
             tree->changes++;
         }

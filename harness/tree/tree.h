@@ -1,4 +1,4 @@
-/* The processes under a root. One that is orphaned stays a member; a reused pid does not. */
+/* The processes under a root. An orphan stays a member; a reused pid does not. */
 #pragma once
 
 #include "os/process.h"
@@ -41,7 +41,7 @@ static inline bool tree_is_workload(const Tree *tree, const Member *member)
     return member->process.pid != tree->guard && !member->process.zombie;
 }
 
-/* The workload's living processes, as one thread tells another. Starts as {0}. */
+/* The workload's living processes, as one thread passes them to another. Starts as {0}. */
 typedef struct {
     OsProcess *items;
     size_t count;

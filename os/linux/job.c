@@ -27,7 +27,7 @@ static const double STRAY_ROUND_SECONDS = 0.02;
 struct OsJob {
     pid_t guard, command;
     OsHandle socket;
-    bool over; /* the guard has said its last */
+    bool over; /* the guard has sent its last message */
     char *mark;
 };
 

@@ -13,7 +13,7 @@
 
 enum { SAME_ADDRESS_SPACE = 1 }; /* the kernel's KCMP_VM */
 
-/* Fields that only some kernels have count as zero beside one that is there. */
+/* Only some kernels have the `optional` field, so a missing one counts as zero. */
 static double bytes_in(const char *text, const char *label, const char *optional)
 {
     return 1024 * (proc_field(text, label) + (optional ? fmax(proc_field(text, optional), 0) : 0));

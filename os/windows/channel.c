@@ -79,7 +79,7 @@ static bool send_unsent(const Channel *channel, const Instance *instance)
     return GetOverlappedResult(instance->pipe, &writing, &length, TRUE);
 }
 
-/* Nothing tells which of several is reading, and none may be left to wait. So all get it. */
+/* Which client is reading is unknown, and none may be left waiting. So all get the bytes. */
 static void settle(Channel *channel)
 {
     bool sent = false;
@@ -105,7 +105,7 @@ static void take_lines(Channel *channel, Instance *instance)
     SetEvent(channel->handle.ready);
 }
 
-/* One that came and went before the connection was heard of may have left lines, so it is read. */
+/* A client that left before its connection was noticed may have written lines, so it is read. */
 static void carry_on(Channel *channel, Instance *instance, bool failed, DWORD length)
 {
     if (channel->is_closing || (failed && instance->is_connected)) {

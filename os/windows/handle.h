@@ -26,7 +26,7 @@ static inline Handle *handle_of(OsHandle handle)
     return handle == OS_NO_HANDLE ? NULL : (Handle *)handle; // NOLINT(performance-no-int-to-ptr)
 }
 
-/* One that stays signalled until it is reset. */
+/* An event that stays signalled until it is reset. */
 static inline HANDLE event_new(bool signalled)
 {
     return CreateEventW(NULL, TRUE, signalled, NULL);

@@ -63,7 +63,7 @@ static JobMember *member_of(const OsJob *job, DWORD pid)
     return NULL;
 }
 
-/* One that is only starting may have no name yet. */
+/* A process that is only starting may have no name yet. */
 static void learn_name(JobMember *member)
 {
     char path[MAX_PATH];
@@ -75,7 +75,7 @@ static void learn_name(JobMember *member)
     member->is_system_helper = slash && program_is_system_helper(slash + 1);
 }
 
-/* The pid of one that has gone may already be another's. */
+/* The pid of a process that has gone may already be another's. */
 static void hold(OsPid pid, void *context)
 {
     OsJob *job = context;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 
+/* Neighbouring readings are correlated, so a line is fitted through the means of batches. */
 enum { BATCHES = 12 };
 
 /* The index after the readings that come before `second`, and at least one past `from`. */

@@ -16,7 +16,7 @@ enum { MOST_TAILS = 80 };
 static const double MOST_OF_RUN = 0.7, OWN_PHASE = 0.6, LONG_TAIL = 0.45, SHORT_TAIL = 0.1,
                     BRIEF_TAIL = 0.05;
 enum { FEWEST_IN_BRIEF = 20 };
-/* The series without its start-up. */
+/* The last share of a series, which leaves out its start-up. */
 static const double PAST_START_UP = 0.9;
 
 /* What a rise must show, by its kind. `evenness` is its weakest part against a typical one, and
@@ -28,18 +28,20 @@ typedef struct {
 static const Demand OF_LONG_RISE = {0.15, 1.5};  /* bursts have had time to even out */
 static const Demand OF_SHORT_RISE = {0.35, 1.5}; /* many short tails give many chances */
 static const Demand CLEAN_RISE = {0.6, 4};       /* beside a step or a fall, creep is not enough */
-/* The weaker two parts against the deepest drop: where the other two have most of the rise, and
- * else. */
+/* The weaker two parts must rise by this many times the deepest drop. The first applies where the
+ * other two parts have most of the rise, as two steps would. */
 static const double BESIDE_TWO_STEPS = 2, WEAKER_HALF = 0.5;
 /* A straight rise has parts this even, and no drop of more than this share of it. */
 static const double STRAIGHT_EVENNESS = 0.88, STRAIGHT_DROP = 0.05;
 /* It must still be this share of the level: a large heap always has some pages left to touch. */
 static const double STRAIGHT_SHARE = 0.001;
-static const double MAX_THRESHOLD_FACTOR = 8; /* that the shortest tails need */
+static const double MAX_THRESHOLD_FACTOR = 8; /* the shortest tails need so many least rises */
 
 /* A rate that falls by this power of e over the whole run ends within another run of that length.
  */
 static const double ENDING_DECAY = 1.2, FADED_LAST_PART = 0.3;
+/* A filling cache gains smoothly: the changes in its gains add up to under this share of its rise.
+ */
 static const double ROUGHEST_CACHE = 0.55;
 /* A tail that rises this many times as fast as a filling cache lately did is something new. */
 static const double NEW_RISE = 2;

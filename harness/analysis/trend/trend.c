@@ -14,11 +14,15 @@ static const double MENDED_SHARE = 0.7, LIFE_SHARE = 0.5;
 static const double SPIKE_RATIO = 3;
 /* The level is that of this last share of the series. */
 static const double LEVEL_SHARE = 1.0 / 3;
+/* A rise after a deep fall leaves doubt only if it lasts this share of the series. */
 static const double SHORTEST_AFTER_FALL = 0.1;
+/* The search for the bound raises the rate by this factor each time. */
 static const double BOUND_RAISE = 1.3;
 enum { MOST_RAISES = 40, FEWEST_IN_LAST_HALF = 5 };
+/* With so few readings, a fitted line that gains this many least rises is still rising. */
 enum { FEW_READINGS = 48, FEW_READINGS_RISES = 4 };
 
+/* Allocators and thread pools that are settling stay below these rises. */
 TrendLimits trend_default_limits(Unit unit)
 {
     if (unit == UNIT_BYTES)
@@ -277,8 +281,8 @@ static bool is_true_bound(const Subject *subject, double rate, double *values)
     return true;
 }
 
-/* The estimate is raised until a leak of that rate, added to the readings, is seen. So the bound is
- * one that the rules keep. NAN if there is none. */
+/* The estimate is raised until a leak of that rate, added to the readings, is seen. So the rules
+ * keep to the bound. NAN if there is no bound. */
 static double slowest_growth_seen(const Subject *subject)
 {
     if (rise_tail(subject->readings, 0.5).count < FEWEST_IN_LAST_HALF)

@@ -29,7 +29,7 @@ typedef struct {
     bool last_was_daemon;
 } Guard;
 
-static void tell(const Guard *guard, GuardTopic topic, int value)
+static void report(const Guard *guard, GuardTopic topic, int value)
 {
     struct rusage used;
     getrusage(RUSAGE_CHILDREN, &used);
@@ -118,12 +118,12 @@ static bool reap(Guard *guard)
         if (child == guard->command) {
             guard->command = 0;
             guard->last_was_daemon = false;
-            tell(guard, GUARD_EXITED, status);
+            report(guard, GUARD_EXITED, status);
         } else if (os_exit_is_crash(exit_of_status(status))) {
-            tell(guard, GUARD_CRASHED, status);
+            report(guard, GUARD_CRASHED, status);
         } else if (!guard->kill_at && guard->last_was_daemon && WIFSIGNALED(status) &&
                    WTERMSIG(status) == SIGKILL) {
-            tell(guard, GUARD_DAEMON_KILLED, status);
+            report(guard, GUARD_DAEMON_KILLED, status);
         }
     }
     return child == 0;
@@ -151,12 +151,12 @@ int main(int argc, char **argv)
     setpgid(0, 0);
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         close(fd);
-    tell(&guard, GUARD_STARTED, started);
+    report(&guard, GUARD_STARTED, started);
 
     while (reap(&guard)) {
+        /* Again and again, since a process may fork as it is killed. */
         if (guard.kill_at > 0 && os_seconds() >= guard.kill_at)
-            signal_descendants(getpid(),
-                               SIGKILL); /* again and again, since one may fork as it is hit */
+            signal_descendants(getpid(), SIGKILL);
         struct pollfd events[] = {{guard.socket, POLLIN, 0}, {children, POLLIN, 0}};
         poll(events, 2, guard.kill_at > 0 ? KILL_AGAIN_MS : -1);
         struct signalfd_siginfo info;
@@ -165,7 +165,8 @@ int main(int argc, char **argv)
         if (events[0].revents)
             obey(&guard);
     }
-    tell(&guard, guard.last_was_daemon ? GUARD_EMPTY_AFTER_DAEMON : GUARD_EMPTY, guard.last_status);
+    report(&guard, guard.last_was_daemon ? GUARD_EMPTY_AFTER_DAEMON : GUARD_EMPTY,
+           guard.last_status);
     /* soak hangs up once it is done with the folder, or by dying. */
     for (GuardMessage ignored; recv(guard.socket, &ignored, sizeof ignored, 0) > 0;)
         continue;
