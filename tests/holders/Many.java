@@ -59,6 +59,12 @@ public class Many {
     if (n % 10 == 0) plugins.add(new Loader().define(code));
   }
 
+  /** Most dumps find the list in this frame too, but it is main that keeps it. */
+  static void rest(long milliseconds, List<byte[]> borrowed) throws InterruptedException {
+    Thread.sleep(Math.max(milliseconds, 0));
+    java.lang.ref.Reference.reachabilityFence(borrowed);
+  }
+
   public static void main(String[] args) throws Exception {
     byte[] code = Many.class.getResourceAsStream("Many$Plugin.class").readAllBytes();
     for (int n = 0; n < 10000; n++) table.put(n, new byte[2000]);
@@ -69,7 +75,7 @@ public class Many {
       work(n, kept, code);
       if (n == 3500) System.out.println("enough");
       // By the clock, or a machine that gets busier would make the leaks seem to level off.
-      Thread.sleep(Math.max(began + 2L * n - System.nanoTime() / 1000000, 0));
+      rest(began + 2L * n - System.nanoTime() / 1000000, kept);
     }
   }
 }

@@ -46,15 +46,22 @@ static const HolderSign SIGNS[] = {
 };
 
 typedef struct {
+    Name locals;
+    uint64_t callers; /* how many frames lie outside it */
+} StackFrame;
+
+typedef struct {
     Hprof hprof;
     Graph *graph;
-    bool adds_edges;      /* it is the second pass */
-    uint32_t next_object; /* in that pass */
-    Index methods;        /* by a frame's id: the name of its locals */
-    Index frames;         /* by a thread and a depth: the same */
-    Index frame_roots;    /* by that name: the object that gathers them, plus one */
-    Index threads;        /* by their addresses */
-    uint32_t *instances;  /* by the Name of a type: how many there are */
+    bool adds_edges;          /* it is the second pass */
+    uint32_t next_object;     /* in that pass */
+    Index methods;            /* by a frame's id: the name of its locals */
+    Index frames;             /* by a thread and a depth: the same */
+    Index frame_roots;        /* by that name: the object that gathers them, plus one */
+    Index threads;            /* by their addresses */
+    uint32_t *instances;      /* by the Name of a type: how many there are */
+    StackFrame *stack_frames; /* of all threads */
+    size_t stack_frame_count;
     uint32_t thread_root, native_root;
 } Reader;
 
@@ -80,8 +87,11 @@ static void read_trace(Reader *reader)
     const uint64_t thread = hprof_number(hprof, 4), count = hprof_number(hprof, 4);
     for (uint64_t depth = 0; depth < count && !hprof->dump->is_short; depth++) {
         const Name name = index_get(&reader->methods, hprof_id(hprof));
-        if (name)
-            index_set(&reader->frames, thread << 32 | depth, name);
+        if (!name)
+            continue;
+        index_set(&reader->frames, thread << 32 | depth, name);
+        APPEND(reader->stack_frames, reader->stack_frame_count,
+               (StackFrame){name, count - 1 - depth});
     }
 }
 
@@ -92,14 +102,33 @@ static void add_edge(Reader *reader, uint32_t from, EdgeKind kind, Name name, ui
         graph_add_edge(reader->graph, from, kind, name, hprof_object(&reader->hprof, address));
 }
 
-static uint32_t frame_root(Reader *reader, uint64_t thread_and_depth)
+static int outermost_first(const void *a, const void *b)
 {
-    const Name name = index_get(&reader->frames, thread_and_depth);
-    if (name && !index_get(&reader->frame_roots, name)) {
+    const StackFrame *x = a, *y = b;
+    if (x->callers != y->callers)
+        return x->callers < y->callers ? -1 : 1;
+    return (x->locals > y->locals) - (x->locals < y->locals);
+}
+
+/* An earlier root wins a tie. Callers come first, since a callee only borrows its arguments. */
+static void add_frame_roots(Reader *reader)
+{
+    if (reader->stack_frame_count)
+        qsort(reader->stack_frames, reader->stack_frame_count, sizeof *reader->stack_frames,
+              outermost_first);
+    for (size_t i = 0; i < reader->stack_frame_count; i++) {
+        const Name name = reader->stack_frames[i].locals;
+        if (index_get(&reader->frame_roots, name))
+            continue;
         const char *text = names_text(reader->graph->names, name);
         index_set(&reader->frame_roots, name,
                   graph_add_gathering(reader->graph, text, RANK_LOCAL) + 1);
     }
+}
+
+static uint32_t frame_root(const Reader *reader, uint64_t thread_and_depth)
+{
+    const Name name = index_get(&reader->frames, thread_and_depth);
     return name ? index_get(&reader->frame_roots, name) - 1 : reader->native_root;
 }
 
@@ -353,6 +382,7 @@ static bool read_dump(Dump *dump, Graph *graph)
         reader.instances[graph->objects[i].type]++;
     reader.thread_root = graph_add_gathering(graph, "running threads", RANK_LOCAL);
     reader.native_root = graph_add_gathering(graph, "native code", RANK_NATIVE);
+    add_frame_roots(&reader);
     reader.adds_edges = true;
     ok = ok && read_pass(&reader);
     put_own_classes_first(graph);
@@ -361,6 +391,7 @@ static bool read_dump(Dump *dump, Graph *graph)
     index_free(&reader.frames);
     index_free(&reader.frame_roots);
     index_free(&reader.threads);
+    free(reader.stack_frames);
     free(reader.instances);
     return ok;
 }
