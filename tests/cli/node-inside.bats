@@ -17,10 +17,16 @@ console.log('limit', limit === require('v8').getHeapStatistics().heap_size_limit
 END
     cat >brief.cjs <<'END'
 console.log('watched', Symbol.for('soak.agent') in process);
+// A second copy of the probe's rule, with a clock that stands still, finds it brief on any machine.
+if (process.env.RULE) {
+    process.uptime = () => 0;
+    require(process.env.RULE).launchUnlessBrief(process.env.SOAK_PROBES, null, () => {});
+}
 if (process.env.STAY) require('readings.cjs').untilReadings(1);
 END
     light blocking sh -c 'node -e 0 && node blocking.cjs'
-    SOAK_PATIENCE=50 light brief sh -c 'node brief.cjs && STAY=1 node brief.cjs && node brief.cjs'
+    SOAK_PATIENCE=50 light brief sh -c 'RULE=$0 node brief.cjs && STAY=1 node brief.cjs && node brief.cjs' \
+        "$(dirname "$SOAK")/node/brief.cjs"
     wait
     says blocking.err 'limit true slow true'
     holds '.runs[0].series.live_heap_bytes.peak > 1e6' blocking.json
