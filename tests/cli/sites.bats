@@ -34,6 +34,16 @@ commit-creep leaky map_workspace
 END
 }
 
+@test "what a program loads before --ready is no site" {
+    load=("$PROGRAMS/hog" leak 20 2 say up sleep 0.05)
+    watch=("$SOAK" watch --sites --interval 25ms --max-memory 500M --json)
+    SOAK_PATIENCE=20 background "${watch[@]}" --db plain.db -- "${load[@]}" >plain.json
+    SOAK_PATIENCE=20 background "${watch[@]}" --db ready.db --ready up -- "${load[@]}" >ready.json
+    wait
+    holds '.runs[0].sites | length == 1' plain.json
+    holds '.runs[0] | .exit_code == 0 and .sites == []' ready.json
+}
+
 @test "a scenario's leak is not blamed on the line that last had its memory" {
     cat >reuse.lua <<END
 return soak.scenario { epochs = 1500, max_memory = "256MiB", epoch = function()
