@@ -200,6 +200,26 @@ END
     done
 }
 
+@test "a Python whose arena allocator was replaced has no live heap, and says why" {
+    build_hosts
+    cat >arenas.c <<'END'
+#include <sys/mman.h>
+typedef struct { void *context, *take, *give_back; } Allocator;
+void PyObject_SetArenaAllocator(Allocator *), Py_Initialize(void);
+int PyRun_SimpleString(const char *);
+void *take(void *context, size_t size) { return mmap(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); }
+void give_back(void *context, void *arena, size_t size) { munmap(arena, size); }
+int main(int argc, char **argv) {
+    PyObject_SetArenaAllocator(&(Allocator){0, take, give_back});
+    Py_Initialize();
+    return PyRun_SimpleString(argv[1]);
+}
+END
+    cc -o arenas arenas.c "$library" -Wl,-rpath,"$(setting LIBDIR)"
+    same_under_sites ./arenas 'import time; print(len([[str(i) for i in range(999)] for _ in range(100) if not time.sleep(0.005)]))'
+    holds '.runs[0].warnings | add | contains("arena allocator")'
+}
+
 @test "a second start of Python switches the probe off, and its library can still be unloaded" {
     build_hosts
     script='import time; print(len([[str(i) for i in range(999)] for _ in range(100) if not time.sleep(0.001)]))'

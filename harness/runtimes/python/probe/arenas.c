@@ -24,6 +24,7 @@ static void (*on_first_memory)(bool has_arenas);
 static const char *_Atomic *arenas;
 static _Atomic size_t arena_count;
 static Heap answered;
+static atomic_bool has_taken; /* Python has asked the probe's allocator for memory */
 
 static struct {
     OWN_PAGES atomic_bool is_reading;
@@ -101,8 +102,20 @@ bool arenas_ask_python(void)
     return answered.size_bytes != 0;
 }
 
+/* A running pymalloc has taken an arena. If not through the probe, the program has replaced the
+ * arena allocator, and the list would make a leaking heap look flat. */
+static bool are_bypassed(void)
+{
+    const char *allocator = arenas && !has_taken ? python._PyMem_GetCurrentAllocatorName() : NULL;
+    return allocator && strstr(allocator, "pymalloc");
+}
+
 Heap arenas_read(void)
 {
+    if (are_bypassed()) {
+        python_stand_aside("it has replaced Python's arena allocator");
+        return (Heap){NAN, NAN};
+    }
     Heap heap = answered;
     process_lock();
     own.is_reading = true;
@@ -165,8 +178,7 @@ static void *take_unsampled(void *context)
  * tracemalloc adds its own, which it may take off again. */
 static void *take(void *context, size_t size)
 {
-    static atomic_flag has_taken;
-    if (!atomic_flag_test_and_set(&has_taken))
+    if (!atomic_exchange(&has_taken, true))
         on_first_memory(size == arena_bytes);
     if (size != arena_bytes)
         return real.take(context, size);
