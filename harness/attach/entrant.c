@@ -23,7 +23,7 @@ typedef struct {
     uint64_t started, image;
     double due; /* INFINITY once it has been tried */
     OsGuard guard;
-} Visitee;
+} KnownProcess;
 
 struct Entrant {
     bool heap, sites;
@@ -31,10 +31,10 @@ struct Entrant {
     char *tables;
     OsGuard sweeper;
     double renewed_at;
-    Visitee *visitees;
+    KnownProcess *processes;
     size_t count;
     bool has_begun;
-    bool has_told[RUNTIME_COUNT];
+    bool has_announced[RUNTIME_COUNT];
 };
 
 static Strings guard_words(void)
@@ -93,7 +93,7 @@ void entrant_withdraw(Entrant *entrant)
     remove(lease);
     free(lease);
     for (size_t i = 0; i < entrant->count; i++)
-        os_close(&entrant->visitees[i].guard.lifeline);
+        os_close(&entrant->processes[i].guard.lifeline);
 }
 
 void entrant_close(Entrant *entrant)
@@ -103,26 +103,27 @@ void entrant_close(Entrant *entrant)
     entrant_withdraw(entrant);
     const double end = os_seconds() + LEAVING_SECONDS;
     for (size_t i = 0; i < entrant->count; i++)
-        os_guard_dismiss(&entrant->visitees[i].guard, end - os_seconds());
+        os_guard_dismiss(&entrant->processes[i].guard, end - os_seconds());
     os_scratch_close(&entrant->scratch);
     os_guard_dismiss(&entrant->sweeper, LEAVING_SECONDS);
-    free(entrant->visitees);
+    free(entrant->processes);
     free(entrant->tables);
     free(entrant);
 }
 
-static Visitee *visitee_of(Entrant *entrant, const OsProcess *process, double now)
+static KnownProcess *find_or_add(Entrant *entrant, const OsProcess *process, double now)
 {
-    for (Visitee *each = entrant->visitees; each < entrant->visitees + entrant->count; each++)
+    for (KnownProcess *each = entrant->processes; each < entrant->processes + entrant->count;
+         each++)
         if (each->pid == process->pid && each->started == process->started)
             return each;
-    APPEND(entrant->visitees, entrant->count,
-           (Visitee){process->pid,
-                     process->started,
-                     process->image,
-                     entrant->has_begun ? now + SETTLING_SECONDS : now,
-                     {0, OS_NO_HANDLE, OS_NO_HANDLE}});
-    return &entrant->visitees[entrant->count - 1];
+    APPEND(entrant->processes, entrant->count,
+           (KnownProcess){process->pid,
+                          process->started,
+                          process->image,
+                          entrant->has_begun ? now + SETTLING_SECONDS : now,
+                          {0, OS_NO_HANDLE, OS_NO_HANDLE}});
+    return &entrant->processes[entrant->count - 1];
 }
 
 static void remove_tables(const Entrant *entrant, OsPid pid)
@@ -138,16 +139,17 @@ static void remove_tables(const Entrant *entrant, OsPid pid)
     strings_free(&names);
 }
 
-/* One that has called exec has lost its probe, whose last readings must not stand. It is entered
- * again as a new one. */
-static void forget_the_ended(Entrant *entrant)
+/* A process that has called exec has lost its probe, whose last readings must not stand. It is
+ * entered again as a new process. */
+static void forget_ended_processes(Entrant *entrant)
 {
     size_t kept = 0;
-    for (Visitee *each = entrant->visitees; each < entrant->visitees + entrant->count; each++) {
+    for (KnownProcess *each = entrant->processes; each < entrant->processes + entrant->count;
+         each++) {
         OsProcess process;
         const bool lives = os_process_find(each->pid, &process) && process.started == each->started;
         if (lives && (process.image == each->image || !process.image)) {
-            entrant->visitees[kept++] = *each;
+            entrant->processes[kept++] = *each;
             continue;
         }
         if (lives)
@@ -236,26 +238,26 @@ void entrant_enter(Entrant *entrant, const Roster *roster, double now,
     if (!entrant)
         return;
     entrant_renew_lease(entrant);
-    forget_the_ended(entrant);
+    forget_ended_processes(entrant);
     for (const OsProcess *each = roster->items; each < roster->items + roster->count; each++) {
         OsProcess process; /* the roster may be from before an exec */
         if (!os_process_find(each->pid, &process) || process.started != each->started)
             continue;
-        Visitee *visitee = visitee_of(entrant, &process, now);
-        if (now < visitee->due || visitee - entrant->visitees >= MOST_ENTERED)
+        KnownProcess *known = find_or_add(entrant, &process, now);
+        if (now < known->due || known - entrant->processes >= MOST_ENTERED)
             continue;
-        visitee->due = INFINITY;
+        known->due = INFINITY;
         OsRuntime found = os_process_runtime(each);
         const Runtime runtime = found.kind;
         os_runtime_close(&found);
         if (!RUNTIME_SUPPORT[runtime].attacher)
             continue;
         char *notice = notice_for(entrant, each, runtime);
-        if (!entrant->has_told[runtime])
+        if (!entrant->has_announced[runtime])
             say(context, notice);
         free(notice);
-        entrant->has_told[runtime] = true;
-        enter(entrant, each, runtime, &visitee->guard);
+        entrant->has_announced[runtime] = true;
+        enter(entrant, each, runtime, &known->guard);
     }
     entrant->has_begun = entrant->has_begun || roster->count;
 }

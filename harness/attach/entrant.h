@@ -15,14 +15,15 @@ typedef struct Entrant Entrant;
  * probes are put where `lead` can reach them. On failure it returns NULL, and the error's message
  * is a clause. */
 Entrant *entrant_open(const Plan *plan, const OsProcess *lead, char **tables, Error *error);
-/* The probes leave at the first of these. Their tables go at the second. All of the functions from
- * here on take NULL. */
-void entrant_withdraw(Entrant *entrant);
-void entrant_close(Entrant *entrant);
+
+/* These four do nothing if `entrant` is NULL. */
+
+void entrant_withdraw(Entrant *entrant); /* the probes leave, and their tables stay */
+void entrant_close(Entrant *entrant);    /* the tables go too */
 
 void entrant_renew_lease(Entrant *entrant); /* every few seconds, or the probes leave */
-/* Enters those that have not been tried, which may take seconds for each. It first has `say` tell
- * the user. `now` is the run's age. */
+/* Enters the processes that have not been tried, which may take seconds for each. `say` tells the
+ * user first. `now` is the run's age. */
 void entrant_enter(Entrant *entrant, const Roster *roster, double now,
                    void (*say)(void *context, const char *sentence), void *context);
 

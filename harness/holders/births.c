@@ -18,7 +18,10 @@ static const double SPANNING_SHARE = 0.3;
 static const double STRAY_SHARE = 0.15;
 /* Of a site that has no such holder, or of what is retained, a container must gather this share. */
 static const double GATHERED_OF_SITE = 0.3, GATHERED_OF_RETAINED = 0.05;
-static const double OWNERLESS_SHARE = 0.95, EXCESS_SHARE = 0.75;
+/* Native code has lost a site's blocks if no object points to this share of them. */
+static const double OWNERLESS_SHARE = 0.95;
+/* Rates are estimates, so holders and sites may add up to this much more than the growth. */
+static const double EXCESS_SHARE = 0.75;
 /* Items count as alike if this share as many have a sample as would by chance. */
 static const double ALIKE_SHARE = 0.33;
 
@@ -347,17 +350,14 @@ static double all_below(const HeapMap *map, const Snapshot *snapshot, uint32_t h
 {
     double sum = 0;
     for (uint32_t at = holder; at < map->paths.count; at++) {
-        uint32_t above = at;
-        while (above > holder)
-            above = map->paths.items[above].parent;
         const PathTotal total = heap_map_total(snapshot, at);
-        sum += above == holder ? total.objects + total.items : 0;
+        sum += paths_is_within(&map->paths, at, holder) ? total.objects + total.items : 0;
     }
     return sum;
 }
 
 /* What a container gains from no site must fit into the growth that the sites leave unexplained. */
-static void clear_the_excessive(Inquiry *inquiry)
+static void drop_excess_weight(Inquiry *inquiry)
 {
     const HolderQuestion *question = inquiry->question;
     double room = (1 + EXCESS_SHARE) * question->per_second;
@@ -375,7 +375,7 @@ static void clear_the_excessive(Inquiry *inquiry)
 }
 
 /* With several snapshots, a container whose items only replace others can be seen not to grow. */
-static void clear_the_steady(Inquiry *inquiry)
+static void drop_steady_suspects(Inquiry *inquiry)
 {
     const HeapMap *map = inquiry->map;
     const Snapshot *first = map->snapshots, *last = &map->snapshots[map->count - 1];
@@ -392,7 +392,7 @@ static void clear_the_steady(Inquiry *inquiry)
 
 /* A site that has made far more than it has gained is replacing some of it. One snapshot cannot
  * tell in which of its holders. */
-static void doubt_the_shared(Inquiry *inquiry, const Births *births)
+static void mark_guesses(Inquiry *inquiry, const Births *births)
 {
     const Sites *sites = inquiry->question->sites;
     SiteBytes *sums = sum_by_site(inquiry, births);
@@ -417,10 +417,10 @@ void births_find(Inquiry *inquiry)
         claim_what_is_left(inquiry, &births);
     }
     name_suspects(inquiry, &births);
-    clear_the_excessive(inquiry);
+    drop_excess_weight(inquiry);
     if (inquiry->map->count > 1)
-        clear_the_steady(inquiry);
+        drop_steady_suspects(inquiry);
     else
-        doubt_the_shared(inquiry, &births);
+        mark_guesses(inquiry, &births);
     free(births.items);
 }

@@ -1,6 +1,6 @@
-/* Three snapshots, some seconds apart. A holder is the parent of the topmost path whose count rises
- * in both intervals, or an object whose own size does. Two snapshots would not do, since what is
- * only passing through differs between any two. */
+/* Three snapshots, some seconds apart. A holder is the parent of the topmost path whose count
+ * rises in both intervals, or an object whose own size does. Two snapshots would not do, since what
+ * is only passing through differs between any two. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -14,21 +14,21 @@ static const double OWN_GROWTH_FACTOR = 4;
 
 typedef struct {
     double first, middle, last;
-} Three;
+} Progression;
 
-static bool rises(Three three)
+static bool rises(Progression values)
 {
-    const double early = three.middle - three.first, late = three.last - three.middle;
+    const double early = values.middle - values.first, late = values.last - values.middle;
     return fmin(early, late) > STEADY_SHARE * fmax(early, late) && early > 0;
 }
 
-static double rise_of(Three three)
+static double rise_of(Progression values)
 {
-    return three.last - three.first;
+    return values.last - values.first;
 }
 
-#define THREE(map, path, field)                                                                    \
-    (Three)                                                                                        \
+#define PROGRESSION(map, path, field)                                                              \
+    (Progression)                                                                                  \
     {                                                                                              \
         heap_map_total(&(map)->snapshots[0], path).field,                                          \
             heap_map_total(&(map)->snapshots[1], path).field,                                      \
@@ -37,8 +37,8 @@ static double rise_of(Three three)
 
 static bool comes_with_parent(const HeapMap *map, uint32_t path)
 {
-    const Three own = THREE(map, path, objects),
-                parent = THREE(map, map->paths.items[path].parent, objects);
+    const Progression own = PROGRESSION(map, path, objects),
+                      parent = PROGRESSION(map, map->paths.items[path].parent, objects);
     return rises(parent) &&
            rise_of(own) / rise_of(parent) <= OWN_GROWTH_FACTOR * own.last / parent.last + 1;
 }
@@ -49,9 +49,9 @@ static uint32_t *holders_of_paths(const HeapMap *map)
     uint32_t *holders = memory_new(map->paths.count, sizeof *holders);
     for (uint32_t at = 1; at < map->paths.count; at++) {
         const uint32_t parent = map->paths.items[at].parent;
-        if (rises(THREE(map, at, objects)))
+        if (rises(PROGRESSION(map, at, objects)))
             holders[at] = comes_with_parent(map, at) ? holders[parent] : parent;
-        else if (rises(THREE(map, at, bytes)))
+        else if (rises(PROGRESSION(map, at, bytes)))
             holders[at] = at;
     }
     return holders;
@@ -82,10 +82,10 @@ void counts_find(Inquiry *inquiry)
     uint32_t *holders = holders_of_paths(map);
     double bytes = 0;
     for (uint32_t at = 1; at < map->paths.count; at++)
-        bytes += holders[at] != TOP_PATH ? rise_of(THREE(map, at, bytes)) : 0;
+        bytes += holders[at] != TOP_PATH ? rise_of(PROGRESSION(map, at, bytes)) : 0;
     const double seconds = working_seconds(inquiry, bytes);
     for (uint32_t at = 1; at < map->paths.count; at++) {
-        const double per_second = rise_of(THREE(map, at, bytes)) / seconds;
+        const double per_second = rise_of(PROGRESSION(map, at, bytes)) / seconds;
         inquiry->type_weights[map->paths.items[at].step.type] += per_second;
         if (holders[at] == TOP_PATH)
             continue;

@@ -43,8 +43,8 @@ typedef struct {
     GraphObject *objects;
     GraphEdge *edges; /* the first is not used */
     GraphRoot *roots;
-    SnapshotSample *samples;               /* their `object` is a position in `objects` */
-    uint32_t (*told_size)(uint32_t bytes); /* as a sample would have it; NULL if that is exact */
+    SnapshotSample *samples;                  /* their `object` is a position in `objects` */
+    uint32_t (*sampled_size)(uint32_t bytes); /* as a sample would have it; NULL if that is exact */
     size_t object_count, edge_count, root_count, sample_count;
 } Graph;
 

@@ -6,7 +6,7 @@
 #include "harness/holders/suspects.h"
 
 enum { MOST_HOLDERS = 12, MOST_TYPES = 5, SIGN_STEPS = 2, MANY_ITEMS = 200 };
-/* A suspect is a holder if it has the first share of some site, or else the second of all that
+/* A suspect is a holder if it has SITE_SHARE of some site, or else LEAST_SHARE of all that
  * there is to explain. One of a kind that is known to leak needs less, and so does a long list
  * where there are no sites: Bun leaves the storage of arrays out of its sizes. A root gathers
  * whatever is left over, and a runtime keeps adding a little for itself, so those need more. */
@@ -16,13 +16,6 @@ static const double LEAST_KNOWN_SHARE = 0.002, LEAST_ROOT_SHARE = 0.1;
 static const char *text_of(const HeapMap *map, Name name)
 {
     return names_text(&map->names, name);
-}
-
-static bool is_below(const Paths *paths, uint32_t path, uint32_t above)
-{
-    while (path > above)
-        path = paths->items[path].parent;
-    return path == above;
 }
 
 static bool is_named(const HeapMap *map, Step step, const char *name)
@@ -46,7 +39,8 @@ static bool most_items_lead_to(const Inquiry *inquiry, uint32_t holder, const ch
     const HeapMap *map = inquiry->map;
     double objects = 0;
     for (uint32_t at = holder + 1; at < map->paths.count; at++) {
-        if (is_named(map, map->paths.items[at].step, name) && is_below(&map->paths, at, holder))
+        if (is_named(map, map->paths.items[at].step, name) &&
+            paths_is_within(&map->paths, at, holder))
             objects += heap_map_latest(map, at).objects;
     }
     return objects > 1 && objects >= inquiry->items[holder] / 2;
@@ -122,7 +116,7 @@ static bool is_worth_naming(const Inquiry *inquiry, const Suspect *suspect)
             heap_map_latest(inquiry->map, suspect->path).items >= MANY_ITEMS);
 }
 
-static void drop_the_slight(Inquiry *inquiry)
+static void drop_small_suspects(Inquiry *inquiry)
 {
     size_t kept = 0;
     for (size_t i = 0; i < inquiry->count; i++) {
@@ -221,12 +215,12 @@ static void investigate(Inquiry *inquiry)
         if (inquiry->map->count == MOST_SNAPSHOTS && inquiry->question->per_second > 0) {
             counts_find(inquiry);
             sizes_tie_to_sites(inquiry);
-            drop_the_slight(inquiry);
+            drop_small_suspects(inquiry);
         }
         if (!inquiry->count)
             sizes_guess(inquiry);
     }
-    drop_the_slight(inquiry);
+    drop_small_suspects(inquiry);
 }
 
 void holders_find(const HeapMap *map, const HolderQuestion *question, Holders *holders)

@@ -89,6 +89,13 @@ bool path_is_shown(const Path *path)
     return path->step.kind == EDGE_FIELD || path->step.kind == EDGE_ITEM;
 }
 
+bool paths_is_within(const Paths *paths, uint32_t path, uint32_t above)
+{
+    while (path > above)
+        path = paths->items[path].parent;
+    return path == above;
+}
+
 uint32_t paths_hoist(const Paths *paths, uint32_t path)
 {
     while (paths->items[path].depth > 1 &&

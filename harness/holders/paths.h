@@ -30,6 +30,8 @@ Paths paths_new(void);
 uint32_t paths_root(Paths *paths, Step step, RootRank rank);
 uint32_t paths_follow(Paths *paths, uint32_t from, Step step);
 bool path_is_shown(const Path *path);
+/* Whether `path` is `above`, or lies below it. */
+bool paths_is_within(const Paths *paths, uint32_t path, uint32_t above);
 /* The nearest path, this one or one above it, that the source has a name for. */
 uint32_t paths_hoist(const Paths *paths, uint32_t path);
 void paths_free(Paths *paths);

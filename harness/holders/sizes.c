@@ -95,8 +95,8 @@ static Mix *mixes_of_suspects(const Inquiry *inquiry)
     for (size_t i = 0; i < map->graph.object_count; i++) {
         const uint32_t bytes = map->graph.objects[i].bytes,
                        position = positions[map->search.paths[i]];
-        const uint32_t told = map->graph.told_size ? map->graph.told_size(bytes) : bytes;
-        mixes[position ? position - 1 : inquiry->count].bytes[class_of(told)] += bytes;
+        const uint32_t size = map->graph.sampled_size ? map->graph.sampled_size(bytes) : bytes;
+        mixes[position ? position - 1 : inquiry->count].bytes[class_of(size)] += bytes;
     }
     free(positions);
     return mixes;

@@ -27,11 +27,11 @@ typedef struct {
 typedef struct {
     const char *notice;  /* what will be done to the process, as the rest of a sentence */
     const char *forcing; /* a sentence on what reading its heap costs it, after a space; or "" */
-    bool dumps;
-    const char *(*enter)(
-        const Entrance *entrance); /* NULL, or a clause that says why it could not */
-    void (*leave)(
-        const Entrance *entrance); /* puts back what was written; NULL if there is nothing */
+    bool dumps;          /* its heap may get a snapshot */
+    /* Returns NULL, or a clause that says why the process could not be entered. */
+    const char *(*enter)(const Entrance *entrance);
+    /* Puts back what was written. NULL if nothing was. */
+    void (*leave)(const Entrance *entrance);
     void (*after_failure)(const Entrance *entrance); /* or NULL. Nobody waits for it */
 } Attacher;
 

@@ -68,8 +68,8 @@ static double largest_site_bytes(const SiteHistory *history)
     return most;
 }
 
-/* By the table that holds the most: a large collected heap is read far less often than the native
- * table beside it, or than its launcher's small one. */
+/* Judged by the table that holds the most: a large collected heap is read far less often than the
+ * native table beside it, or than its launcher's small one. */
 static bool has_enough_rows(const SiteTracker *tracker)
 {
     const SiteHistory *largest = NULL;
@@ -86,7 +86,7 @@ void sites_leave_out_start_up(SiteTracker *tracker, const Recording *recording)
 {
     const Event *const ends[] = {recording_event(recording, EVENT_STARTING),
                                  recording_event(recording, EVENT_READY)};
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
         if (ends[i])
             tracker->limits.warmup_seconds = fmax(tracker->limits.warmup_seconds, ends[i]->second);
 }

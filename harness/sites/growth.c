@@ -12,11 +12,11 @@ static const double KNOWN_RISE_BYTES = KIB(96), KNOWN_ERRORS = 3, UNKNOWN_ERRORS
 /* A runtime with a compiler keeps allocating for itself for a long while. */
 static const double HOUSEKEEPING_RISE_BYTES = MIB(16), HOUSEKEEPING_RISE_THREADS = 64;
 static const double RISE_THREADS = 8, RISE_TENSORS = 16;
-/* A line is told by its separate paths if they are few, and explain most of it. */
+/* A line is listed as its separate call paths if they are few, and explain most of its growth. */
 static const double PATHS_SHARE = 0.6;
 enum { MOST_PATHS = 8 };
 /* A package's line, or all the rest of them, is a site of its own from this share of its path. A
- * line with the second share stands for the whole path. */
+ * line with WHOLE_SHARE stands for the whole path. */
 static const double LEAST_PART_SHARE = 0.05, WHOLE_SHARE = 0.85;
 enum { MOST_PACKAGE_LINES = 8 };
 /* Memory piles up between forced collections if nearly none of it goes at any other time. */
@@ -104,7 +104,8 @@ static bool grows(const SiteHistory *history, const StackSeries *stack,
            (site->kind != SITE_NATIVE || room_allows(&question->growing, readings, error));
 }
 
-/* What a runtime allocates itself, its collector knows of, and would have come for. */
+/* Whether only forced collections free the stack's memory, which would pile up without soak. The
+ * runtime's own allocations do not count: its collector knows of them, and would have run. */
 static bool piles_up(const SiteHistory *history, const StackSeries *stack, Site *site)
 {
     const double forced = stack->freed.by_forcing - stack->freed_marks[0].by_forcing;
@@ -120,25 +121,17 @@ static bool piles_up(const SiteHistory *history, const StackSeries *stack, Site 
            forced >= PILED_SHARE * (forced + otherwise);
 }
 
-static size_t last_row_until(const SiteHistory *history, double second)
-{
-    size_t count = history->rows;
-    while (count && history->seconds[count - 1] > second)
-        count--;
-    return count ? count - 1 : SIZE_MAX;
-}
-
-/* What it holds after the teardown, above its baseline. A collected heap's first reading after
- * that may have begun before it. */
+/* Whether the stack holds more after the teardown than at the baseline. A collected heap needs two
+ * readings after the teardown, since the first may have begun before it. */
 static bool stays(const SiteHistory *history, const StackSeries *stack,
                   const GrowingSeries *growing, Site *site)
 {
-    const size_t before = last_row_until(
+    const size_t before = site_history_rows_until(
                      history, recording_first_phase(growing->recording, PHASE_BASELINE)->second),
                  needed = history->header.is_collected ? 2 : 1;
     const double released = recording_last_phase(growing->recording, PHASE_RELEASED)->second,
                  held = (double)stack->live_bytes[history->rows - 1] -
-                        (before == SIZE_MAX ? 0 : (double)stack->live_bytes[before]);
+                        (before ? (double)stack->live_bytes[before - 1] : 0);
     *site = (Site){NAN, NAN, round(held), NAN, .kind = kind_of(stack), .count = NAN};
     return stack->kind != TABLE_THREADS && history->rows >= needed &&
            history->seconds[history->rows - needed] >= released &&
@@ -161,7 +154,7 @@ static bool gains(const SiteHistory *history, const StackSeries *stack,
 {
     const Recording *recording = growing->recording;
     const size_t last = history->rows - 1,
-                 first = MIN_OF(last_row_until(history, growing->exact_from_second) + 1, last);
+                 first = MIN_OF(site_history_rows_until(history, growing->exact_from_second), last);
     const bool is_whole = history->header.is_collected;
     const double held = is_whole ? stack->peak : floor_at(stack, last),
                  gain = is_whole ? held : held - floor_at(stack, first),

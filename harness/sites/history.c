@@ -9,11 +9,7 @@
 
 /* When the rows run out, the latest stay as they are, for a leak that has only just begun. */
 enum { RECENT_ROWS = 120, OLD_ROWS = 150 };
-enum {
-    MOST_ACCOUNTS = 3 * TABLE_MOST_STACKS,
-    INDEX_SIZE = 2 * MOST_ACCOUNTS,
-    NO_ACCOUNT = MOST_ACCOUNTS
-};
+enum { MOST_SERIES = 3 * TABLE_MOST_STACKS, INDEX_SIZE = 2 * MOST_SERIES, NO_SERIES = MOST_SERIES };
 enum { NAME_ALIGNMENT = 8, LINE_FRAMES = 2 };
 static const double LEAST_BYTES = KIB(16), MOST_BYTES = 1e18;
 
@@ -116,10 +112,10 @@ static size_t find_or_add(SiteHistory *history, StackSeries series)
     while (history->series_index[at] &&
            history->series[history->series_index[at] - 1].key != series.key)
         at = (at + 1) % INDEX_SIZE;
-    if (!history->series_index[at] && history->series_count < MOST_ACCOUNTS)
+    if (!history->series_index[at] && history->series_count < MOST_SERIES)
         history->series_index[at] =
             (uint32_t)APPEND(history->series, history->series_count, series) + 1;
-    return history->series_index[at] ? history->series_index[at] - 1 : NO_ACCOUNT;
+    return history->series_index[at] ? history->series_index[at] - 1 : NO_SERIES;
 }
 
 static uint64_t key_with(uint64_t key, TableFrame frame)
@@ -151,11 +147,11 @@ static size_t series_of(SiteHistory *history, const TableStack *stack)
     const Frame *inner = folding_package_line(&site);
     const uint64_t keys[] = {~line_key, path_key,
                              inner ? key_with(~path_key, stack->frames[inner - frames]) : 0};
-    series.parent = NO_ACCOUNT;
+    series.parent = NO_SERIES;
     for (; series.level <= (inner ? LEVEL_PACKAGE_LINE : LEVEL_PATH); series.level++) {
         series.key = keys[series.level];
         series.parent = find_or_add(history, series);
-        if (series.parent == NO_ACCOUNT)
+        if (series.parent == NO_SERIES)
             break;
     }
     return series.parent;
@@ -172,7 +168,7 @@ static void add_total(SiteHistory *history, size_t index, const TableTotal *tota
     const Freed freed = {sane(total->freed_by_forcing), sane(total->freed_otherwise)};
     const double bytes = total->live_samples > 0 ? sane(total->live_bytes) : 0,
                  rise = bytes - slot->marks[0];
-    for (size_t at = slot->series; at != NO_ACCOUNT; at = history->series[at].parent) {
+    for (size_t at = slot->series; at != NO_SERIES; at = history->series[at].parent) {
         Sum *sum = &sums[at];
         sum->live_bytes += bytes;
         sum->variance += sane(total->variance);
@@ -193,16 +189,17 @@ static void learn_slots(SiteHistory *history, const TableTotal *totals)
         TableStack stack;
         if (slot->hash == totals[i].hash)
             continue;
-        *slot = (Slot){.series = NO_ACCOUNT};
+        *slot = (Slot){.series = NO_SERIES};
         if ((totals[i].live_bytes > 0 || totals[i].freed_by_forcing > 0) &&
             read_stack(history, i, totals[i].hash, &stack))
             *slot = (Slot){totals[i].hash, series_of(history, &stack)};
     }
 }
 
-static void enter(const SiteHistory *history, StackSeries *series, const Sum *sum)
+static void record_sum(const SiteHistory *history, StackSeries *series, const Sum *sum)
 {
-    const double least = series->kind == TABLE_TENSORS ? 1 : LEAST_BYTES; /* each costs far more */
+    const double least =
+        series->kind == TABLE_TENSORS ? 1 : LEAST_BYTES; /* a tensor costs more than its data */
     if (!series->live_bytes && fmax(sum->live_bytes, series->freed.by_forcing) < least)
         return;
     if (!series->live_bytes) {
@@ -221,7 +218,7 @@ static void enter(const SiteHistory *history, StackSeries *series, const Sum *su
         *series->example = stack;
 }
 
-static void thin(SiteHistory *history)
+static void thin_old_rows(SiteHistory *history)
 {
     const double spacing = (history->seconds[HISTORY_ROWS - 1] - history->seconds[0]) / OLD_ROWS;
     size_t kept = 1;
@@ -241,7 +238,7 @@ static void thin(SiteHistory *history)
 }
 
 /* Each time the history's age doubles. */
-static void mark(SiteHistory *history, const TableTotal *totals, double second)
+static void move_marks(SiteHistory *history, const TableTotal *totals, double second)
 {
     if (second - history->seconds[0] < 2 * (history->marks[1] - history->seconds[0]))
         return;
@@ -263,15 +260,15 @@ static void add_row(SiteHistory *history, const TableTotal *totals, double secon
     learn_slots(history, totals);
     Sum *sums = memory_new(history->series_count, sizeof *sums);
     for (size_t i = 0; i < history->slot_count; i++)
-        if (history->slots[i].series != NO_ACCOUNT)
+        if (history->slots[i].series != NO_SERIES)
             add_total(history, i, &totals[i], sums);
     if (history->rows == HISTORY_ROWS)
-        thin(history);
+        thin_old_rows(history);
     for (size_t i = 0; i < history->series_count; i++)
-        enter(history, &history->series[i], &sums[i]);
+        record_sum(history, &history->series[i], &sums[i]);
     history->seconds[history->rows] = second;
     history->steps[history->rows++] = step;
-    mark(history, totals, second);
+    move_marks(history, totals, second);
     free(sums);
 }
 
@@ -284,7 +281,7 @@ void site_history_update(SiteHistory *history, double second, double step)
     const bool has_news = !header.is_collected || header.readings != history->header.readings;
     history->header = header;
     while (history->slot_count < MIN_OF(header.stack_count, TABLE_MOST_STACKS))
-        APPEND(history->slots, history->slot_count, (Slot){.series = NO_ACCOUNT});
+        APPEND(history->slots, history->slot_count, (Slot){.series = NO_SERIES});
     TableTotal *totals = memory_new(history->slot_count, sizeof *totals);
     if (has_news &&
         (history->slot_count ? os_file_read_at(history->file, offsetof(Table, totals), totals,
@@ -292,6 +289,14 @@ void site_history_update(SiteHistory *history, double second, double step)
                              : header.is_collected))
         add_row(history, totals, second, step);
     free(totals);
+}
+
+size_t site_history_rows_until(const SiteHistory *history, double second)
+{
+    size_t count = history->rows;
+    while (count && history->seconds[count - 1] > second)
+        count--;
+    return count;
 }
 
 Readings site_history_readings(const SiteHistory *history, const StackSeries *series,
@@ -307,7 +312,7 @@ void site_history_add_stacks(const SiteHistory *history, const StackSeries *seri
     const size_t position = (size_t)(series - history->series);
     for (const Slot *slot = history->slots; slot < history->slots + history->slot_count; slot++) {
         size_t at = slot->series;
-        while (at != NO_ACCOUNT && at != position)
+        while (at != NO_SERIES && at != position)
             at = history->series[at].parent;
         if (at == position)
             APPEND(site->stacks, site->stack_count,
@@ -319,7 +324,7 @@ Index site_history_series_by_stack(const SiteHistory *history)
 {
     Index index = {0};
     for (const Slot *slot = history->slots; slot < history->slots + history->slot_count; slot++)
-        if (slot->series != NO_ACCOUNT)
+        if (slot->series != NO_SERIES)
             index_set(&index, index_key_of_pair(history->file_id, slot->hash),
                       (uint32_t)slot->series + 1);
     return index;

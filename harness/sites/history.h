@@ -46,7 +46,7 @@ typedef struct {
     double seen_at;
     double seconds[HISTORY_ROWS], steps[HISTORY_ROWS];
     size_t rows;
-    /* Two earlier times, the older first. That one lies between a quarter and a half of the way. */
+    /* Two earlier times. The older, marks[0], lies between a quarter and half of the history. */
     double marks[2];
     StackSeries *series; /* each comes before its parts */
     size_t series_count;
@@ -61,6 +61,8 @@ SiteHistory *site_history_open(const char *path, OsPid pid, const Strings *own);
 void site_history_close(SiteHistory *history);
 /* Reads the table, and adds a row if it has news. */
 void site_history_update(SiteHistory *history, double second, double step);
+/* How many rows are from this second or earlier. */
+size_t site_history_rows_until(const SiteHistory *history, double second);
 /* `values` is room for the series to point into. */
 Readings site_history_readings(const SiteHistory *history, const StackSeries *series,
                                double values[HISTORY_ROWS]);

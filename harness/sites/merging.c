@@ -90,7 +90,7 @@ static Site sum_at(const Parts *parts, size_t first, double second)
     return sum;
 }
 
-/* A site's bytes leave with their process, so it is told at the moment when it held most. */
+/* A site's bytes leave with their process, so the figures are those of its peak. */
 static Site sum_at_peak(const Parts *parts, size_t first)
 {
     Site peak = parts->items[first].site;
@@ -103,7 +103,7 @@ static Site sum_at_peak(const Parts *parts, size_t first)
     return peak;
 }
 
-/* Whether it is only in brief processes, each of which takes its bytes away again. */
+/* Whether the site is only in brief processes, whose memory is freed as they exit. */
 static bool comes_and_goes(const Parts *parts, size_t first, double now)
 {
     double gone_bytes = 0, staying_bytes = 0;

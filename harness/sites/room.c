@@ -9,7 +9,8 @@ static const double ERRORS = 2, MARGIN = 2;
 
 /* Where a native block shows. One that fills a hole in the heap is only in the live heap, and one
  * that is never touched only in what is committed. */
-static const SeriesId HOLDERS[] = {SERIES_LIVE_HEAP, SERIES_PRIVATE, SERIES_SHARED, SERIES_COMMIT};
+static const SeriesId MEASURED_SERIES[] = {SERIES_LIVE_HEAP, SERIES_PRIVATE, SERIES_SHARED,
+                                           SERIES_COMMIT};
 
 /* From lowest to highest, with the readings on either side of the span; NAN if there are too few.
  */
@@ -30,11 +31,12 @@ static double range_of(const Recording *recording, SeriesId id, double from, dou
     return high - low;
 }
 
-/* By the later half of the way to its peak, since a program's start makes room for anything. */
+/* Only the later half of the rise is compared, since a program's start makes room for anything. */
 bool room_allows(const GrowingSeries *growing, Readings live_bytes, double error)
 {
     const Recording *recording = growing->recording;
-    if (!recording || growing->grows[SERIES_MAPS]) /* an untouched shared mapping is in no holder */
+    if (!recording ||
+        growing->grows[SERIES_MAPS]) /* an untouched shared mapping is in none of the series */
         return true;
     size_t peak = 0;
     for (size_t i = 0; i < live_bytes.count; i++)
@@ -42,8 +44,8 @@ bool room_allows(const GrowingSeries *growing, Readings live_bytes, double error
     const size_t middle =
         readings_index_at(live_bytes, (live_bytes.seconds[0] + live_bytes.seconds[peak]) / 2);
     double room = NAN;
-    for (size_t i = 0; i < COUNT_OF(HOLDERS); i++)
-        room = fmax(room, range_of(recording, HOLDERS[i], live_bytes.seconds[middle],
+    for (size_t i = 0; i < COUNT_OF(MEASURED_SERIES); i++)
+        room = fmax(room, range_of(recording, MEASURED_SERIES[i], live_bytes.seconds[middle],
                                    live_bytes.seconds[peak]));
     const double rise = live_bytes.values[peak] - live_bytes.values[middle];
     return !(rise - ERRORS * error > MARGIN * room);

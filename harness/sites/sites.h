@@ -10,7 +10,7 @@
 typedef struct {
     bool has_seen_table, has_dropped;
     double forced_count, forced_seconds, stopping_pause_seconds;
-    char *trouble; /* the first probe's to have any */
+    char *trouble; /* the first reason that any probe gave for being off */
     OsPid troubled;
 } ProbeNews;
 
@@ -33,8 +33,8 @@ typedef struct {
 void sites_close(SiteTracker *tracker);
 /* Adds a row to the history of each of these processes. */
 void sites_read(SiteTracker *tracker, const Roster *roster, double second, double step);
-void sites_read_now(SiteTracker *tracker, const Roster *roster, double second,
-                    double step); /* however lately */
+/* The same, even if the next reading is not due yet. */
+void sites_read_now(SiteTracker *tracker, const Roster *roster, double second, double step);
 /* Whether a site of this table would grow if the process's memory proved to. */
 bool sites_may_grow(const SiteTracker *tracker, const SiteHistory *history);
 /* Removes the tables of processes that have ended, or at the end of the run all of them. */
@@ -43,7 +43,7 @@ void sites_sweep(SiteTracker *tracker, bool is_over);
 /* conclude.c */
 
 Sites sites_find(SiteTracker *tracker, const GrowingSeries *growing);
-/* What a program allocates in its opening imports is no site. */
+/* What a program allocates in its opening imports, or before --ready, is no site. */
 void sites_leave_out_start_up(SiteTracker *tracker, const Recording *recording);
 /* Once the run is analysed: records what the probes had to say, and their libraries' versions. */
 void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Recording *recording);

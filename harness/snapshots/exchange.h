@@ -10,21 +10,21 @@ typedef struct {
     OsHandle dump, samples;
     double second, pause_seconds;
     OsPid attached; /* its process, if soak did not start that; else 0 */
-} Taken;
+} SnapshotFiles;
 
 typedef struct {
     const char *table; /* its path */
     OsPid pid;
     bool needs_waking;
-    bool (*is_called_off)(void *context);
-    void *context;
-} Request;
+    bool (*is_called_off)(void *argument);
+    void *argument;
+} SnapshotRequest;
 
 void exchange_set_wanted(const char *table, bool is_wanted);
 bool exchange_is_ending(const char *table);
 /* Waits for the answer. Returns NULL, or a clause that says what went wrong, which the caller
  * frees. `second` is counted from `began`, as os_seconds gives that. */
-char *exchange_take(const Request *request, double began, Taken *taken);
-/* Adds it to the map. False if it is not whole. */
-bool taken_read(const Taken *taken, const DumpKind *kind, HeapMap *map);
-void taken_close(Taken *taken);
+char *exchange_take(const SnapshotRequest *request, double began, SnapshotFiles *files);
+/* Adds the snapshot to the map. False if the dump is not whole. */
+bool exchange_read(const SnapshotFiles *files, const DumpKind *kind, HeapMap *map);
+void exchange_close(SnapshotFiles *files);

@@ -9,11 +9,11 @@
 #include "harness/snapshots/turnover.h"
 #include "os/clock.h"
 
-enum { MOST_ALBUMS = 3 };
+enum { MOST_SETS = 3 };
 /* A younger process is still starting. */
 static const double YOUNGEST_SECONDS = 1;
-/* Three snapshots are so far apart that the heap grows by this much, within bounds. After a longer
- * pause than the last of these, there is only one. */
+/* Three snapshots are so far apart that the heap grows by this much, within bounds. A snapshot that
+ * pauses the program for over LONGEST_REPEATED_PAUSE_SECONDS is the last. */
 static const double GAP_BYTES = KIB(192), SHORTEST_GAP_SECONDS = 1, LONGEST_GAP_SECONDS = 6;
 static const double LONGEST_REPEATED_PAUSE_SECONDS = 25, NAP_SECONDS = 0.05,
                     EXACT_GAP_SECONDS = 0.3;
@@ -112,7 +112,7 @@ static double object_bytes_of(const SiteHistory *history)
 }
 
 /* A clause for the caller to free, or NULL. */
-static char *lack_of_room(const SiteHistory *history, const Occasion *occasion, size_t count)
+static char *lack_of_room(const SiteHistory *history, const SnapshotContext *context, size_t count)
 {
     const DumpKind *kind = dump_of(history);
     const OsDisk disk = os_disk_of(history->path);
@@ -121,15 +121,15 @@ static char *lack_of_room(const SiteHistory *history, const Occasion *occasion, 
                  in_memory = kind->memory_factor * bytes + (disk.is_memory ? on_disk : 0) +
                              (kind->memory_factor > 0 ? LEAST_BYTES : 0);
     const double pause = kind->pause_seconds_a_gibibyte * bytes / GIB(1);
-    if (occasion->is_attached && pause > LONGEST_ATTACHED_PAUSE_SECONDS)
+    if (context->is_attached && pause > LONGEST_ATTACHED_PAUSE_SECONDS)
         return string_printf(
             "a snapshot of its %s would pause it for about %s. Attach sooner after "
             "its next start, or start it under 'soak watch --sites'",
             units_size(bytes).text, units_time(pause).text);
-    if (in_memory > occasion->room_bytes)
+    if (in_memory > context->room_bytes)
         return string_printf("a snapshot would take about %s of memory, and it had room for %s. %s",
-                             units_size(in_memory).text, units_size(occasion->room_bytes).text,
-                             occasion->is_attached
+                             units_size(in_memory).text, units_size(context->room_bytes).text,
+                             context->is_attached
                                  ? "Raise its limit, or attach sooner after its next start"
                                  : "Give it a higher --max-memory or a shorter --duration");
     if (on_disk > disk.free_bytes)
@@ -139,65 +139,66 @@ static char *lack_of_room(const SiteHistory *history, const Occasion *occasion, 
     return NULL;
 }
 
-static void wait_until(const Occasion *occasion, double moment)
+static void wait_until(const SnapshotContext *context, double moment)
 {
-    while (os_seconds() < moment && !occasion->is_called_off(occasion->context))
+    while (os_seconds() < moment && !context->is_called_off(context->argument))
         os_sleep(NAP_SECONDS);
 }
 
-static char *fill_album(Album *album, const SiteHistory *history, const Occasion *occasion)
+static char *fill_set(SnapshotSet *set, const SiteHistory *history, const SnapshotContext *context)
 {
     const DumpKind *kind = dump_of(history);
-    const Request request = {history->path, history->pid,
-                             kind->needs_waking && !occasion->is_attached, occasion->is_called_off,
-                             occasion->context};
-    const size_t count = occasion->goes_on && !exchange_is_ending(history->path)
-                             ? (occasion->is_in_doubt ? MOST_SNAPSHOTS : kind->snapshots)
+    const SnapshotRequest request = {history->path, history->pid,
+                                     kind->needs_waking && !context->is_attached,
+                                     context->is_called_off, context->argument};
+    const size_t count = context->is_working && !exchange_is_ending(history->path)
+                             ? (context->is_in_doubt ? MOST_SNAPSHOTS : kind->snapshots)
                              : 1;
-    const double gap = occasion->is_exact
+    const double gap = context->is_exact
                            ? EXACT_GAP_SECONDS
-                           : fmin(fmax(GAP_BYTES / occasion->per_second, SHORTEST_GAP_SECONDS),
+                           : fmin(fmax(GAP_BYTES / context->per_second, SHORTEST_GAP_SECONDS),
                                   LONGEST_GAP_SECONDS);
-    char *trouble = lack_of_room(history, occasion, count);
-    while (!trouble && album->count < count) {
-        Taken *taken = &album->taken[album->count];
-        if ((trouble = exchange_take(&request, occasion->began, taken)))
+    char *trouble = lack_of_room(history, context, count);
+    while (!trouble && set->count < count) {
+        SnapshotFiles *files = &set->files[set->count];
+        if ((trouble = exchange_take(&request, context->began, files)))
             break;
-        taken->attached = occasion->is_attached ? history->pid : 0;
-        if (++album->count == count ||
-            taken->pause_seconds > (occasion->is_attached ? LONGEST_ATTACHED_PAUSE_SECONDS
-                                                          : LONGEST_REPEATED_PAUSE_SECONDS))
+        files->attached = context->is_attached ? history->pid : 0;
+        if (++set->count == count ||
+            files->pause_seconds > (context->is_attached ? LONGEST_ATTACHED_PAUSE_SECONDS
+                                                         : LONGEST_REPEATED_PAUSE_SECONDS))
             break;
-        wait_until(occasion, os_seconds() + gap);
+        wait_until(context, os_seconds() + gap);
     }
     return trouble;
 }
 
-static void add_album(Snapshots *snapshots, const SiteHistory *history, const Occasion *occasion)
+static void add_set(Snapshots *snapshots, const SiteHistory *history,
+                    const SnapshotContext *context)
 {
     for (size_t i = 0; i < snapshots->count; i++)
-        if (snapshots->albums[i].table == history->file_id)
+        if (snapshots->sets[i].table == history->file_id)
             return;
-    if (snapshots->count == MOST_ALBUMS)
+    if (snapshots->count == MOST_SETS)
         return;
-    Album album = {history->file_id, language_of(history)};
-    Occasion rest = *occasion;
+    SnapshotSet set = {history->file_id, language_of(history)};
+    SnapshotContext rest = *context;
     rest.room_bytes -= snapshots->used_bytes;
-    char *trouble = fill_album(&album, history, &rest);
+    char *trouble = fill_set(&set, history, &rest);
     snapshots->used_bytes +=
-        album.count ? dump_of(history)->memory_factor * object_bytes_of(history) : 0;
+        set.count ? dump_of(history)->memory_factor * object_bytes_of(history) : 0;
     double pause_seconds = 0;
-    for (size_t i = 0; i < album.count; i++)
-        pause_seconds += album.taken[i].pause_seconds;
-    if (album.count)
+    for (size_t i = 0; i < set.count; i++)
+        pause_seconds += set.files[i].pause_seconds;
+    if (set.count)
         events_add(
             &snapshots->events,
             (Event){exchange_is_ending(history->path) ? EVENT_SNAPSHOT_AT_EXIT : EVENT_SNAPSHOTS,
-                    .count = (double)album.count, .pause_seconds = pause_seconds});
+                    .count = (double)set.count, .pause_seconds = pause_seconds});
     else
         events_add(&snapshots->events,
                    (Event){EVENT_NO_SNAPSHOT, .pid = history->pid, .text = trouble});
-    APPEND(snapshots->albums, snapshots->count, album);
+    APPEND(snapshots->sets, snapshots->count, set);
     free(trouble);
 }
 
@@ -231,32 +232,32 @@ static const SiteHistory *heap_of_site(const SiteTracker *sites, const Site *sit
 }
 
 void snapshots_take(Snapshots *snapshots, const SiteTracker *sites, const Analysis *analysis,
-                    const Occasion *occasion, const SiteHistory *only)
+                    const SnapshotContext *context, const SiteHistory *only)
 {
     for (size_t i = 0; i < analysis->sites.count; i++) {
         const SiteHistory *heap = heap_of_site(sites, &analysis->sites.items[i], only);
-        if (heap && !occasion->is_called_off(occasion->context))
-            add_album(snapshots, heap, occasion);
+        if (heap && !context->is_called_off(context->argument))
+            add_set(snapshots, heap, context);
     }
     const SiteHistory *largest = analysis->sites.count ? NULL : heap_beside(sites, NULL);
     if (largest && (!only || only->pid == largest->pid))
-        add_album(snapshots, largest, occasion);
+        add_set(snapshots, largest, context);
 }
 
-static void read_album(Snapshots *snapshots, Album *album)
+static void read_set(Snapshots *snapshots, SnapshotSet *set)
 {
-    const DumpKind *kind = language_dump(album->language);
+    const DumpKind *kind = language_dump(set->language);
     bool is_whole = true;
-    album->map = heap_map_new(album->language, kind->signs, album->table);
-    for (Taken *taken = album->taken; taken < album->taken + album->count; taken++) {
+    set->map = heap_map_new(set->language, kind->signs, set->table);
+    for (SnapshotFiles *files = set->files; files < set->files + set->count; files++) {
         /* Only three can be compared. */
-        if (album->count == MOST_SNAPSHOTS || taken == &album->taken[album->count - 1])
-            is_whole = is_whole && taken_read(taken, kind, album->map);
-        taken_close(taken);
+        if (set->count == MOST_SNAPSHOTS || files == &set->files[set->count - 1])
+            is_whole = is_whole && exchange_read(files, kind, set->map);
+        exchange_close(files);
     }
     if (is_whole)
         return;
-    album->count = 0;
+    set->count = 0;
     events_add(
         &snapshots->events,
         (Event){EVENT_NO_SNAPSHOT, .pid = NAN,
@@ -266,20 +267,20 @@ static void read_album(Snapshots *snapshots, Album *album)
 void snapshots_read(Snapshots *snapshots)
 {
     for (size_t i = 0; i < snapshots->count; i++)
-        read_album(snapshots, &snapshots->albums[i]);
+        read_set(snapshots, &snapshots->sets[i]);
 }
 
 Holders snapshots_find_holders(Snapshots *snapshots, const SiteTracker *sites,
                                const HolderQuestion *question)
 {
     Holders holders = {0};
-    for (Album *album = snapshots->albums; album < snapshots->albums + snapshots->count; album++) {
-        if (!album->map || !album->count)
+    for (SnapshotSet *set = snapshots->sets; set < snapshots->sets + snapshots->count; set++) {
+        if (!set->map || !set->count)
             continue;
         for (size_t i = 0; i < sites->count && question->per_second > 0; i++)
-            if (sites->histories[i]->file_id == album->table && sites->histories[i]->rows)
-                turnover_discount(album->map, sites->histories[i], question->sites);
-        holders_find(album->map, question, &holders);
+            if (sites->histories[i]->file_id == set->table && sites->histories[i]->rows)
+                turnover_discount(set->map, sites->histories[i], question->sites);
+        holders_find(set->map, question, &holders);
     }
     return holders;
 }
@@ -295,13 +296,13 @@ void snapshots_explain_absence(const Snapshots *snapshots, Events *events)
 
 void snapshots_close(Snapshots *snapshots)
 {
-    for (Album *album = snapshots->albums; album < snapshots->albums + snapshots->count; album++) {
-        for (size_t i = 0; i < album->count; i++)
-            taken_close(&album->taken[i]);
-        if (album->map)
-            heap_map_free(album->map);
+    for (SnapshotSet *set = snapshots->sets; set < snapshots->sets + snapshots->count; set++) {
+        for (size_t i = 0; i < set->count; i++)
+            exchange_close(&set->files[i]);
+        if (set->map)
+            heap_map_free(set->map);
     }
-    free(snapshots->albums);
+    free(snapshots->sets);
     strings_free(&snapshots->wanted);
     events_free(&snapshots->events);
     *snapshots = (Snapshots){0};

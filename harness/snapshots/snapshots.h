@@ -8,14 +8,14 @@
 typedef struct {
     uint64_t table; /* its file's id */
     Language language;
-    Taken taken[MOST_SNAPSHOTS];
+    SnapshotFiles files[MOST_SNAPSHOTS];
     size_t count;
     HeapMap *map; /* once they are read */
-} Album;
+} SnapshotSet;
 
 /* Starts as {0}. */
 typedef struct {
-    Album *albums;
+    SnapshotSet *sets;
     size_t count;
     Strings wanted; /* the tables whose processes will wait before they exit */
     Events events;
@@ -27,29 +27,29 @@ typedef struct {
     double began;      /* as os_seconds gave it */
     double room_bytes; /* how much more memory the workload may take */
     double per_second; /* of the growth */
-    bool goes_on;      /* it is still at work, so later snapshots would differ */
+    bool is_working;   /* it is still at work, so later snapshots would differ */
     bool is_exact;     /* a function, beside which nothing else allocates */
     bool is_in_doubt;  /* its sites add up to far more than its growth */
     bool is_attached;  /* it will go on after the run, and must hardly notice */
-    bool (*is_called_off)(void *context);
-    void *context;
-} Occasion;
+    bool (*is_called_off)(void *argument);
+    void *argument;
+} SnapshotContext;
 
 /* Has each process that may prove to leak wait before it exits; with `all`, every one. */
 void snapshots_want(Snapshots *snapshots, const SiteTracker *sites, bool all);
-/* One of those that is waiting now, or NULL. */
+/* The table of a process that is waiting at its exit, or NULL. */
 const SiteHistory *snapshots_find_ending(const Snapshots *snapshots, const SiteTracker *sites);
 void snapshots_dismiss(Snapshots *snapshots, const char *table); /* with NULL, all of them */
 
 bool snapshots_would_explain(const Analysis *analysis);
-/* Of the heaps that the analysis points to, or with `only` of that process's. */
+/* Takes snapshots of the heaps that the analysis points to; with `only`, in that process alone. */
 void snapshots_take(Snapshots *snapshots, const SiteTracker *sites, const Analysis *analysis,
-                    const Occasion *occasion, const SiteHistory *only);
+                    const SnapshotContext *context, const SiteHistory *only);
 
 /* Once the workload has ended: reads the dumps, and lets go of them. */
 void snapshots_read(Snapshots *snapshots);
 Holders snapshots_find_holders(Snapshots *snapshots, const SiteTracker *sites,
                                const HolderQuestion *question);
-/* For a run that needed some, and has no event that tells of any. */
+/* Adds an event if a process was asked to wait for a snapshot, and none was ever tried. */
 void snapshots_explain_absence(const Snapshots *snapshots, Events *events);
 void snapshots_close(Snapshots *snapshots);

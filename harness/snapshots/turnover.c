@@ -2,23 +2,20 @@
 
 #include "base/memory.h"
 
-/* The first share of the time is left out. In the rest, a stack that leaks gains at least the
- * second share of what it has made and kept. */
+/* START_SHARE of the time is left out. In the rest, a stack that leaks gains at least
+ * LEAST_GAIN_SHARE of what it has made and kept. */
 static const double START_SHARE = 0.25, LEAST_GAIN_SHARE = 0.33;
 
-static size_t last_row_until(const SiteHistory *history, double second)
+static size_t row_at(const SiteHistory *history, double second)
 {
-    size_t row = 0;
-    while (row + 1 < history->rows && history->seconds[row + 1] <= second)
-        row++;
-    return row;
+    return MAX_OF(site_history_rows_until(history, second), 1) - 1;
 }
 
 void turnover_discount(HeapMap *map, const SiteHistory *history, const Sites *listed)
 {
     const double now = map->snapshots[map->count - 1].second, began = history->seconds[0];
-    const size_t first = last_row_until(history, began + START_SHARE * (now - began)),
-                 last = last_row_until(history, now);
+    const size_t first = row_at(history, began + START_SHARE * (now - began)),
+                 last = row_at(history, now);
     Index series_of = site_history_series_by_stack(history);
     for (const Site *site = listed->items; site < listed->items + listed->count; site++)
         for (size_t i = 0; i < site->stack_count; i++)

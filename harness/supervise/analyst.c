@@ -108,19 +108,19 @@ static void take_snapshots(Analyst *analyst, const Roster *roster, const SiteHis
         sites_read_now(&analyst->sites, roster, board_age(board), NAN);
     Analysis analysis = analyst_analyse(analyst, &copy);
     if (snapshots_would_explain(&analysis)) {
-        const Occasion occasion = {board->began,
-                                   bounds_room(analyst->bounds, status.bounded_bytes),
-                                   shares_growth(&analysis, &copy.recording),
-                                   !ending && analysis.verdict == VERDICT_GROWTH &&
-                                       status.reason != ENDED_MEMORY_LIMIT &&
-                                       status.reason != ENDED_COMPLETED,
-                                   analyst->sites.is_exact,
-                                   sites_exceed_growth(&copy.recording, &analysis),
-                                   analyst->entrant != NULL,
-                                   is_being_stopped,
-                                   analyst};
+        const SnapshotContext context = {board->began,
+                                         bounds_room(analyst->bounds, status.bounded_bytes),
+                                         shares_growth(&analysis, &copy.recording),
+                                         !ending && analysis.verdict == VERDICT_GROWTH &&
+                                             status.reason != ENDED_MEMORY_LIMIT &&
+                                             status.reason != ENDED_COMPLETED,
+                                         analyst->sites.is_exact,
+                                         sites_exceed_growth(&copy.recording, &analysis),
+                                         analyst->entrant != NULL,
+                                         is_being_stopped,
+                                         analyst};
         board_post(board, (Trigger){TRIGGER_SNAPSHOT_BEGUN});
-        snapshots_take(&analyst->snapshots, &analyst->sites, &analysis, &occasion, ending);
+        snapshots_take(&analyst->snapshots, &analyst->sites, &analysis, &context, ending);
         if (analyst->sites.is_exact) /* its driver has only now looked for sites */
             sites_read_now(&analyst->sites, roster, board_age(board), status.steps);
     }

@@ -33,7 +33,8 @@ typedef struct {
     bool profile_is_stale;
 } Go;
 
-/* A program that soak started has no other use for the profiler's usual rate. */
+/* A rate that the program has chosen is kept. Go's default takes too few samples for a slow leak.
+ */
 static void start_sampling(const GoLayout *layout)
 {
     const uint64_t rate = go_word(layout, layout->sampling_rate);

@@ -23,8 +23,8 @@ typedef struct {
     size_t count;
 } Listeners;
 
-static Listeners known; /* the program's own, which are no inspector of soak's opening */
-static bool is_owed;    /* a port may still open */
+static Listeners known;    /* the program's own, which are no inspector of soak's opening */
+static bool port_may_open; /* a signal was sent, and not yet acted on */
 
 static Listeners listeners_of(const OsProcess *process)
 {
@@ -83,16 +83,16 @@ static uint16_t port_of(const OsProcess *process)
     return port;
 }
 
-/* The inspector's port if that has opened, with a line to it; else 0. */
-static uint16_t find_inspector(const OsProcess *process, OsHandle *line)
+/* The inspector's port if that has opened, with a connection to it; else 0. */
+static uint16_t find_inspector(const OsProcess *process, OsHandle *connection)
 {
     const Listeners now = listeners_of(process);
     uint16_t port = 0;
     for (const OsListener *each = now.items; each < now.items + now.count && !port; each++) {
         if (!each->is_own || find_port(known, each->port))
             continue;
-        *line = inspector_connect(process, each->port);
-        port = *line != OS_NO_HANDLE ? each->port : 0;
+        *connection = inspector_connect(process, each->port);
+        port = *connection != OS_NO_HANDLE ? each->port : 0;
         if (!port)
             APPEND(known.items, known.count, *each);
     }
@@ -100,15 +100,16 @@ static uint16_t find_inspector(const OsProcess *process, OsHandle *line)
     return port;
 }
 
-/* A program that is back in its event loop has heard the signal. Until then a port is owed. */
-static uint16_t await_inspector(const OsProcess *process, double seconds, OsHandle *line)
+/* A program that is back in its event loop has heard the signal. Until then the port may still
+ * open. */
+static uint16_t await_inspector(const OsProcess *process, double seconds, OsHandle *connection)
 {
     const double began = os_seconds();
-    for (double age = 0; is_owed && age < seconds; age = os_seconds() - began) {
+    for (double age = 0; port_may_open && age < seconds; age = os_seconds() - began) {
         const bool has_heard =
             (age > SIGNAL_SECONDS / 2 && os_process_awaits_events(process)) || !is_alive(process);
-        const uint16_t port = find_inspector(process, line);
-        is_owed = !port && !has_heard;
+        const uint16_t port = find_inspector(process, connection);
+        port_may_open = !port && !has_heard;
         if (port)
             return port;
         os_sleep(age < SIGNAL_SECONDS ? POLL_SECONDS : SLOW_POLL_SECONDS);
@@ -128,21 +129,21 @@ static const char *send_signal(const OsProcess *process, uint16_t port)
         if (all.items[i].is_own)
             APPEND(known.items, known.count, all.items[i]);
     free(all.items);
-    is_owed = os_process_signal(process, OS_SIGNAL_USER_1);
-    return is_owed ? NULL : "it does not catch SIGUSR1, so its inspector cannot be opened";
+    port_may_open = os_process_signal(process, OS_SIGNAL_USER_1);
+    return port_may_open ? NULL : "it does not catch SIGUSR1, so its inspector cannot be opened";
 }
 
-static char *load_probe(OsHandle line, const Entrance *entrance)
+static char *load_probe(OsHandle connection, const Entrance *entrance)
 {
     json_t *arguments = json_pack("[s+ s]", entrance->probes, "/attach.cjs", entrance->invitation);
     char *list = json_dumps(arguments, 0),
          *expression = string_printf("(([file, text]) => require(file).attach(text))(%s)", list);
-    char *answer = inspector_evaluate(line, expression, INFINITY);
+    char *answer = inspector_evaluate(connection, expression, INFINITY);
     for (const double end = os_seconds() + LEAVING_SECONDS;
          string_equal(answer, "another soak is in it") && os_seconds() < end;) {
         os_sleep(SLOW_POLL_SECONDS);
         free(answer);
-        answer = inspector_evaluate(line, expression, INFINITY);
+        answer = inspector_evaluate(connection, expression, INFINITY);
     }
     free(expression);
     free(list);
@@ -150,16 +151,16 @@ static char *load_probe(OsHandle line, const Entrance *entrance)
     return answer;
 }
 
-static void close_inspector(const OsProcess *process, uint16_t port, OsHandle line)
+static void close_inspector(const OsProcess *process, uint16_t port, OsHandle connection)
 {
     for (int tries = 0; tries < MOST_SIGNALS && is_open(process, port, true); tries++) {
-        if (line == OS_NO_HANDLE)
-            line = inspector_connect(process, port);
-        free(inspector_evaluate(line, "process._debugEnd()", INFINITY));
+        if (connection == OS_NO_HANDLE)
+            connection = inspector_connect(process, port);
+        free(inspector_evaluate(connection, "process._debugEnd()", INFINITY));
         for (const double end = os_seconds() + CLOSING_SECONDS;
              is_open(process, port, true) && os_seconds() < end;)
             os_sleep(POLL_SECONDS);
-        os_close(&line);
+        os_close(&connection);
     }
 }
 
@@ -174,31 +175,32 @@ static const char *enter(const Entrance *entrance)
     if (trial == OS_NO_HANDLE)
         return "soak may not join its network. Run it as root, with CAP_SYS_ADMIN";
     os_close(&trial);
-    OsHandle line = OS_NO_HANDLE;
+    OsHandle connection = OS_NO_HANDLE;
     uint16_t port = 0;
     /* If another program takes the port first, the signal is lost, and is sent again. */
     for (int signals = 0; !port && signals < MOST_SIGNALS &&
-                          (!signals || (!is_owed && is_open(process, usual, false)));
+                          (!signals || (!port_may_open && is_open(process, usual, false)));
          signals++) {
         const char *obstacle = send_signal(process, usual);
         if (obstacle)
             return obstacle;
-        port = await_inspector(process, 2 * SIGNAL_SECONDS, &line);
+        port = await_inspector(process, 2 * SIGNAL_SECONDS, &connection);
     }
     if (!port)
         return "SIGUSR1 did not open its inspector. It may have a handler of its own, be in a long "
                "native call, or have that open already. Start it under 'soak watch --sites'";
-    answer = load_probe(line, entrance);
-    close_inspector(process, port, line);
+    answer = load_probe(connection, entrance);
+    close_inspector(process, port, connection);
     return !answer ? "its Node.js would not load the probe" : *answer ? answer : NULL;
 }
 
 static void close_if_it_opens(const Entrance *entrance)
 {
-    OsHandle line = OS_NO_HANDLE;
-    const uint16_t port = await_inspector(&entrance->process, LONGEST_NATIVE_CALL_SECONDS, &line);
+    OsHandle connection = OS_NO_HANDLE;
+    const uint16_t port =
+        await_inspector(&entrance->process, LONGEST_NATIVE_CALL_SECONDS, &connection);
     if (port)
-        close_inspector(&entrance->process, port, line);
+        close_inspector(&entrance->process, port, connection);
 }
 
 const Attacher NODE_ATTACHER = {

@@ -298,7 +298,7 @@ static void read_objects(Reader *reader)
 /* V8 tells only what a sample stands for: its size, times the whole number that is nearest to one
  * over its chance. Less the sampler's mean distance, that is the size again if the size divides the
  * distance. Any other size gives a smaller one. */
-static uint32_t told_size(uint32_t bytes)
+static uint32_t sampled_size(uint32_t bytes)
 {
     const double stands_for = bytes * round(-1 / expm1(-(double)bytes / SAMPLING_BYTES));
     return bytes ? (uint32_t)fmax(stands_for - SAMPLING_BYTES, 1) : 0;
@@ -307,7 +307,7 @@ static uint32_t told_size(uint32_t bytes)
 static bool read_dump(Dump *dump, Graph *graph)
 {
     Names *names = graph->names;
-    graph->told_size = told_size;
+    graph->sampled_size = sampled_size;
     for (SnapshotSample *each = graph->samples; each < graph->samples + graph->sample_count; each++)
         each->own_bytes =
             (uint32_t)fmin(fmax(round((double)each->bytes) - SAMPLING_BYTES, 1), INT32_MAX);

@@ -91,6 +91,7 @@ static bool read_dump(Dump *dump, Graph *graph)
     return !dump->is_short;
 }
 
+/* The program pauses only while it is copied, since the copy does the walk. */
 const DumpKind PYTHON_DUMP = {1,
                               .memory_factor = 0.75,
                               .disk_factor = 1.5,

@@ -1,4 +1,4 @@
-/* Whose a class is. */
+/* Whether a class is the user's code, a library's or the JDK's. */
 #pragma once
 
 #include "harness/runtimes/jvm/probe/agent.h"

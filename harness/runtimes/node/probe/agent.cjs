@@ -52,8 +52,8 @@ class Agent {
         this.settings = settings;
         this.sampler = settings.sites ? new (require('./sampler.cjs').Sampler)() : null;
         // These two change how the program runs, in ways that a visit could not take back.
-        const isThere = settings.sites && !settings.visit;
-        this.workers = isThere ? require('./workers.cjs').followWorkers() : null;
+        const startedWithSites = settings.sites && !settings.visit;
+        this.workers = startedWithSites ? require('./workers.cjs').followWorkers() : null;
         this.tfjs = new Tfjs(settings.sites);
         this.forecast = new PauseForecast();
         /** @type {ReturnType<typeof findCollector> | null} */
@@ -63,7 +63,7 @@ class Agent {
         this.began = clocks();
         this.externalBefore = 0; // at `begin`, with the buffers that are garbage
         // Last, since Node.js's own modules load slowly under other flags.
-        if (isThere) require('./inlining.cjs').stopInlining();
+        if (startedWithSites) require('./inlining.cjs').stopInlining();
     }
 
     /**
