@@ -31,7 +31,7 @@ __attribute__((constructor)) static void resolve(void)
     real.posix_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
 }
 
-/* One call of any of them, but for its environment. */
+/* A call of exec or posix_spawn, without its environment. */
 typedef struct {
     const char *file;
     bool searches;
@@ -89,7 +89,8 @@ static bool is_list(const char *variable)
            variable_is(variable, "ASAN_OPTIONS");
 }
 
-/* Takes all of soak's out and, if `enters`, puts it back. Node.js gets its option as it starts. */
+/* Copies the environment without soak's settings and, if `enters`, adds them afresh. Node.js gets
+ * its option as it starts. */
 static void compose(Draft *draft, char *const *given, bool enters)
 {
     const char *preloaded = variables_get(given, "LD_PRELOAD");

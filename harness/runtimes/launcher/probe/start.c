@@ -18,8 +18,8 @@ static bool copy(char *to, size_t room, const char *value)
     return fits;
 }
 
-/* The library of a soak that watches another soak finds that one's variables, and leaves them be.
- */
+/* Where one soak watches another, the outer one's launcher finds the inner one's variables, and
+ * must ignore them. */
 static bool read_variables(void)
 {
     Dl_info own;
@@ -36,7 +36,7 @@ static bool read_variables(void)
            strncmp(launcher.tables, launcher.library, (size_t)(slash + 1 - launcher.library)) == 0;
 }
 
-/* False if nothing is left of it. */
+/* Takes soak's part out of a variable. False if nothing is left of the variable. */
 static bool clean(char *variable, bool keeps_soaks)
 {
     if (variable_is(variable, "LD_PRELOAD"))

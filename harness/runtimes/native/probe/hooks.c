@@ -94,7 +94,7 @@ __attribute__((constructor(102))) static void start(void)
         unwind_start();
         live_start();
         sampling_start(real.malloc);
-        /* These two have probes that tell of their heaps, which malloc's must not pass for. */
+        /* Node.js and the JVM have probes for their heaps, so malloc's figures are not read. */
         const void *node = node_find_code();
         if (node)
             sampling_ignore_mappings(node);

@@ -91,8 +91,8 @@ void process_release_signals(void)
         syscall(SYS_rt_sigprocmask, SIG_SETMASK, &former_signals, NULL, sizeof former_signals);
 }
 
-/* A child opens its table when it first needs it. Starting a thread needs it, so it is still alone.
- */
+/* A child opens its table on first use. Starting a thread is a use, so the child still has only one
+ * thread then. */
 Writer *process_lock(void)
 {
     process_hold_signals();

@@ -35,7 +35,7 @@ static double take_turn(void)
            COST_SPACING * (process_work_seconds() - work_before);
 }
 
-/* It comes and goes with the GIL. */
+/* Takes turns until the invitation lapses. The GIL is held on entry and on return. */
 static void stay(void)
 {
     double due = take_turn();
