@@ -9,7 +9,7 @@ load holders
     [ -f "$(dirname "$SOAK")/soak-jvm.so" ] || skip "the JVM's probe is not built"
     javac -d classes "$LEAKS/Many.java"
     java=(java -Xmx400m -XX:TieredStopAtLevel=1 -cp classes)
-    start_until_enough running -- "${java[@]}" Many 10000000
+    start_until_enough running -- "${java[@]}" -Dhooks=true Many 10000000
     start ending --ready '^ready' -- "${java[@]}" -XX:+UseSerialGC Many 3500
     finish
     sort >expected <<'END'

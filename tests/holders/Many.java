@@ -11,6 +11,8 @@ public class Many {
       Executors.newSingleThreadScheduledExecutor(task -> daemon(new Thread(task)));
   static final List<Class<?>> plugins = new ArrayList<>();
   static final Shop shop = new Shop();
+  // On a busy machine, running hundreds of hooks would give a run that exits a long flat end.
+  static final boolean ADDS_HOOKS = Boolean.getBoolean("hooks");
 
   record Link(Link before, byte[] payload) {}
 
@@ -55,7 +57,8 @@ public class Many {
     shop.newest = new Link(shop.newest, new byte[2000]);
     kept.add(new byte[2000]);
     timers.schedule(keeping(new byte[2000]), 1, TimeUnit.DAYS);
-    if (n % 10 == 0) Runtime.getRuntime().addShutdownHook(new Thread(keeping(new byte[20000])));
+    if (n % 10 == 0 && ADDS_HOOKS)
+      Runtime.getRuntime().addShutdownHook(new Thread(keeping(new byte[20000])));
     if (n % 10 == 0) plugins.add(new Loader().define(code));
   }
 
