@@ -11,6 +11,8 @@ public class Many {
       Executors.newSingleThreadScheduledExecutor(task -> daemon(new Thread(task)));
   static final List<Class<?>> plugins = new ArrayList<>();
   static final Shop shop = new Shop();
+  // On a busy machine, running hundreds of hooks would give a run that exits a long flat end.
+  static final boolean ADDS_HOOKS = Boolean.getBoolean("hooks");
 
   record Link(Link before, byte[] payload) {}
 
@@ -55,8 +57,15 @@ public class Many {
     shop.newest = new Link(shop.newest, new byte[2000]);
     kept.add(new byte[2000]);
     timers.schedule(keeping(new byte[2000]), 1, TimeUnit.DAYS);
-    if (n % 10 == 0) Runtime.getRuntime().addShutdownHook(new Thread(keeping(new byte[20000])));
+    if (n % 10 == 0 && ADDS_HOOKS)
+      Runtime.getRuntime().addShutdownHook(new Thread(keeping(new byte[20000])));
     if (n % 10 == 0) plugins.add(new Loader().define(code));
+  }
+
+  /** Most dumps find the list in this frame too, but it is main that keeps it. */
+  static void rest(long milliseconds, List<byte[]> borrowed) throws InterruptedException {
+    Thread.sleep(Math.max(milliseconds, 0));
+    java.lang.ref.Reference.reachabilityFence(borrowed);
   }
 
   public static void main(String[] args) throws Exception {
@@ -69,7 +78,7 @@ public class Many {
       work(n, kept, code);
       if (n == 3500) System.out.println("enough");
       // By the clock, or a machine that gets busier would make the leaks seem to level off.
-      Thread.sleep(Math.max(began + 2L * n - System.nanoTime() / 1000000, 0));
+      rest(began + 2L * n - System.nanoTime() / 1000000, kept);
     }
   }
 }
