@@ -2,7 +2,7 @@
 PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 VERSION = $(shell cut -s -d '"' -f 2 base/version.h)
-SHIPPED = Makefile README.md CHANGELOG.md LICENSE .ci .clang-format .clang-tidy .luacheckrc eslint.config.cjs .gitignore \
+SHIPPED = Makefile README.md CHANGELOG.md CONTRIBUTING.md LICENSE .ci .clang-format .clang-tidy .luacheckrc eslint.config.cjs .gitignore \
 	pyproject.toml base docs engine harness os packaging recipes reports scenarios scripts tests
 
 $(BUILD)/soak.1: $(BUILD)/soak
@@ -19,7 +19,7 @@ install: all $(BUILD)/soak.1 $(BUILD)/soak.bash
 	cd "$(ROOT)/lib/soak" && chmod 755 $(UPSTREAM_SCRIPTS)
 	install -Dm644 -t "$(ROOT)/share/man/man1" $(BUILD)/soak.1
 	install -Dm644 $(BUILD)/soak.bash "$(ROOT)/share/bash-completion/completions/soak"
-	install -Dm644 -t "$(ROOT)/share/doc/soak" README.md CHANGELOG.md LICENSE
+	install -Dm644 -t "$(ROOT)/share/doc/soak" README.md CHANGELOG.md CONTRIBUTING.md LICENSE
 	for file in $(wildcard docs/*.md docs/*/*); do \
 		install -Dm644 $$file "$(ROOT)/share/doc/soak/$$file" || exit; done
 	install -Dm644 -t "$(ROOT)/share/doc/soak/recipes" recipes/*
