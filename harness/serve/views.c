@@ -174,7 +174,7 @@ static bool write_from(View *view, Store *store, Text *out, Error *error)
 {
     if (!store)
         latest_free(&view->latest);
-    else if (!latest_update(store, &view->latest, error))
+    else if (!latest_update(store, view->branch, &view->latest, error))
         return false;
     if (view->kind == VIEW_RUN)
         return one_run_write(store, view->uuid, out, &view->has_run, error);

@@ -6,8 +6,8 @@
     "WITH nights AS (SELECT id, name, " SQL_BRANCH " AS branch FROM runs "                         \
     "WHERE " SQL_LINEAGE(LINEAGE_BASELINE) " IS NULL) "
 
-/* The first that gives any is right. A branch is only a side branch if its scenarios run more
- * often with none. */
+/* The first query that finds any branch decides. The busiest branch is no default if its scenarios
+ * run more often with no branch at all. */
 static const char *const DEFAULT_BRANCH_QUERIES[] = {
     WITH_NIGHTS "SELECT DISTINCT branch FROM nights "
                 "WHERE branch = " SQL_LINEAGE(LINEAGE_DEFAULT_BRANCH),
@@ -18,6 +18,22 @@ static const char *const DEFAULT_BRANCH_QUERIES[] = {
                 "WHERE branch IS NULL AND name IN (SELECT name FROM nights JOIN busiest "
                 "USING (branch)))",
     NULL};
+
+static bool is_default(const Strings *default_branches, const char *branch)
+{
+    return !branch || strings_have(default_branches, branch);
+}
+
+/* A fork's pull request may come from a branch with its target's name. */
+bool scope_covers(Scope scope, const Strings *default_branches, const char *branch,
+                  const char *baseline)
+{
+    if (scope.baseline)
+        return string_equal(branch, scope.branch) && string_equal(baseline, scope.baseline);
+    if (is_default(default_branches, scope.branch))
+        return !baseline && is_default(default_branches, branch);
+    return string_equal(branch, scope.branch) && !string_equal(baseline, branch);
+}
 
 bool store_list_default_branches(Store *store, Strings *branches, Error *error)
 {

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "harness/store/branches.h"
 #include "harness/store/identity.h"
 #include "harness/store/load_run.h"
 #include "harness/store/sql.h"
@@ -39,21 +38,10 @@ typedef struct {
     double newest;
 } Survey;
 
-static bool is_default(const Survey *survey, const char *branch)
-{
-    return !branch || strings_have(&survey->default_branches, branch);
-}
-
-/* A fork's pull request may come from a branch with its target's name. */
 static bool is_in_scope(const Survey *survey, sqlite3_stmt *row)
 {
-    const Scope scope = survey->scope;
-    const char *branch = sql_text(row, BRANCH), *baseline = sql_text(row, BASELINE);
-    if (scope.baseline)
-        return string_equal(branch, scope.branch) && string_equal(baseline, scope.baseline);
-    if (is_default(survey, scope.branch))
-        return !baseline && is_default(survey, branch);
-    return string_equal(branch, scope.branch) && !string_equal(baseline, branch);
+    return scope_covers(survey->scope, &survey->default_branches, sql_text(row, BRANCH),
+                        sql_text(row, BASELINE));
 }
 
 static ScenarioState *scenario_of(Survey *survey, sqlite3_stmt *row)
@@ -104,11 +92,11 @@ static bool note_run(Survey *survey, sqlite3_stmt *row, Error *error)
 
 static bool survey_runs(Survey *survey, Error *error)
 {
-    sqlite3_stmt *row = sql_query(
-        survey->store,
-        "SELECT id, name, variant, " LINEAGE_COLUMNS ", " SQL_WHEN ", " SQL_END ", "
-        "ended = 'running', " SQL_LINEAGE(LINEAGE_RETIRED) " NOT NULL FROM runs ORDER BY 6, id",
-        "");
+    sqlite3_stmt *row =
+        sql_query(survey->store,
+                  "SELECT id, name, variant, " LINEAGE_COLUMNS ", " SQL_WHEN ", " SQL_END ", "
+                  "ended = 'running', " SQL_RETIRED " NOT NULL FROM runs ORDER BY 6, id",
+                  "");
     bool ok = true;
     while (sql_row(survey->store, row))
         ok = ok && (!is_in_scope(survey, row) || note_run(survey, row, error));

@@ -45,23 +45,17 @@ bool store_save_delivery(Store *store, const Delivery *delivery, Error *error)
     return sql_check(store, error);
 }
 
-#define WITH_GROUPED                                                                               \
-    "WITH grouped AS (SELECT id, name, variant, started, " SQL_LINEAGE(                            \
-        LINEAGE_BASELINE) " AS baseline FROM runs) "
-
-bool store_settle_if_outdated(Store *store, Delivery *delivery, Error *error)
+bool store_list_later_taken(Store *store, const Delivery *delivery, RunIds *ids, Error *error)
 {
-    sqlite3_stmt *row = sql_query(
-        store,
-        WITH_GROUPED "SELECT 1 FROM grouped own JOIN grouped later ON later.name = own.name "
-                     "AND later.variant IS own.variant AND later.baseline IS own.baseline "
-                     "AND (later.started, later.id) > (own.started, own.id) "
-                     "JOIN deliveries ON run = later.id "
-                     "WHERE own.id = ? AND destination = ? AND done = ? LIMIT 1",
-        "iti", delivery->run, delivery->destination, (int64_t)DONE);
-    while (sql_row(store, row))
-        delivery->done = true;
-    return delivery->done ? store_save_delivery(store, delivery, error) : sql_check(store, error);
+    const char *sql = "SELECT later.id FROM runs own JOIN runs later ON later.name = own.name "
+                      "AND later.variant IS own.variant "
+                      "AND (later.started, later.id) > (own.started, own.id) "
+                      "JOIN deliveries ON run = later.id "
+                      "WHERE own.id = ? AND destination = ? AND done = ?";
+    sql_ids_of(store,
+               sql_query(store, sql, "iti", delivery->run, delivery->destination, (int64_t)DONE),
+               ids);
+    return sql_check(store, error);
 }
 
 bool store_list_deliveries(Store *store, DeliveryFilter filter, Deliveries *deliveries,

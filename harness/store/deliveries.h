@@ -28,9 +28,8 @@ void store_mark_new_runs_pending(Store *store, const Deliveries *patterns);
  * NULL at any. */
 bool store_mark_refused_pending(Store *store, int64_t run, const char *destination, Error *error);
 bool store_save_delivery(Store *store, const Delivery *delivery, Error *error);
-/* Makes it done if the destination has taken a later run of the same name, variant and baseline
- * branch. */
-bool store_settle_if_outdated(Store *store, Delivery *delivery, Error *error);
+/* Appends the later runs of the same name and variant that the destination has taken. */
+bool store_list_later_taken(Store *store, const Delivery *delivery, RunIds *ids, Error *error);
 
 typedef struct {
     int64_t run;          /* or 0 for all */

@@ -5,13 +5,14 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "harness/store/branches.h"
 #include "harness/store/load_run.h"
 #include "harness/store/sql.h"
 
 #define SELECT_RUNS                                                                                \
-    "SELECT id, name, variant, " SQL_WHEN                                                          \
-    ", ended = 'running', uuid, " SQL_LINEAGE(LINEAGE_BASELINE) " FROM runs "
-enum { ID, NAME, VARIANT, WHEN, IS_RUNNING, UUID, BASELINE };
+    "SELECT id, name, variant, " SQL_WHEN ", ended = 'running', uuid, " SQL_BRANCH                 \
+    ", " SQL_LINEAGE(LINEAGE_BASELINE) " FROM runs "
+enum { ID, NAME, VARIANT, WHEN, IS_RUNNING, UUID, BRANCH, BASELINE };
 
 /* More than a run is compared with, since some are of other branches or were not judged. */
 #define RECENT_RUNS "40"
@@ -25,10 +26,11 @@ void latest_free(Latest *latest)
     free(latest->items);
     free(latest->running.items);
     free(latest->unsettled.items);
+    strings_free(&latest->default_branches);
     memset(latest, 0, sizeof *latest);
 }
 
-static LatestRun *kind_of(Latest *latest, const char *name, const char *variant)
+static LatestRun *entry_for(Latest *latest, const char *name, const char *variant)
 {
     for (LatestRun *run = latest->items; run < latest->items + latest->count; run++)
         if (string_equal(run->name, name) && string_equal(run->variant, variant))
@@ -37,13 +39,13 @@ static LatestRun *kind_of(Latest *latest, const char *name, const char *variant)
     return &latest->items[latest->count - 1];
 }
 
-/* Tells whether the row's run is now the latest of its name and variant. A pull request's never is.
- */
-static bool offer(Latest *latest, sqlite3_stmt *row)
+/* Returns whether the row's run is now the latest of its name and variant. */
+static bool offer(Latest *latest, Scope scope, sqlite3_stmt *row)
 {
-    if (sql_text(row, BASELINE))
+    if (sql_text(row, BASELINE) ||
+        !scope_covers(scope, &latest->default_branches, sql_text(row, BRANCH), NULL))
         return false;
-    LatestRun *best = kind_of(latest, sql_text(row, NAME), sql_text(row, VARIANT));
+    LatestRun *best = entry_for(latest, sql_text(row, NAME), sql_text(row, VARIANT));
     const int64_t id = sqlite3_column_int64(row, ID);
     const double when = sql_number(row, WHEN);
     if (best->id && (when < best->when || (when == best->when && id < best->id))) {
@@ -72,7 +74,7 @@ static bool still_holds(Store *store, const Latest *latest)
 }
 
 /* An id is never used again, so the runs above the highest are all that is new. */
-static void add_new_runs(Store *store, Latest *latest)
+static void add_new_runs(Store *store, Scope scope, Latest *latest)
 {
     sqlite3_stmt *row =
         sql_query(store, SELECT_RUNS "WHERE id > ? ORDER BY id", "i", latest->highest_id);
@@ -82,20 +84,20 @@ static void add_new_runs(Store *store, Latest *latest)
         if (sqlite3_column_int(row, IS_RUNNING))
             APPEND(latest->unsettled.items, latest->unsettled.count, latest->highest_id);
         else
-            offer(latest, row);
+            offer(latest, scope, row);
     }
 }
 
-static bool offer_by_id(Store *store, Latest *latest, int64_t id)
+static bool offer_by_id(Store *store, Scope scope, Latest *latest, int64_t id)
 {
     bool is_latest = false;
     sqlite3_stmt *row = sql_query(store, SELECT_RUNS "WHERE id = ?", "i", id);
     while (sql_row(store, row))
-        is_latest = offer(latest, row);
+        is_latest = offer(latest, scope, row);
     return is_latest;
 }
 
-static bool settle(Store *store, Latest *latest, Error *error)
+static bool settle(Store *store, Scope scope, Latest *latest, Error *error)
 {
     size_t kept = 0;
     latest->running.count = 0;
@@ -107,7 +109,7 @@ static bool settle(Store *store, Latest *latest, Error *error)
         if (run.recording.ended == ENDED_RUNNING)
             APPEND(latest->running.items, latest->running.count, id);
         if (run.recording.ended == ENDED_RUNNING ||
-            (offer_by_id(store, latest, id) && run.recording.ended == ENDED_LOST))
+            (offer_by_id(store, scope, latest, id) && run.recording.ended == ENDED_LOST))
             latest->unsettled.items[kept++] = id;
         run_free(&run);
     }
@@ -115,12 +117,33 @@ static bool settle(Store *store, Latest *latest, Error *error)
     return sql_check(store, error);
 }
 
-bool latest_update(Store *store, Latest *latest, Error *error)
+/* A new run may change which branch is the default, and then every run must be looked at again. */
+static bool update_default_branches(Store *store, Latest *latest, Error *error)
 {
+    if (!sql_run(store, "SELECT 1 FROM runs WHERE id > ? LIMIT 1", "i", latest->highest_id))
+        return sql_check(store, error);
+    Strings branches = {0};
+    const bool ok = store_list_default_branches(store, &branches, error);
+    bool same = branches.count == latest->default_branches.count;
+    for (size_t i = 0; same && i < branches.count; i++)
+        same = strings_have(&latest->default_branches, branches.items[i]);
+    if (!same)
+        latest_free(latest);
+    strings_free(&latest->default_branches);
+    latest->default_branches = branches;
+    return ok;
+}
+
+bool latest_update(Store *store, const char *branch, Latest *latest, Error *error)
+{
+    const Scope scope = {branch};
     if (!still_holds(store, latest))
         latest_free(latest);
-    add_new_runs(store, latest);
-    const bool ok = sql_check(store, error) && settle(store, latest, error);
+    sql_script(store, "SAVEPOINT latest"); /* so that no run is added between these two steps */
+    bool ok = update_default_branches(store, latest, error);
+    add_new_runs(store, scope, latest);
+    sqlite3_exec(store->db, "RELEASE latest", NULL, NULL, NULL);
+    ok = ok && sql_check(store, error) && settle(store, scope, latest, error);
     if (!ok)
         latest_free(latest);
     return ok;
@@ -131,7 +154,8 @@ char *latest_fingerprint(Store *store, const LatestRun *run, Error *error)
 {
     sqlite3_stmt *row = sql_query(
         store,
-        "SELECT (SELECT uuid || ended || ifnull(seconds, '') FROM runs WHERE id = ?3) || ' ' || "
+        "SELECT (SELECT uuid || ended || ifnull(seconds, '') || ifnull(" SQL_RETIRED ", '') "
+        "FROM runs WHERE id = ?3) || ' ' || "
         "?4 || ' ' || total(id) || ' ' || total(id * EXISTS (SELECT 1 FROM facts WHERE run = id "
         "AND kind = 'lineage' AND key = '" LINEAGE_ACCEPTED "')) "
         "FROM (SELECT ?3 AS id UNION ALL SELECT * FROM (SELECT id FROM runs WHERE name = ?1 "

@@ -1,10 +1,11 @@
-/* What is going on in a database, for a reader that looks again and again. After the first look,
- * none of this costs more for a long history than for a short one. */
+/* What is going on in a database, for a reader that looks again and again. Until a run is added,
+ * another look costs no more for a long history than for a short one. */
 #pragma once
 
 #include "harness/store/store.h"
 
-/* The run of one name and variant that began last, of those that are over. */
+/* The finished run of one name and variant that began last on the branch. Never a pull request's.
+ */
 typedef struct {
     char *name, *variant;
     int64_t id;
@@ -16,18 +17,20 @@ typedef struct {
 typedef struct {
     LatestRun *items;
     size_t count;
-    RunIds running;
+    RunIds running; /* of any branch */
 
+    Strings default_branches;
     RunIds unsettled; /* running, or lost and perhaps only silent */
     int64_t highest_id;
     char highest_uuid[37]; /* tells the database from another that has taken its name */
 } Latest;
 
-bool latest_update(Store *store, Latest *latest, Error *error);
+/* `branch` is NULL for the default one, and is the same at each call. */
+bool latest_update(Store *store, const char *branch, Latest *latest, Error *error);
 void latest_free(Latest *latest);
 
-/* A text that changes when this run does, or when one of the recent runs of its name and variant
- * is added, ends, is accepted or is deleted. The caller frees it. NULL on failure. */
+/* A text that changes when this run changes or is retired, or when a recent run of its name and
+ * variant is added, ends, is accepted or is deleted. The caller frees it. NULL on failure. */
 char *latest_fingerprint(Store *store, const LatestRun *run, Error *error);
 
 /* Appends the last `most` samples. */

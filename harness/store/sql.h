@@ -15,6 +15,7 @@
 #define SQL_FACT(kind, key)                                                                        \
     "(SELECT value FROM facts WHERE run = id AND kind = '" kind "' AND key = '" key "')"
 #define SQL_LINEAGE(key) SQL_FACT("lineage", key)
+#define SQL_RETIRED SQL_LINEAGE(LINEAGE_RETIRED)
 #define SQL_BRANCH "coalesce(" SQL_LINEAGE(LINEAGE_BRANCH) ", " SQL_FACT("tag", "branch") ")"
 
 struct Store {

@@ -160,6 +160,35 @@ static bool has_ended(const Route *route, int64_t id, bool *ended, Error *error)
     return true;
 }
 
+static bool load_group_path(const Route *route, int64_t id, Text *path, Error *error)
+{
+    Run run;
+    if (!store_load_run(route->uploader->store, id, &run, error))
+        return false;
+    text_clear(path);
+    route->destination.kind->add_path(path, &run);
+    run_free(&run);
+    return true;
+}
+
+/* A group holds one run, so sending an older run would undo the latest verdict. */
+static bool settle_if_outdated(const Route *route, Delivery *delivery, Error *error)
+{
+    Store *store = route->uploader->store;
+    RunIds later = {0};
+    Text own = {0}, other = {0};
+    bool ok = store_list_later_taken(store, delivery, &later, error) &&
+              load_group_path(route, delivery->run, &own, error);
+    for (size_t i = 0; ok && !delivery->done && i < later.count; i++) {
+        ok = load_group_path(route, later.items[i], &other, error);
+        delivery->done = ok && string_equal(own.data, other.data);
+    }
+    text_free(&own);
+    text_free(&other);
+    free(later.items);
+    return ok && (!delivery->done || store_save_delivery(store, delivery, error));
+}
+
 /* Whether a run has ended is asked before its samples are read, so that none can come after. */
 static bool serve(Route *route, Delivery *deliveries, size_t count, Error *error)
 {
@@ -175,9 +204,8 @@ static bool serve(Route *route, Delivery *deliveries, size_t count, Error *error
         bool more = kind->write_samples != NULL;
         while (ok && more && !(uploader->http.stop && *uploader->http.stop))
             ok = send_batch(route, &deliveries[i], &more, error);
-        /* A group holds one run, so an older one would undo the latest verdict. */
         if (ok && is_over && kind->add_path && !uploader->sends_outdated)
-            ok = store_settle_if_outdated(uploader->store, &deliveries[i], error);
+            ok = settle_if_outdated(route, &deliveries[i], error);
         if (is_over && !more && !deliveries[i].done &&
             !(uploader->live && destination_takes_reports(kind)))
             ended[ended_count++] = deliveries[i];

@@ -29,5 +29,5 @@ void otlp_write_samples(Text *out, const Run *run, const Samples *samples, int64
 void otlp_write_findings(Text *out, const Runs *runs);
 void webhook_write_findings(Text *out, const Runs *runs); /* nothing, if all is well */
 void prometheus_write_findings(Text *out, const Runs *runs);
-/* Adds the path that keeps each scenario and variant in a Pushgateway group of its own. */
+/* Adds the path of the run's Pushgateway group, in which it replaces any other run. */
 void prometheus_add_group(Text *url, const Run *run);

@@ -15,7 +15,7 @@ void prometheus_add_label(Text *out, const char *key, const char *value)
     text_add_char(out, '"');
 }
 
-/* It would make new series nightly, so only soak_run_info has it, as with the run's UUID. */
+/* A commit label would make new series nightly, so only soak_run_info has it, as with the UUID. */
 static bool has_detected_commit(const Run *run)
 {
     return run_revision(run) && !pairs_get(&run->plan.tags, "commit");
@@ -86,6 +86,13 @@ static void add_base64(Text *url, const char *key, const char *value)
         text_add_char(url, DIGITS[bits << (6 - held) & 63]);
 }
 
+/* By name alone, since a CI job's database may know no other branch than its own. */
+static bool is_usual_default(const char *branch)
+{
+    return string_equal(branch, "main") || string_equal(branch, "master") ||
+           string_equal(branch, "trunk");
+}
+
 void prometheus_add_group(Text *url, const Run *run)
 {
     Pairs labels = dashboard_labels(run);
@@ -93,8 +100,12 @@ void prometheus_add_group(Text *url, const Run *run)
         url->length--;
     add_base64(url, "name", pairs_get(&labels, "name"));
     add_base64(url, "variant", pairs_get(&labels, "variant"));
+    const char *target = pairs_get(&labels, "baseline_branch");
+    const char *branch = pairs_get(&labels, "branch");
     /* Pull requests share one group for each target, since a gateway never drops a group. */
-    if (pairs_get(&labels, "baseline_branch"))
-        add_base64(url, "baseline_branch", pairs_get(&labels, "baseline_branch"));
+    if (target)
+        add_base64(url, "baseline_branch", target);
+    else if (branch && !is_usual_default(branch))
+        add_base64(url, "branch", branch);
     pairs_free(&labels);
 }

@@ -161,7 +161,8 @@ void scrape_write(Text *out, const Runs *ended, const Runs *running)
 {
     Lines lines = {0};
     for (size_t i = 0; i < ended->count; i++)
-        if (ended->items[i].recording.ended != ENDED_RUNNING && count_alike(ended, i))
+        if (ended->items[i].recording.ended != ENDED_RUNNING &&
+            !pairs_get(&ended->items[i].lineage, LINEAGE_RETIRED) && count_alike(ended, i))
             add_ended(&lines, &ended->items[i]);
     for (size_t i = 0; i < running->count; i++) {
         const size_t alike = count_alike(running, i);

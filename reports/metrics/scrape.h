@@ -5,5 +5,5 @@
 #include "base/text.h"
 
 /* `ended` has runs with their standings, and `running` runs with their last samples. Of those that
- * would have the same labels, the last one is taken. */
+ * would have the same labels, the last one is taken. Retired scenarios are left out. */
 void scrape_write(Text *out, const Runs *ended, const Runs *running);

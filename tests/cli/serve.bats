@@ -129,6 +129,32 @@ live() {
     lacks body orders
 }
 
+@test "a side branch's run does not replace the default branch's in the metrics" {
+    night orders 100 --tag branch=topic
+    serve
+    metric 'soak_run_id{name="orders"} 1' # no other branch has run yet
+    night orders '100 + t' --tag branch=main
+    night orders 100 --tag branch=topic
+    night search 100 --tag branch=main
+    eventually metric 'soak_run_id{name="search"} 4'
+    metric 'soak_run_verdict_code{name="orders"} 3'
+    serve --branch topic
+    metric 'soak_run_id{name="orders"} 3'
+    lacks body search
+}
+
+@test "a retired scenario leaves the metrics until it runs again" {
+    night orders 100
+    night search 100
+    serve
+    metric 'soak_run_id{name="orders"} 1'
+    exits 0 soak retire orders
+    eventually serves_no metrics orders
+    says body search
+    night orders 100
+    eventually metric 'soak_run_id{name="orders"} 3'
+}
+
 @test "users' text stays text, and promtool passes the metrics" {
     command -v promtool >/dev/null || skip "promtool is not installed"
     night "$AWKWARD"$'\\\nsecond line' '100 + t'

@@ -84,6 +84,22 @@ a_run() {
     holds '[.data[].soak_run_info.metrics[].labels | [.branch, .baseline_branch]] | sort == [["later", "main"], ["main", null]]' answer
 }
 
+@test "nor does a side branch, whose runs replace only its own" {
+    needs prometheus-pushgateway
+    a_run
+    for night in 2 3; do
+        exits 0 soak import leak.csv --expect growth --name "$AWKWARD" --tag branch=fix/topic --tag "commit=c$night"
+    done
+    address=127.0.0.1:$(free_port)
+    SOAK_PATIENCE=0.01 exits 4 soak upload 1 2 --to "pushgateway=http://$address/metrics/job/soak"
+    background prometheus-pushgateway --web.listen-address="$address" --persistence.file= >/dev/null 2>&1
+    eventually get "http://$address/-/ready"
+    exits 0 soak upload 3 --to "pushgateway=http://$address/metrics/job/soak"
+    exits 0 soak upload --pending
+    get "http://$address/api/v1/metrics"
+    holds '[.data[].soak_run_info.metrics[].labels | [.branch, .commit]] | sort == [["fix/topic", "c3"], ["main", "c0ffee"]]' answer
+}
+
 @test "OTLP gets gauges with string timestamps, and a partial refusal is told and not retried" {
     a_run
     mock 200,200,partial
