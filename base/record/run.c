@@ -198,6 +198,14 @@ bool run_is_accepted(const Run *run)
     return pairs_get(&run->lineage, LINEAGE_ACCEPTED) != NULL;
 }
 
+bool runs_have_id(const Runs *runs, int64_t id)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->items[i].id == id)
+            return true;
+    return false;
+}
+
 bool runs_is_latest_of_its_kind(const Runs *runs, const Run *run)
 {
     const double started = run->recording.started;

@@ -60,6 +60,7 @@ Pairs run_labels(const Run *run);
 /* A probe adds to memory, and forced collections take from it. */
 bool runs_had_same_probes(const Run *a, const Run *b);
 bool run_is_accepted(const Run *run); /* history starts again from it */
+bool runs_have_id(const Runs *runs, int64_t id);
 /* Whether no later run among them has its name and variant. */
 bool runs_is_latest_of_its_kind(const Runs *runs, const Run *run);
 

@@ -10,12 +10,12 @@ const Command COMMANDS[] = {
      "List scenarios, with their variants and options",
      "soak list\tThe bundled scenarios\n"
      "soak list handle-wrap\tOne scenario's variants and options\n"},
-    {"run", "SCENARIO...", command_run, FLAGS_SCENARIO | FLAGS_LIVE | FLAGS_JUDGE | FLAGS_TAG | FLAGS_SERVER, ANY,
+    {"run", "SCENARIO...", command_run, FLAGS_SCENARIO | FLAGS_LIVE | FLAGS_JUDGE | FLAGS_TAG | FLAGS_NETWORK, ANY,
      "Run each variant of a scenario in a fresh process, and judge it",
      "soak run handle-wrap --quick\tA five-hour leak, in seconds\n"
      "soak run handle-wrap --variant fixed --epochs 50M\tThe upstream report's own run\n"
      "soak run --all --quick --jobs 2 --report out\tEvery bundled scenario, with plots\n"},
-    {"watch", "-- COMMAND... | --pid PID | --match PATTERN | --cgroup PATH", command_watch, FLAGS_WATCH | FLAGS_LIVE | FLAGS_JUDGE | FLAGS_TAG | FLAGS_SERVER, ANY,
+    {"watch", "-- COMMAND... | --pid PID | --match PATTERN | --cgroup PATH", command_watch, FLAGS_WATCH | FLAGS_LIVE | FLAGS_JUDGE | FLAGS_TAG | FLAGS_NETWORK, ANY,
      "Soak any program, with its descendants, and judge it",
      "soak watch --duration 10m -- python3 train.py\tYour own program\n"
      "soak watch --step-regex 'epoch (\\d+)' -- python3 train.py\tWith rates per epoch\n"
@@ -65,7 +65,7 @@ const Command COMMANDS[] = {
     {"retire", "NAME...", command_retire, 0, ANY,
      "Stop reporting a scenario that no longer runs",
      "soak retire handle-wrap/leaky\tIts runs stay, and a new one brings it back\n"},
-    {"upload", "[RUN...] --to KIND=URL", command_upload, FLAGS_UPLOAD | FLAGS_SERVER, ANY,
+    {"upload", "[RUN...] --to KIND=URL", command_upload, FLAGS_UPLOAD | FLAGS_NETWORK, ANY,
      "Send runs to a dashboard",
      "soak upload --to 'influx=http://localhost:8086/write?db=soak'\tSamples and findings\n"
      "soak upload --pending\tWhat a server that was down still lacks\n"},

@@ -32,7 +32,7 @@ static Change worst_of(const Comparisons *all)
     return worst;
 }
 
-/* Such a run is not compared, so it could hide a regression that is still open. */
+/* An undecided run is not compared, so it could hide a regression that is still open. */
 static bool any_is_undecided(const Runs *runs)
 {
     for (size_t i = 0; i < runs->count; i++)

@@ -288,7 +288,7 @@ static void check_probe(Answers *answers, const Probe *probe)
 bool command_doctor(const Options *options, Result *result)
 {
     (void)result;
-    if (specimen_play())
+    if (specimen_run_if_child())
         return true;
     Answers answers = {json_array(), {.columns = 3}};
     for (size_t i = 0; i < COUNT_OF(CHECKS); i++) {

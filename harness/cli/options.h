@@ -24,11 +24,11 @@ typedef enum {
     FLAGS_IMPORT = 1 << 6,
     FLAGS_REPORT = 1 << 7,
     FLAGS_UPLOAD = 1 << 8,
-    FLAGS_SERVER = 1 << 9,
+    FLAGS_NETWORK = 1 << 9,
     FLAGS_PRUNE = 1 << 10,
-    FLAGS_RUNTIME = 1 << 13,
     FLAGS_ALONE = 1 << 11, /* only with no command */
     FLAGS_EXPORT = 1 << 12,
+    FLAGS_RUNTIME = 1 << 13,
     FLAGS_SERVE = 1 << 14,
     FLAGS_FILTER = 1 << 15,
     FLAGS_SHOW = 1 << 16,

@@ -18,22 +18,14 @@ typedef struct {
     OsThread *thread;
     bool ok;
     Error error;
-} Writer;
+} PageWriter;
 
 struct RunPages {
-    Writer writers[WRITERS];
+    PageWriter writers[WRITERS];
 };
 
-static bool has_run(const Runs *runs, int64_t id)
-{
-    for (size_t i = 0; i < runs->count; i++)
-        if (runs->items[i].id == id)
-            return true;
-    return false;
-}
-
 /* A run that has just been pruned gets no page, and a link to it says so. */
-static bool load_last_good(const Writer *writer, const Run *run, Run *good)
+static bool load_last_good(const PageWriter *writer, const Run *run, Run *good)
 {
     Error ignored;
     if (!run_is_worse(run) || !writer->store ||
@@ -43,7 +35,7 @@ static bool load_last_good(const Writer *writer, const Run *run, Run *good)
     return true;
 }
 
-static bool write_run(const Writer *writer, const Run *run, const Runs *beside, Error *error)
+static bool write_run(const PageWriter *writer, const Run *run, const Runs *beside, Error *error)
 {
     Run good;
     const bool has_good = load_last_good(writer, run, &good);
@@ -55,15 +47,16 @@ static bool write_run(const Writer *writer, const Run *run, const Runs *beside, 
 }
 
 /* For the last good runs that are too old to be among the nights. */
-static bool write_old_good_runs(const Writer *writer, const Runs *runs, Error *error)
+static bool write_old_good_runs(const PageWriter *writer, const Runs *runs, Error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < runs->count; i++) {
         const int64_t id = runs->items[i].standing.last_good.id;
         Run good;
         if (!run_is_worse(&runs->items[i]) ||
-            (i && id == runs->items[i - 1].standing.last_good.id) || has_run(writer->nights, id) ||
-            has_run(writer->runs, id) || !load_last_good(writer, &runs->items[i], &good))
+            (i && id == runs->items[i - 1].standing.last_good.id) ||
+            runs_have_id(writer->nights, id) || runs_have_id(writer->runs, id) ||
+            !load_last_good(writer, &runs->items[i], &good))
             continue;
         ok = write_run(writer, &good, NULL, error);
         run_free(&good);
@@ -71,7 +64,7 @@ static bool write_old_good_runs(const Writer *writer, const Runs *runs, Error *e
     return ok;
 }
 
-static bool write_night(const Writer *writer, const Run *night, Error *error)
+static bool write_night(const PageWriter *writer, const Run *night, Error *error)
 {
     Run run = run_copy(night);
     Error ignored;
@@ -85,10 +78,10 @@ static bool write_night(const Writer *writer, const Run *night, Error *error)
 
 static void write_nights(void *context)
 {
-    Writer *writer = context;
+    PageWriter *writer = context;
     const Runs *nights = writer->nights;
     for (size_t i = writer->first; writer->ok && writer->store && i < nights->count; i += WRITERS)
-        writer->ok = has_run(writer->runs, nights->items[i].id) ||
+        writer->ok = runs_have_id(writer->runs, nights->items[i].id) ||
                      write_night(writer, &nights->items[i], &writer->error);
 }
 
@@ -100,7 +93,7 @@ static Store *open_if_readable(const char *db)
     return store_open(&store, db, STORE_READ, &ignored) ? store : NULL;
 }
 
-static bool write_reported(Writer writer, Error *error)
+static bool write_reported(PageWriter writer, Error *error)
 {
     const Runs *runs = writer.runs;
     bool ok = report_prepare_folder(writer.folder, error);
@@ -116,12 +109,12 @@ static bool write_reported(Writer writer, Error *error)
 RunPages *run_pages_start(const Options *options, const Runs *runs, const Runs *nights,
                           const char *folder, Error *error)
 {
-    const Writer model = {options, runs, nights, folder, .ok = true};
+    const PageWriter model = {options, runs, nights, folder, .ok = true};
     if (!write_reported(model, error))
         return NULL;
     RunPages *pages = memory_new(1, sizeof *pages);
     for (size_t i = 0; i < WRITERS; i++) {
-        Writer *writer = &pages->writers[i];
+        PageWriter *writer = &pages->writers[i];
         *writer = model;
         writer->first = i;
         writer->store = open_if_readable(options->db);
@@ -132,7 +125,7 @@ RunPages *run_pages_start(const Options *options, const Runs *runs, const Runs *
 
 bool run_pages_finish(RunPages *pages, bool ok, Error *error)
 {
-    for (Writer *writer = pages->writers; writer < pages->writers + WRITERS; writer++) {
+    for (PageWriter *writer = pages->writers; writer < pages->writers + WRITERS; writer++) {
         if (!writer->thread) /* the system had none to give */
             write_nights(writer);
         os_thread_join(&writer->thread);

@@ -23,13 +23,13 @@ void stored_load_history(const Options *options, Runs *runs, Runs *nights);
 
 /* upload.c */
 bool upload_read_destinations(const Options *options, Deliveries *patterns, Error *error);
-/* So that a workload that prints one does not get it stored. */
+/* Learns the destinations' tokens, so that a workload that prints one does not get it stored. */
 void upload_learn_secrets(const Deliveries *patterns, Secrets *secrets);
 /* Stops the feed, and sends what it has not. */
 bool upload_the_rest(const Options *options, Store *store, Feed *feed, const Runs *runs,
                      Error *error);
 
-/* results.c: telling the user. */
+/* results.c: printing results, and the exit code. */
 void results_print_text(Text *text); /* also frees it */
 void results_print_json(json_t *document);
 /* Does nothing with --json. Says, once, why there is no plot; `plotting` then turns false. */
@@ -42,5 +42,5 @@ bool results_write_report(const Options *options, Runs *runs, const char *folder
 ExitCode results_exit_code(const Runs *runs);
 ExitCode results_gate_code(const Runs *runs); /* only by what is worse, or missing */
 
-/* soak.c: the path that `run` and `watch` share. */
+/* soak.c: the path that `run`, `watch` and `call` share. */
 bool soak_tasks(const Options *options, Tasks *tasks, Result *result);

@@ -1,3 +1,4 @@
+/* Runs tasks and publishes their results, for `run`, `watch` and `call`. */
 #include "base/memory.h"
 #include "harness/cli/shared.h"
 #include "harness/runtimes/native/symbols.h"
@@ -20,7 +21,7 @@ static void describe(Run *run, Text *summary, Text *warnings, void *context)
     stored_assess(printer->options, &(Runs){run, 1});
     results_describe(printer->options, run, false, &printer->plotting, summary, warnings);
     const Event *lost = recording_event(&run->recording, EVENT_OUTPUT_LOST);
-    if (lost) { /* the summary may be going the same way */
+    if (lost) { /* the summary goes to the same output, and may be lost too */
         text_add(warnings, "soak: ");
         words_event(warnings, run, lost);
         text_add_char(warnings, '\n');
@@ -36,7 +37,7 @@ static void apply_options(const Options *options, Task *task)
     task_seal(task);
 }
 
-/* So that a report can tell which of them a stopped suite never reached. */
+/* So that a report can show which tasks a stopped suite never reached. */
 static void record_suite(Tasks *tasks)
 {
     for (size_t i = 1; i < tasks->count; i++) {
@@ -101,7 +102,7 @@ static bool run_and_publish(const Options *options, Tasks *tasks, Store *store, 
     stored_assess(options, &runs);
     if (ok || runs.count)
         print_overview(options, &runs);
-    Error later; /* the first failure is the one that is told */
+    Error later; /* the first failure is the one that is reported */
     if (options->save && runs.count)
         ok = save_scenario(options->save, tasks->items, runs.items, ok ? &result->error : &later) &&
              ok;

@@ -63,8 +63,8 @@ static const struct Trial {
     SeriesId id;
     void (*take)(double amount);
     double amount;
-    const char *deed;
-    SeriesId unmoved; /* by that, or SERIES_OTHER */
+    const char *action;
+    SeriesId unmoved; /* a series that the action must not move, or SERIES_OTHER */
 } TRIALS[] = {
     {SERIES_RSS, touch, MIB(32), "touched", SERIES_OTHER},
     {SERIES_PRIVATE, touch, MIB(32), "touched", SERIES_OTHER},
@@ -75,13 +75,13 @@ static const struct Trial {
     {SERIES_CPU, compute, 0.3, "spent computing", SERIES_OTHER},
 };
 
-bool specimen_play(void)
+bool specimen_run_if_child(void)
 {
-    const char *part = getenv(VARIABLE);
-    if (!part)
+    const char *trial_name = getenv(VARIABLE);
+    if (!trial_name)
         return false;
     for (size_t i = 0; i < COUNT_OF(TRIALS); i++)
-        if (string_equal(BUILT_IN_SERIES[TRIALS[i].id].name, part))
+        if (string_equal(BUILT_IN_SERIES[TRIALS[i].id].name, trial_name))
             TRIALS[i].take(TRIALS[i].amount);
     puts("ready");
     fflush(stdout);
@@ -107,14 +107,14 @@ static Sample sample_job(const OsJob *job)
     return sample;
 }
 
-static Sample measure(const char *part)
+static Sample measure(const char *trial_name)
 {
     OsPipe output;
     if (!os_pipe_open(&output))
         return sample_empty();
     char *self = os_self_program();
     Pairs environment = {0};
-    pairs_set(&environment, VARIABLE, part);
+    pairs_set(&environment, VARIABLE, trial_name);
     const OsLaunch launch = {(const char *const[]){self, "doctor", NULL},
                              .environment = &environment,
                              .streams = {OS_NO_HANDLE, output.writer, OS_NO_HANDLE}};
@@ -153,7 +153,7 @@ static bool check_trial(const struct Trial *trial, const Sample *plain, Text *fo
         return false;
     }
     text_printf(found, " rose by %s for %s %s", amount_of(id, rise).text,
-                amount_of(id, trial->amount).text, trial->deed);
+                amount_of(id, trial->amount).text, trial->action);
     if (stray > SLACK * trial->amount)
         text_printf(found, ", and so did %s", noun_of(trial->unmoved));
     /* CPU time is counted in ticks, and a child's start takes an uneven part of it. */

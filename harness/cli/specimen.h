@@ -5,8 +5,8 @@
 #include "base/text.h"
 
 /* Measures a child that has taken a known amount of this series, beside one that has not. Writes
- * what it found, and tells whether the counter showed it. */
+ * what it found, and returns whether the counter showed it. */
 bool specimen_check(SeriesId id, Text *found);
 
-/* If this process was started as one, it plays its part and returns true. */
-bool specimen_play(void);
+/* If this process was started as that child, it takes its amount, waits, and returns true. */
+bool specimen_run_if_child(void);

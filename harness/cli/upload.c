@@ -147,7 +147,7 @@ static void print_tally(const Options *options, const Uploader *uploader, bool o
                units_counted((double)runs, "run").text);
     else if (ok && uploader->runs_waiting)
         puts("The runs are still going. Afterwards, 'soak upload --pending' sends the rest.");
-    else if (ok && uploader->runs_untold)
+    else if (ok && uploader->runs_without_news)
         puts("Nothing needs attention, so no message was sent.");
     else if (ok && uploader->runs_unasked)
         puts("Nothing to send for those. Others are pending: 'soak upload --pending' sends them.");

@@ -72,7 +72,7 @@ static Difference compare_rates(const Finding *a, const Finding *b)
     return rate;
 }
 
-/* Whether it is above all of the other even without what it has grown. */
+/* Whether the level is above the other run's peak, even without this run's growth. */
 static bool stands_above(const Run *run, const Finding *finding, const Finding *other, double noise)
 {
     const double grown =
@@ -80,8 +80,8 @@ static bool stands_above(const Run *run, const Finding *finding, const Finding *
     return finding->level - grown > other->peak + noise;
 }
 
-/* Whether it only climbs towards the level that the other climbed to and stayed at, as a cache
- * does that was full by the end of one run and not of the next. */
+/* Whether the series only climbs towards the level at which the baseline settled. A cache does that
+ * if it was full by the end of one run, and not of the next. */
 static bool is_still_filling(const Run *run, const Finding *finding, const Finding *full)
 {
     const double allowance = LEVEL_SHARE * full->peak;
@@ -96,6 +96,7 @@ static void compare_series(Comparison *comparison, const Series *former, const S
     const Finding *a = run_finding(comparison->base, former),
                   *b = run_finding(comparison->run, series);
     const TrendLimits limits = trend_default_limits(series->unit);
+    /* A share of a small series is within an allocator's grain, so the allowance has a floor. */
     const double least = series->unit == UNIT_BYTES ? 4 * limits.least_rise : limits.finest_rise;
     const double within =
         hypot(margin(a->level_low, a->level_high), margin(b->level_low, b->level_high));
@@ -187,7 +188,7 @@ static Regression regression_in(const Comparison *comparison, const Difference *
                                                                             : REGRESSION_NEW_LEAK;
 }
 
-/* A rate tells more than a level, and that more than a peak; then the series that leads the run. */
+/* A worse rate is named before a level, and a level before a peak. On a tie, the lead series is. */
 static void name_regression(Comparison *comparison)
 {
     const Run *run = comparison->run;

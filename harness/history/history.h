@@ -4,7 +4,7 @@
 #include "base/record/comparison.h"
 #include "harness/store/store.h"
 
-/* It keeps the runs that it has read, so it is for one look at the database. */
+/* Caches the runs that it reads, so open a new one to see later changes. */
 typedef struct History History;
 
 History *history_open(Store *store);
@@ -17,7 +17,7 @@ bool history_compare(History *history, const Run *run, Comparison *comparison, E
 bool history_depends_on(History *history, const Run *run, double after, bool *depends,
                         Error *error);
 
-/* Gives each run its standing. */
+/* Gives each run its standing: whether it is better or worse than its history, and since when. */
 bool history_assess(Store *store, Runs *runs, Error *error);
 /* The same, and for the latest run of each name and variant, appends up to `most` nights to
  * `nights`: the oldest first, and itself last. Each has its standing, and no samples. */

@@ -12,9 +12,9 @@ enum { BASELINE_NIGHTS = 5, FEWEST_CREEP_NIGHTS = 5, MEMO_SIDE = 64 };
 static const double CREEP_DEVIATIONS = 2.2;
 /* A rise of which one night brought this share is a step. */
 static const double STEP_SHARE = 0.5;
-/* A night that has less than this share of the next one's rise was only high by chance. */
+/* A night whose rise is under this share of the next night's was only high by chance. */
 static const double CHANCE_SHARE = 0.4;
-/* A creep begins after the last night that has less than this share of it. */
+/* A creep begins after the last night whose rise is under this share of the whole. */
 static const double ONSET_SHARE = 0.1;
 /* A creep must be this many times the usual difference between two nights in a row. */
 static const double CREEP_SCATTERS = 3.5;
@@ -22,11 +22,14 @@ static const double CREEP_SCATTERS = 3.5;
  * less of what chance does, so the second figure, divided by their number, is added to the share.
  */
 static const double RANGE_SHARE = 0.35, FEW_NIGHTS_SHARE = 6;
-/* Nights that change sides no more often than this show a fix or a past regression, not chance. */
+/* Nights that cross the middle of their range no more often than this show a fix or a past
+ * regression, and not chance. */
 enum { MOST_REAL_CHANGES = 2 };
-/* Worse nights show what chance does once they have come and gone this often, and only if they
- * are within this share of the baseline. */
+/* A spell is a stretch of worse nights that has ended. Spells that recur are scatter, and widen the
+ * good nights' range: after the first count if they are near that range, and else the second. */
 enum { FEWEST_CHANCE_SPELLS = 2, SECOND_LEVEL_SPELLS = 4 };
+/* A night more than this share above the baseline is never scatter. Near is within this many
+ * widths of the range. */
 static const double MOST_CHANCE_RISE = 0.4, NEAR_RANGES = 8;
 
 typedef struct RememberedPair {
@@ -165,7 +168,7 @@ static double extreme_of(const double *values, size_t count, double sign)
     return sign * (count >= BASELINE_NIGHTS ? second : first);
 }
 
-/* Where the nights begin that tell what chance does. */
+/* The first night since the last real change of level. Only those nights measure the scatter. */
 static size_t first_of_present_level(const double *values, size_t count)
 {
     const double middle = (extreme_of(values, count, 1) + extreme_of(values, count, -1)) / 2;
@@ -189,7 +192,7 @@ static double step_noise(const Nights *nights, size_t end, const Difference *d)
     return sign * (edge - d->base) + fmax(share * range, d->noise / 2);
 }
 
-/* The same, for a rise over all the nights. */
+/* How far from the base the run must be, for a rise over all the nights to count. */
 static double creep_noise(const Nights *nights, size_t end, const Difference *d)
 {
     const Readings all = values_before(nights, end, d, INFINITY);
@@ -231,7 +234,7 @@ static size_t last_good_until(const Nights *nights, size_t at)
     return at;
 }
 
-/* The night before it may have been worse too, in another way or by far less. */
+/* The night before the first worse one may have been worse too, in another way or by far less. */
 static void set_first_worse(Comparison *comparison, const Nights *nights, size_t at)
 {
     comparison->last_good = nights->items[last_good_until(nights, at - 1)];
@@ -299,7 +302,7 @@ static bool shares_regression(const Nights *nights, size_t at, const Comparison 
     return shares;
 }
 
-/* Tells whether its first worse night brought most of the difference, or only crossed the line. */
+/* Finds the first worse night. Returns whether that night brought most of the difference. */
 static bool date_step(const Nights *nights, size_t earliest, Comparison *comparison)
 {
     const Difference *d = &comparison->standing.difference;
@@ -330,7 +333,7 @@ static Comparison compare_with_nights(const Nights *nights)
     return creep;
 }
 
-static PastRun night_of(const Run *run)
+static PastRun past_run_of(const Run *run)
 {
     PastRun night = {run ? run->id : 0};
     if (run && run_revision(run))
@@ -367,8 +370,8 @@ Comparison regression_find(const Window *window, const Run *run, RegressionMemo 
     if (comparison.standing.change == CHANGE_SAME && !run_can_be_baseline(run))
         comparison.standing = (Standing){true, CHANGE_UNKNOWN, "it failed, or is inconclusive"};
     comparison.standing.earlier_runs = good;
-    comparison.standing.first_worse = night_of(comparison.first_worse);
-    comparison.standing.last_good = night_of(comparison.last_good);
+    comparison.standing.first_worse = past_run_of(comparison.first_worse);
+    comparison.standing.last_good = past_run_of(comparison.last_good);
     return comparison;
 }
 

@@ -9,9 +9,9 @@ typedef struct {
     const char *key, *tag;
     const char *variables[16]; /* a pull request's own branch comes before the ref that is built */
     const char *git[4];
-} Source;
+} LineageSource;
 
-static const Source SOURCES[] = {
+static const LineageSource SOURCES[] = {
     {LINEAGE_REVISION,
      "commit",
      {"GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT", "BUILDKITE_COMMIT", "CIRCLE_SHA1",
@@ -42,7 +42,7 @@ const char *revision_short_name(const char *ref)
 }
 
 /* Buildkite gives HEAD for a build that was started by hand. */
-static const char *from_variables(const Source *source)
+static const char *from_variables(const LineageSource *source)
 {
     for (const char *const *name = source->variables; *name; name++) {
         const char *value = getenv(*name);
@@ -52,7 +52,7 @@ static const char *from_variables(const Source *source)
     return NULL;
 }
 
-static void ask_git(const Source *source, const char *folder, Text *answer)
+static void ask_git(const LineageSource *source, const char *folder, Text *answer)
 {
     const char *const *git = source->git;
     const char *const words[] = {"git", "-C", folder, git[0], git[1], git[2], git[3], NULL};
@@ -61,7 +61,7 @@ static void ask_git(const Source *source, const char *folder, Text *answer)
         text_clear(answer);
 }
 
-static void record(Run *run, const Source *source, const char *folder)
+static void record(Run *run, const LineageSource *source, const char *folder)
 {
     Text answer = {0};
     const char *value = source->tag ? pairs_get(&run->plan.tags, source->tag) : NULL;
@@ -94,7 +94,7 @@ static void read_merge_queue(Run *run)
 
 void revision_record(Run *run, const char *folder)
 {
-    for (const Source *source = SOURCES; source < SOURCES + COUNT_OF(SOURCES); source++)
+    for (const LineageSource *source = SOURCES; source < SOURCES + COUNT_OF(SOURCES); source++)
         if (!pairs_get(&run->lineage, source->key))
             record(run, source, folder);
     read_merge_queue(run);

@@ -1,5 +1,5 @@
-/* Which nights count for a run, by its branch. Give it one scenario's runs in the order of time.
- * Pure: no I/O. */
+/* Which earlier runs count for a run, by its branch. A track is the history of one branch or pull
+ * request. Add one scenario's runs in the order of time. Pure: no I/O. */
 #pragma once
 
 #include "harness/history/window.h"

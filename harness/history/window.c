@@ -32,7 +32,7 @@ static void drop(Window *window, size_t at)
     memmove(night, night + 1, (--window->count - at) * sizeof *night);
 }
 
-/* A night of a regression that is over; else one that no regression begins or ends with. */
+/* The worse night to drop: from a regression that is over, or else from the middle of one. */
 static size_t least_telling_worse_night(const Window *window)
 {
     const WindowNight *nights = window->nights;

@@ -152,6 +152,7 @@ void controls_free(Controls *controls)
 {
     free(controls->load);
     free(controls->step_regex);
+    free(controls->log);
     free(controls->ready.url);
     free(controls->ready.line);
     strings_free(&controls->pattern);

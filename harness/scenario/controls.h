@@ -52,7 +52,7 @@ void controls_free(Controls *controls);
 bool controls_ask_for_heap(const Controls *controls);
 bool controls_read_output(const Controls *controls);
 bool controls_find_steps(const Controls *controls);
-/* Tells the settings of each judged series that a pattern should bring. */
+/* Marks as required each deciding series that a pattern names. */
 void controls_require_series(const Controls *controls, Settings *settings);
 
 /* What a named group of a pattern gives. */

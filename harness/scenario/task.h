@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Run run;                          /* as much of its record as is known beforehand */
     Strings words;                    /* the command */
-    Attachment attachment;            /* in its place */
+    Attachment attachment;            /* in place of a command */
     char *directory, *load_directory; /* NULL for soak's own */
     Strings required;                 /* programs */
     ShellCommand prepare;

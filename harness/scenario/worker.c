@@ -12,7 +12,7 @@ static const double LOOK_SECONDS = 0.02, LONGEST_TEXT_BYTES = MIB(16);
 typedef struct {
     const char *verb;
     double seconds, bytes;
-    const char *advice; /* for one that takes more of either */
+    const char *advice; /* for a worker that exceeds either bound */
 } Question;
 
 typedef struct {
@@ -40,7 +40,7 @@ static bool start(Inquiry *inquiry, const char *verb, const char *argument, Erro
     return inquiry->job != NULL;
 }
 
-/* Tells whether there was anything to read. */
+/* Returns whether there was anything to read. */
 static bool listen(Inquiry *inquiry)
 {
     OsWait waits[] = {

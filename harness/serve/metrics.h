@@ -1,4 +1,4 @@
-/* Gathers what /metrics tells. A run that is over is compared with its history once, and again only
+/* Gathers what /metrics shows. A run that is over is compared with its history once, and again only
  * if that history changes. */
 #pragma once
 

@@ -80,7 +80,7 @@ static const char *header_of(struct MHD_Connection *connection, const char *name
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-/* NULL for want of memory. Queueing that fails, which closes the connection. */
+/* NULL for want of memory. Queueing NULL fails, which closes the connection. */
 static struct MHD_Response *response_of(const char *type, const char *body)
 {
     struct MHD_Response *response =
@@ -122,7 +122,7 @@ static enum MHD_Result show(Server *server, struct MHD_Connection *connection, V
                             const char *uuid)
 {
     Answer *answer = &server->answers[kind];
-    deadlines_forget(server->deadlines, handle_of(connection)); /* this wait is not its fault */
+    deadlines_forget(server->deadlines, handle_of(connection)); /* the client is not late */
     os_lock(answer->lock);
     view_choose_run(answer->view, uuid);
     if (!answer->response || view_is_due(answer->view))

@@ -23,7 +23,7 @@ static const double SETTLING_SECONDS = 2;
 /* The database's file and its log. */
 typedef struct {
     OsFileFacts files[2];
-} Stamp;
+} DatabaseStamp;
 
 struct View {
     ViewKind kind;
@@ -33,7 +33,7 @@ struct View {
     bool has_run;
     Latest latest;
     Metrics metrics;
-    Stamp stamp;
+    DatabaseStamp stamp;
     bool is_settled; /* only a write can change it, and the stamp would show that */
     double rest_until;
 };
@@ -67,10 +67,10 @@ bool view_lacks_run(const View *view)
     return view->kind == VIEW_RUN && !view->has_run;
 }
 
-static Stamp stamp_database(const char *db)
+static DatabaseStamp stamp_database(const char *db)
 {
     char *real = os_path_real(db), *log = string_printf("%s-wal", real);
-    Stamp stamp = {{os_file_facts(real), os_file_facts(log)}};
+    DatabaseStamp stamp = {{os_file_facts(real), os_file_facts(log)}};
     if (!stamp.files[1].bytes) /* readers make an empty one */
         stamp.files[1] = (OsFileFacts){0};
     free(log);
@@ -78,7 +78,7 @@ static Stamp stamp_database(const char *db)
     return stamp;
 }
 
-static bool stamps_differ(const Stamp *a, const Stamp *b)
+static bool stamps_differ(const DatabaseStamp *a, const DatabaseStamp *b)
 {
     bool differ = false;
     for (size_t i = 0; i < COUNT_OF(a->files); i++)
@@ -88,7 +88,7 @@ static bool stamps_differ(const Stamp *a, const Stamp *b)
     return differ;
 }
 
-static bool stamp_is_recent(const Stamp *stamp)
+static bool stamp_is_recent(const DatabaseStamp *stamp)
 {
     const int64_t written =
         MAX_OF(stamp->files[0].written_nanoseconds, stamp->files[1].written_nanoseconds);
@@ -99,7 +99,7 @@ bool view_is_due(const View *view)
 {
     if (os_seconds() < view->rest_until)
         return false;
-    const Stamp now = stamp_database(view->db);
+    const DatabaseStamp now = stamp_database(view->db);
     return !view->is_settled || stamps_differ(&view->stamp, &now);
 }
 
@@ -120,19 +120,11 @@ bool view_check_database(const char *db, Error *error)
     return ok;
 }
 
-static bool has_id(const Runs *runs, int64_t id)
-{
-    for (size_t i = 0; i < runs->count; i++)
-        if (runs->items[i].id == id)
-            return true;
-    return false;
-}
-
 static bool load_others(Store *store, const RunIds *ids, Runs *runs, Error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < ids->count; i++)
-        ok = has_id(runs, ids->items[i]) ||
+        ok = runs_have_id(runs, ids->items[i]) ||
              load_runs(store, &(RunIds){&ids->items[i], 1}, true, runs, error);
     return ok;
 }

@@ -53,7 +53,8 @@ static bool uses_log(sqlite3 *db)
     return version == READ_VERSION_WAL;
 }
 
-/* A reader of a read-only file could not remove them again, and they would lock its owner out. */
+/* A reader of a read-only file could not remove the log and index that it made, and they would lock
+ * the file's owner out. */
 static bool would_strand_files(sqlite3 *db)
 {
     return sqlite3_db_readonly(db, "main") == 1 &&

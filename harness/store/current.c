@@ -36,15 +36,15 @@ typedef struct {
     size_t count;
     RunIds running;
     double newest;
-} Survey;
+} ScenarioSurvey;
 
-static bool is_in_scope(const Survey *survey, sqlite3_stmt *row)
+static bool is_in_scope(const ScenarioSurvey *survey, sqlite3_stmt *row)
 {
     return scope_covers(survey->scope, &survey->default_branches, sql_text(row, BRANCH),
                         sql_text(row, BASELINE));
 }
 
-static ScenarioState *scenario_of(Survey *survey, sqlite3_stmt *row)
+static ScenarioState *scenario_of(ScenarioSurvey *survey, sqlite3_stmt *row)
 {
     const char *name = sql_text(row, NAME), *variant = sql_text(row, VARIANT);
     for (size_t i = 0; i < survey->count; i++)
@@ -67,7 +67,7 @@ static bool find_whether_running(Store *store, int64_t id, bool *is_running, Err
     return true;
 }
 
-static bool note_run(Survey *survey, sqlite3_stmt *row, Error *error)
+static bool note_run(ScenarioSurvey *survey, sqlite3_stmt *row, Error *error)
 {
     const int64_t id = sqlite3_column_int64(row, ID);
     bool is_running = sqlite3_column_int(row, IS_RUNNING);
@@ -90,7 +90,7 @@ static bool note_run(Survey *survey, sqlite3_stmt *row, Error *error)
     return true;
 }
 
-static bool survey_runs(Survey *survey, Error *error)
+static bool survey_runs(ScenarioSurvey *survey, Error *error)
 {
     sqlite3_stmt *row =
         sql_query(survey->store,
@@ -103,7 +103,7 @@ static bool survey_runs(Survey *survey, Error *error)
     return ok && sql_check(survey->store, error);
 }
 
-static bool survey_suites(Survey *survey, Error *error)
+static bool survey_suites(ScenarioSurvey *survey, Error *error)
 {
     sqlite3_stmt *row =
         sql_query(survey->store,
@@ -120,7 +120,7 @@ static bool survey_suites(Survey *survey, Error *error)
     return sql_check(survey->store, error);
 }
 
-static bool is_overdue(const Survey *survey, const ScenarioState *scenario)
+static bool is_overdue(const ScenarioSurvey *survey, const ScenarioState *scenario)
 {
     double pause = DAY_SECONDS;
     for (size_t i = 0; i < RECENT_PAUSES; i++)
@@ -129,7 +129,7 @@ static bool is_overdue(const Survey *survey, const ScenarioState *scenario)
 }
 
 /* A soak on another machine shows only in the runs that it is recording. */
-static bool is_suite_going(const Survey *survey, const Run *first)
+static bool is_suite_going(const ScenarioSurvey *survey, const Run *first)
 {
     bool is_going = identity_is_of_another_live_soak(first);
     for (size_t i = 0; !is_going && i < survey->running.count; i++)
@@ -149,8 +149,8 @@ static Run stand_in_for(const ScenarioState *scenario, const Run *first_of_suite
     return run;
 }
 
-static bool add_scenario(const Survey *survey, const ScenarioState *scenario, bool with_samples,
-                         Runs *runs, Error *error)
+static bool add_scenario(const ScenarioSurvey *survey, const ScenarioState *scenario,
+                         bool with_samples, Runs *runs, Error *error)
 {
     Run suite = run_empty();
     if (scenario->suite && !store_load_run(survey->store, scenario->suite, &suite, error))
@@ -173,7 +173,7 @@ static bool add_scenario(const Survey *survey, const ScenarioState *scenario, bo
 
 static bool load_scope(Store *store, Scope scope, bool with_samples, Runs *runs, Error *error)
 {
-    Survey survey = {store, scope};
+    ScenarioSurvey survey = {store, scope};
     bool ok = store_list_default_branches(store, &survey.default_branches, error) &&
               survey_runs(&survey, error) && survey_suites(&survey, error);
     for (size_t i = 0; i < survey.count; i++) {

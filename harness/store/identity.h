@@ -8,6 +8,6 @@ void identity_stamp(Run *run);
 /* Names this process as the run's recorder, and describes its machine. */
 void identity_claim(Run *run);
 bool identity_is_abandoned(const Run *run);
-/* One on another machine cannot be seen, and its runs were merged because it had finished. */
+/* False for a soak on another machine: its runs were merged here because it had finished. */
 bool identity_is_of_another_live_soak(const Run *run);
 char *identity_recorder(void); /* this process, as a run names it; the caller frees it */

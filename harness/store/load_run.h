@@ -3,6 +3,7 @@
 
 #include "harness/store/store.h"
 
+/* Without its samples, and without judging it. */
 bool load_record(Store *store, int64_t id, Run *run, Error *error);
 /* Also judges a run that has no verdict yet. */
 bool load_run(Store *store, int64_t id, bool with_samples, Run *run, Error *error);

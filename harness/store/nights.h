@@ -1,4 +1,4 @@
-/* What tells one name's and variant's runs apart, without loading them. */
+/* Lists the runs of one name and variant without loading them, and marks runs as accepted. */
 #pragma once
 
 #include "harness/store/store.h"

@@ -27,21 +27,24 @@ static void choose_journal(Store *store)
 {
     const bool networked = os_is_on_network(store->path);
     /* Changing the mode does not wait for other users as statements do. */
-    for (int tries = 0; tries < 200; tries++) {
+    enum { MOST_TRIES = 200, PAUSE_MILLISECONDS = 10 };
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
         store->failure = 0;
         sql_script(store, networked ? "PRAGMA journal_mode = DELETE"
                                     : "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
         if ((store->failure & 0xFF) != SQLITE_BUSY)
             break;
-        sqlite3_sleep(10);
+        sqlite3_sleep(PAUSE_MILLISECONDS);
     }
 }
 
 /* Reading every page of a large file would delay each command, so those are checked as used. */
 static bool check_soundness(Store *store, uint64_t bytes, Error *error)
 {
+    enum { LARGEST_CHECKED_BYTES = 64 << 20 };
     bool sound = true;
-    sqlite3_stmt *row = bytes < 64 << 20 ? sql_query(store, "PRAGMA quick_check(1)", "") : NULL;
+    sqlite3_stmt *row =
+        bytes < LARGEST_CHECKED_BYTES ? sql_query(store, "PRAGMA quick_check(1)", "") : NULL;
     while (sql_row(store, row))
         sound = string_equal(sql_text(row, 0), "ok");
     if (!sound && !store->failure) {

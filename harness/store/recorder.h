@@ -1,4 +1,4 @@
-/* Gets a run into the database as it goes on, and holds on to it for as long as that refuses.
+/* Saves a run as it goes on, and keeps it in memory while the database refuses writes.
  *
  * Several threads fill in the run. They do so between recorder_edit and recorder_done, which is
  * never long: the database is written from a copy. */

@@ -173,7 +173,7 @@ static void read_series(sqlite3_stmt *row, Run *run)
     APPEND(run->analysis.findings, run->analysis.finding_count, finding);
 }
 
-/* A long history has millions of these, so most names are told apart without a call. */
+/* A long history has millions of figures, so the first letter is compared before the whole name. */
 static const Figure *figure_named(const char *name)
 {
     for (const Figure *figure = FIGURES; name && figure < FIGURES + FIGURE_COUNT; figure++)

@@ -25,7 +25,8 @@ void store_close(Store *store);
 /* How long to wait for another writer. A sampler waits hardly at all, and tries again later. */
 void store_set_patience(Store *store, double seconds);
 
-/* Makes the writes in between all or nothing. `store_end` commits if `ok`, and tells if it did. */
+/* Makes the writes in between all or nothing. `store_end` commits if `ok`, and returns whether it
+ * did. */
 bool store_begin(Store *store, Error *error);
 bool store_end(Store *store, bool ok, Error *error);
 

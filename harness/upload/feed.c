@@ -17,7 +17,7 @@ struct Feed {
     Peers peers; /* once it has stopped */
 };
 
-/* Its failures are not told: the delivery after the runs either mends them or reports them. */
+/* Failures are not reported here: the delivery after the runs either mends them or reports them. */
 static void deliver_until_stopped(void *context)
 {
     Feed *feed = context;

@@ -150,7 +150,7 @@ static char *one_line(char *text)
 }
 
 /* libcurl's details name the host, and a server may quote the path in any encoding. So of a secret
- * URL's failure only a code is told, such as Slack's channel_is_archived. */
+ * URL's failure only a code is shown, such as Slack's channel_is_archived. */
 static void explain_discreetly(const Destination *destination, const Answer *answer,
                                const char *reason, Error *error)
 {

@@ -136,7 +136,7 @@ static bool send_findings(Route *route, Delivery *deliveries, size_t *count, Err
         kind->write_findings(&body, &(Runs){runs.items, *count = size});
         sent = ok ? send_body(route, runs.items, &body, error) : SENT_FAILED;
         if (sent == SENT_TAKEN)
-            *(body.length ? &uploader->runs_sent : &uploader->runs_untold) += size;
+            *(body.length ? &uploader->runs_sent : &uploader->runs_without_news) += size;
         text_free(&body);
     }
     runs_free(&runs);
@@ -190,7 +190,7 @@ static bool settle_if_outdated(const Route *route, Delivery *delivery, Error *er
 }
 
 /* Whether a run has ended is asked before its samples are read, so that none can come after. */
-static bool serve(Route *route, Delivery *deliveries, size_t count, Error *error)
+static bool deliver_runs(Route *route, Delivery *deliveries, size_t count, Error *error)
 {
     Uploader *uploader = route->uploader;
     const DestinationKind *kind = route->destination.kind;
@@ -234,7 +234,7 @@ static bool deliver_to_one(Uploader *uploader, Delivery *deliveries, size_t coun
     bool ok = destination_open(&route.destination, &deliveries[count - 1], error);
     if (ok) {
         route.batch_readings = route.destination.kind->batch_readings;
-        ok = serve(&route, deliveries, count, error);
+        ok = deliver_runs(&route, deliveries, count, error);
     }
     destination_close(&route.destination);
     return ok;

@@ -23,9 +23,9 @@ typedef struct {
     bool sends_outdated; /* even where that replaces a later run */
     Peers peers;
     size_t samples_sent, runs_sent;
-    size_t runs_untold;  /* settled with no request, since there was nothing to say of them */
-    size_t runs_waiting; /* for their end, or their suite's */
-    size_t runs_unasked; /* pending, but not among those asked for */
+    size_t runs_without_news; /* settled with no request, since there was nothing to say of them */
+    size_t runs_waiting;      /* for their end, or their suite's */
+    size_t runs_unasked;      /* pending, but not among those asked for */
 } Uploader;
 
 /* A destination that fails is left for later, and the others are still served. Points that are
@@ -36,6 +36,5 @@ void upload_close(Uploader *uploader); /* all but its store */
 /* A thread that delivers this process's runs while they go on, on a connection of its own. */
 typedef struct Feed Feed;
 Feed *feed_start(const char *db, double timeout_seconds);
-/* Waits for a request that is under way. What it has heard is for the uploader that sends the rest.
- */
+/* Waits for a request that is under way. Pass the peers on to the uploader that sends the rest. */
 Peers feed_stop(Feed *feed);

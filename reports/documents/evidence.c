@@ -9,7 +9,8 @@
 #include "reports/text/stacks.h"
 
 enum { SITE_FRAMES = 3, MOST_ROWS = 8 };
-static const double LEAST_START_UP = 0.1, MOST_START_UP = 0.5; /* shares of the run */
+/* Start-up can dwarf a leak, so the plot may cut off between these shares of the run. */
+static const double LEAST_START_UP = 0.1, MOST_START_UP = 0.5;
 
 const Run *evidence_choose(const Report *report)
 {

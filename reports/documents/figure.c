@@ -171,7 +171,7 @@ static size_t add_ticks(Text *out, const char *part, const Scale *scale)
 
 static void add_flags(Text *out, const Canvas *canvas)
 {
-    for (const Flag *flag = canvas->flags; flag < canvas->flags + canvas->flag_count; flag++)
+    for (const MarkFlag *flag = canvas->flags; flag < canvas->flags + canvas->flag_count; flag++)
         FILL(out, "flag", {"look", look_of_mark(flag->mark)}, {"lane", slot_count(flag->lane).text},
              {"side", flag->is_on_left ? "right" : "left"},
              {"at", slot_percent(flag->is_on_left ? 1 - flag->to : flag->from).text},
@@ -215,7 +215,7 @@ static void add_place(Text *tip, const Chart *chart, double x)
                     units_count(x).text);
 }
 
-/* Only a real reading is told, so a curve with none in the band is left out. */
+/* Only a real reading is shown, so a curve with none in the band is left out. */
 static void add_reading(Text *tip, const Chart *chart, const Curve *curve, Band band)
 {
     const Point *nearest = NULL;

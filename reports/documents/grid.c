@@ -8,12 +8,14 @@
 #include "reports/text/overview.h"
 #include "reports/text/words.h"
 
-enum { MOST_COLUMNS = 90, FEWEST_DAYS = 3, COLUMNS_TO_A_DATE = 7, HOURS = 24, HOUR = 3600 };
+/* With fewer days, one cell a day would hide most runs, so each run gets a column. */
+enum { FEWEST_DAYS = 3 };
+enum { MOST_COLUMNS = 90, COLUMNS_TO_A_DATE = 7, HOURS = 24, HOUR = 3600 };
 
-/* Each is a day on which anything ran or, where those are few, each row's nth latest run. */
+/* A column is a day on which anything ran or, with few such days, each row's nth latest run. */
 typedef struct {
-    double dawn;  /* the time of day at which a column begins */
-    double *days; /* the latest first; NULL if the columns are runs */
+    double day_start; /* the time of day at which a column begins */
+    double *days;     /* the latest first; NULL if the columns are runs */
     size_t count;
 } Columns;
 
@@ -28,18 +30,18 @@ static double dawn_of(const Runs *nights)
     bool is_busy[HOURS] = {0};
     for (size_t i = 0; i < nights->count; i++)
         is_busy[(size_t)fmax(fmod(run_date(&nights->items[i]) / HOUR, HOURS), 0)] = true;
-    double dawn = 0;
+    double day_start = 0;
     for (int hour = 0, lull = 0, longest = 0; hour < 2 * HOURS; hour++) {
         lull = is_busy[hour % HOURS] ? 0 : lull + 1;
         if (lull > longest)
-            longest = lull, dawn = (hour + 1 - lull / 2.0) * HOUR;
+            longest = lull, day_start = (hour + 1 - lull / 2.0) * HOUR;
     }
-    return dawn;
+    return day_start;
 }
 
 static double day_of(const Columns *columns, const Run *night)
 {
-    return floor((run_date(night) - columns->dawn) / (HOURS * HOUR));
+    return floor((run_date(night) - columns->day_start) / (HOURS * HOUR));
 }
 
 static int latest_first(const void *a, const void *b)

@@ -36,7 +36,7 @@ static void put(json_t *object, const char *key, json_t *value)
     json_decref(name);
 }
 
-json_t *json_of_pairs(const Pairs *pairs)
+static json_t *json_of_pairs(const Pairs *pairs)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < pairs->count; i++)

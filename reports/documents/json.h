@@ -8,7 +8,6 @@
 
 json_t *json_of_number(double number);  /* null for NAN, and an integer where it is whole */
 json_t *json_of_text(const char *text); /* null for NULL */
-json_t *json_of_pairs(const Pairs *pairs);
 json_t *json_of_run(const Run *run);
 json_t *json_of_runs(const Runs *runs);
 json_t *json_of_comparison(const Comparison *comparison);

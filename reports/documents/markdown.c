@@ -179,7 +179,7 @@ static void news_of(Text *out, const Run *run)
     (run_is_worse(run) ? words_standing : words_headline)(out, run);
 }
 
-/* `shown` is told of in full, so it is not listed. */
+/* `shown` is described in full, so it is not listed. */
 static void add_attention(Text *out, const Report *report, const Run *shown)
 {
     const size_t count = report->runs->count, troubled = report_count_troubled(report);

@@ -13,7 +13,9 @@
 #include "reports/text/words.h"
 
 /* With more runs, the scenarios that are as expected start folded. */
-enum { MOST_RUNS_UNFOLDED = 6, MOST_BYTES_OF_PLOTS = 3 << 19 };
+enum { MOST_RUNS_UNFOLDED = 6 };
+/* 1.5 MiB keeps the page small enough to mail. Further plots are left to the runs' own pages. */
+enum { MOST_BYTES_OF_PLOTS = 3 << 19 };
 
 static void add_verdict(Text *out, const Run *run)
 {

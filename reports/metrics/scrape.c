@@ -12,12 +12,12 @@ typedef struct {
     const char *family, *name; /* soak_FAMILY_NAME */
     char *labels;
     double value;
-} Line;
+} MetricLine;
 
 typedef struct {
-    Line *items;
+    MetricLine *items;
     size_t count;
-} Lines;
+} MetricLines;
 
 static const struct {
     const char *family, *name, *text; /* no name: the rest of the family */
@@ -37,7 +37,7 @@ static const struct {
     {"finding", NULL, "The figure of this name in the series' JSON."},
 };
 
-static const char *help_for(const Line *line)
+static const char *help_for(const MetricLine *line)
 {
     for (size_t i = 0; i < COUNT_OF(HELP); i++)
         if (string_equal(HELP[i].family, line->family) &&
@@ -64,15 +64,16 @@ static Text labels_of(const Run *run, const Series *series)
 }
 
 /* Takes over the labels. */
-static void add_line(Lines *lines, const char *family, const char *name, Text labels, double value)
+static void add_line(MetricLines *lines, const char *family, const char *name, Text labels,
+                     double value)
 {
     if (isfinite(value))
         APPEND(lines->items, lines->count,
-               (Line){family, name, string_copy(text_string(&labels)), value});
+               (MetricLine){family, name, string_copy(text_string(&labels)), value});
     text_free(&labels);
 }
 
-static void add_ended(Lines *lines, const Run *run)
+static void add_ended(MetricLines *lines, const Run *run)
 {
     const Gauges gauges = dashboard_gauges(run);
     for (const Gauge *gauge = gauges.items; gauge < gauges.items + gauges.count; gauge++)
@@ -99,7 +100,7 @@ static double last_reading(const Samples *samples, size_t series)
     return value;
 }
 
-static void add_running(Lines *lines, const Run *run, size_t alike)
+static void add_running(MetricLines *lines, const Run *run, size_t alike)
 {
     add_line(lines, "live", "runs", labels_of(run, NULL), (double)alike);
     add_line(lines, "live", "seconds", labels_of(run, NULL), run->recording.seconds);
@@ -127,7 +128,7 @@ static size_t count_alike(const Runs *runs, size_t position)
     return last == position ? count : 0;
 }
 
-static int compare_names(const Line *a, const Line *b)
+static int compare_names(const MetricLine *a, const MetricLine *b)
 {
     const int families = strcmp(a->family, b->family);
     return families ? families : strcmp(a->name, b->name);
@@ -135,18 +136,18 @@ static int compare_names(const Line *a, const Line *b)
 
 static int compare_lines(const void *first, const void *second)
 {
-    const Line *a = first, *b = second;
+    const MetricLine *a = first, *b = second;
     const int names = compare_names(a, b);
     return names ? names : strcmp(a->labels, b->labels);
 }
 
 /* A metric's lines must be together. Two series' names may differ only in what a label drops. */
-static void write_lines(Text *out, Lines *lines)
+static void write_lines(Text *out, MetricLines *lines)
 {
     if (lines->count)
         qsort(lines->items, lines->count, sizeof *lines->items, compare_lines);
     for (size_t i = 0; i < lines->count; i++) {
-        const Line *line = &lines->items[i];
+        const MetricLine *line = &lines->items[i];
         const bool is_first = !i || compare_names(line - 1, line) != 0;
         if (is_first)
             text_printf(out, "# HELP soak_%s_%s %s\n# TYPE soak_%s_%s gauge\n", line->family,
@@ -159,7 +160,7 @@ static void write_lines(Text *out, Lines *lines)
 
 void scrape_write(Text *out, const Runs *ended, const Runs *running)
 {
-    Lines lines = {0};
+    MetricLines lines = {0};
     for (size_t i = 0; i < ended->count; i++)
         if (ended->items[i].recording.ended != ENDED_RUNNING &&
             !pairs_get(&ended->items[i].lineage, LINEAGE_RETIRED) && count_alike(ended, i))

@@ -138,23 +138,23 @@ static Scale y_scale(const Chart *chart)
     return y;
 }
 
-static void add_line(Canvas *canvas, const char *name, Budget budget)
+static void add_line(Canvas *canvas, const char *name, BudgetLine budget)
 {
-    Line *line = &canvas->lines[canvas->line_count++];
+    LimitLine *line = &canvas->lines[canvas->line_count++];
     const Point from = {fmax(budget.from.x, canvas->x.least), budget.from.y};
     const double room = canvas->x.most - from.x;
     const double length =
         budget.slope > 0 ? fmin(room, (canvas->y.most - from.y) / budget.slope) : room;
-    *line = (Line){.from = from,
-                   .to = {from.x + length, from.y + length * budget.slope},
-                   .is_seen = from.y <= canvas->y.most};
+    *line = (LimitLine){.from = from,
+                        .to = {from.x + length, from.y + length * budget.slope},
+                        .is_seen = from.y <= canvas->y.most};
     snprintf(line->label, sizeof line->label, "%s: %s%s", name, budget.limit.text,
              line->is_seen ? "" : " (far above)");
 }
 
-static bool has_room(const Canvas *canvas, const Flag *flag)
+static bool has_room(const Canvas *canvas, const MarkFlag *flag)
 {
-    for (const Flag *other = canvas->flags; other < canvas->flags + canvas->flag_count; other++)
+    for (const MarkFlag *other = canvas->flags; other < canvas->flags + canvas->flag_count; other++)
         if (other->lane == flag->lane && other->from < flag->to && flag->from < other->to)
             return false;
     return true;
@@ -164,7 +164,7 @@ static void add_flag(Canvas *canvas, const Mark *mark, size_t columns)
 {
     const double at = scale_share(&canvas->x, mark->x);
     const double wanted = (double)(strlen(mark->label) + 2) / (double)columns;
-    Flag flag = {mark, .is_on_left = at + wanted > 1 && at > 0.5};
+    MarkFlag flag = {mark, .is_on_left = at + wanted > 1 && at > 0.5};
     flag.from = flag.is_on_left ? fmax(at - wanted, 0) : at;
     flag.to = flag.is_on_left ? at : fmin(at + wanted, 1);
     while (flag.lane < MOST_LANES && !has_room(canvas, &flag))
@@ -180,8 +180,9 @@ Canvas canvas_of(const Chart *chart, size_t columns)
     Canvas canvas = {x_scale(chart, columns), .is_crowded = chart->mark_count > MOST_TALL_MARKS};
     canvas.y = y_scale(chart);
     if (!isnan(chart->ceiling))
-        add_line(&canvas, "ceiling",
-                 (Budget){NULL, units_amount(chart->ceiling, chart->unit), {NAN, chart->ceiling}});
+        add_line(
+            &canvas, "ceiling",
+            (BudgetLine){NULL, units_amount(chart->ceiling, chart->unit), {NAN, chart->ceiling}});
     for (size_t i = 0; i < chart->budget_count; i++)
         add_line(&canvas, chart->budgets[i].name, chart->budgets[i]);
     /* One label that stands for many marks says the most, so those choose before the phases. */

@@ -23,7 +23,7 @@ typedef struct {
     char label[96];
     Point from, to;
     bool is_seen; /* one far above the curves is only named */
-} Line;
+} LimitLine;
 
 /* A mark's label. Two in one lane never overlap, and a label that finds no room has no flag. */
 typedef struct {
@@ -31,13 +31,13 @@ typedef struct {
     size_t lane;
     double from, to; /* as shares of the width. The mark is at one of them */
     bool is_on_left;
-} Flag;
+} MarkFlag;
 
 typedef struct {
     Scale x, y;
-    Line lines[MOST_LINES];
+    LimitLine lines[MOST_LINES];
     size_t line_count;
-    Flag *flags;
+    MarkFlag *flags;
     size_t flag_count, lane_count;
     bool is_crowded; /* with so many marks, those with no flag are drawn short */
 } Canvas;

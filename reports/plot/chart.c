@@ -9,7 +9,8 @@
 #include "reports/text/words.h"
 
 enum { BUCKETS = 300, MOST_PHASE_MARKS = 100, MOST_EXTRA_CHARTS = 2 };
-/* Growth that takes up less of the run gets a close-up. With far less, no other view shows it. */
+/* Growth in less than the first share of the run gets a close-up. In less than the second, no other
+ * plot shows it. */
 static const double LATE_SHARE = 0.3, VERY_LATE_SHARE = 0.05;
 /* Without --ready, start-up is a program's first moments: often a far larger rise than its leak. */
 static const double FIRST_MOMENTS_SHARE = 0.04;
@@ -117,16 +118,16 @@ static void add_phases(Chart *chart, const Run *run, double from_second)
     }
 }
 
-Budget *chart_add_budget(Chart *chart, const Run *run, const Series *series, Aspect aspect,
-                         bool per_step)
+BudgetLine *chart_add_budget(Chart *chart, const Run *run, const Series *series, Aspect aspect,
+                             bool per_step)
 {
     static const char *const NAMES[ASPECT_COUNT] = {"rate budget", "level budget", "peak budget"};
     const Rate limit = settings_of(&run->plan.settings, series).budgets[aspect];
     if (!(limit.amount > 0) || (aspect == ASPECT_RATE && limit.per_step != per_step))
         return NULL;
-    Budget *budget = &chart->budgets[chart->budget_count++];
+    BudgetLine *budget = &chart->budgets[chart->budget_count++];
     *budget =
-        (Budget){NAMES[aspect], units_amount(limit.amount, series->unit), {NAN, limit.amount}};
+        (BudgetLine){NAMES[aspect], units_amount(limit.amount, series->unit), {NAN, limit.amount}};
     if (aspect == ASPECT_RATE && per_step)
         snprintf(budget->limit.text, sizeof budget->limit.text, "%.30s/%s",
                  units_amount(limit.amount, series->unit).text, words_step(run));
@@ -142,7 +143,7 @@ static void add_budgets(Chart *chart, const Run *run, const Series *series)
     const Finding *finding = run_finding(run, series);
     chart_add_budget(chart, run, series, ASPECT_PEAK, by_step);
     chart_add_budget(chart, run, series, ASPECT_LEVEL, by_step);
-    Budget *rate = chart_add_budget(chart, run, series, ASPECT_RATE, by_step);
+    BudgetLine *rate = chart_add_budget(chart, run, series, ASPECT_RATE, by_step);
     if (!rate)
         return;
     const double onset = by_step ? finding->onset_step : finding->onset_second;
@@ -204,7 +205,8 @@ size_t curve_stretch_end(const Curve *curve, size_t from)
     return from;
 }
 
-bool chart_shows_anything(const Chart *chart)
+/* False for a single reading, or nothing but zeros. */
+static bool chart_shows_anything(const Chart *chart)
 {
     for (const Curve *curve = chart->curves; curve < chart->curves + chart->curve_count; curve++)
         for (size_t i = 0; curve->count > 1 && i < curve->count; i++)
@@ -329,7 +331,7 @@ static void add_closer_looks(Charts *charts, const Run *run, const Series *lead)
         charts_add(charts, chart_of_series(run, lead, true, 0));
 }
 
-/* It got worse, or has a budget. */
+/* The series got worse, or has a budget. */
 static bool is_held_to_account(const Run *run, const Series *series)
 {
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)

@@ -34,7 +34,7 @@ typedef struct {
     Phrase limit;
     Point from; /* an x of NAN is the left edge */
     double slope;
-} Budget;
+} BudgetLine;
 
 typedef struct {
     char *title;
@@ -48,7 +48,7 @@ typedef struct {
     size_t curve_count;
     Mark *marks;
     size_t mark_count;
-    Budget budgets[ASPECT_COUNT];
+    BudgetLine budgets[ASPECT_COUNT];
     size_t budget_count;
     double ready;    /* what comes before this x is start-up; or 0 */
     bool is_stacked; /* the curves have the same xs, and each lies on those after it */
@@ -69,13 +69,11 @@ void chart_add_series(Chart *chart, const Run *run, const Series *series, const 
 /* The private memory of each group of processes. It has no curves if the run has no groups. */
 Chart chart_of_groups(const Run *run);
 /* Adds that budget of the series, if it has one, as a flat line. Returns it, or NULL. */
-Budget *chart_add_budget(Chart *chart, const Run *run, const Series *series, Aspect aspect,
-                         bool per_step);
+BudgetLine *chart_add_budget(Chart *chart, const Run *run, const Series *series, Aspect aspect,
+                             bool per_step);
 double chart_height(const Chart *chart, size_t curve, size_t point); /* where it is drawn */
-size_t curve_stretch_end(const Curve *curve,
-                         size_t from); /* the next point after a gap, or count */
-/* Whether it has more to show than one reading, or nothing but zeros. */
-bool chart_shows_anything(const Chart *chart);
+/* The next point after a gap, or the count. */
+size_t curve_stretch_end(const Curve *curve, size_t from);
 void chart_free(Chart *chart);
 
 /* The charts that a report shows for a run, the most telling first. */

@@ -124,7 +124,7 @@ static void add_marks(Text *script, const Chart *chart, const Canvas *canvas, Pl
         text_printf(
             script, "set arrow from %.17g, graph 0 to %.17g, graph %g nohead dt 2 lc rgb '%s'\n",
             mark->x, mark->x, canvas_has_tall_mark(canvas, mark) ? 1 : 0.05, colour_of(mark));
-    for (const Flag *flag = canvas->flags; flag < canvas->flags + canvas->flag_count; flag++) {
+    for (const MarkFlag *flag = canvas->flags; flag < canvas->flags + canvas->flag_count; flag++) {
         text_add(script, "set label ");
         add_quoted(script, flag->mark->label, format);
         text_printf(script, " at %.17g, graph 1 %s offset %g,%g tc rgb '%s' front\n", flag->mark->x,
@@ -147,7 +147,7 @@ static void add_data(Text *script, const Chart *chart, const Canvas *canvas)
         text_add(script, "EOD\n");
     }
     for (size_t i = 0; i < canvas->line_count; i++) {
-        const Line *line = &canvas->lines[i];
+        const LimitLine *line = &canvas->lines[i];
         text_printf(script, "$line%zu << EOD\n%.15g %.15g\n%.15g %.15g\nEOD\n", i, line->from.x,
                     line->from.y, line->to.x, line->to.y);
     }

@@ -51,9 +51,9 @@ typedef struct {
     const Series *series;
     Aspect aspect;
     bool per_step;
-} Subject;
+} FollowedFigure;
 
-static double value_on(const Run *night, Subject subject)
+static double value_on(const Run *night, FollowedFigure subject)
 {
     const Series *series = recording_series_named(&night->recording, subject.series->name);
     if (!series || night->recording.untimed != subject.run->recording.untimed)
@@ -64,7 +64,7 @@ static double value_on(const Run *night, Subject subject)
     return subject.aspect == ASPECT_LEVEL ? f->level : f->peak;
 }
 
-static void add_night(Chart *chart, const Run *night, Subject subject)
+static void add_night(Chart *chart, const Run *night, FollowedFigure subject)
 {
     const Point point = {run_date(night), value_on(night, subject)};
     size_t i = 0;
@@ -93,7 +93,7 @@ static void mark_regression(Chart *chart, const Run *night, const Standing *stan
 }
 
 /* The subject's own variant comes first, so that no limit on curves leaves it out. */
-static Chart nights(const Runs *history, Subject subject, bool is_regression)
+static Chart nights(const Runs *history, FollowedFigure subject, bool is_regression)
 {
     const Run *run = subject.run;
     Chart chart = {string_printf("%s: %s over past runs", run_series_label(run, subject.series),
@@ -134,8 +134,8 @@ Charts charts_of_scenario(const Runs *runs, const Runs *history, const Run *firs
         const Difference *worse = &run->standing.difference;
         if (!run_is_worse(run) || !string_equal(run->plan.name, first->plan.name))
             continue;
-        const Subject subject = {run, &run->recording.series[worse->series], worse->aspect,
-                                 worse->per_step};
+        const FollowedFigure subject = {run, &run->recording.series[worse->series], worse->aspect,
+                                        worse->per_step};
         add_if_telling(&charts, nights(history, subject, true));
     }
     const Series *lead = run_lead_series(first);
@@ -143,8 +143,9 @@ Charts charts_of_scenario(const Runs *runs, const Runs *history, const Run *firs
         return charts;
     const bool per_step = !isnan(run_finding(first, lead)->per_step);
     add_if_telling(&charts, overlay(runs, first, lead));
-    add_if_telling(&charts, nights(history, (Subject){first, lead, ASPECT_RATE, per_step}, false));
-    add_if_telling(&charts, nights(history, (Subject){first, lead, ASPECT_PEAK}, false));
+    add_if_telling(&charts,
+                   nights(history, (FollowedFigure){first, lead, ASPECT_RATE, per_step}, false));
+    add_if_telling(&charts, nights(history, (FollowedFigure){first, lead, ASPECT_PEAK}, false));
     return charts;
 }
 

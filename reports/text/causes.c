@@ -21,7 +21,7 @@ static bool memory_grows(const Run *run)
     return false;
 }
 
-/* Without the native probe, it sees only Node.js's own heap. */
+/* Without the native probe, --sites sees only Node.js's own heap. */
 static bool sites_would_help(const Run *run)
 {
     const Recording *recording = &run->recording;

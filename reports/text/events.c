@@ -155,7 +155,7 @@ static double count_restarts(const Run *run)
     return restarts;
 }
 
-/* The first outage speaks for them all. */
+/* One sentence covers all outages, and is written for the first. */
 static void add_restarts(Text *out, const Run *run, const Event *first)
 {
     const double restarts = count_restarts(run);
@@ -176,7 +176,7 @@ static void add_restarts(Text *out, const Run *run, const Event *first)
     text_add(out, ". If that was not meant, look at its log.");
 }
 
-/* The first of its kind speaks for them all. */
+/* One sentence covers all events of the kind, and is written for the first. */
 static void add_pauses(Text *out, const Run *run, const Event *first, const char *what,
                        const char *consequence)
 {
@@ -215,7 +215,7 @@ static void add_which(Text *out, const char *fates, LifeFate fate, const char *o
         }
 }
 
-/* With no restart, what parted the run was that one of several processes ended. */
+/* Without a restart they are called parts: the run was split where one of its processes ended. */
 void words_lives(Text *out, const Run *run)
 {
     static const struct {

@@ -53,7 +53,8 @@ const char *holders_remedy(const Holder *holder)
     return REMEDIES[holder->kind];
 }
 
-void holders_write_path(Text *out, const Holder *holder)
+/* module app.js > cache > [*] */
+static void holders_write_path(Text *out, const Holder *holder)
 {
     for (size_t i = 0; i < holder->path.count; i++)
         text_printf(out, "%s%s", i ? " > " : "", holder->path.items[i]);

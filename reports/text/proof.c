@@ -199,7 +199,7 @@ static bool add_retention(Text *out, const Contrast *c)
     return same->verdict != c->leaking->analysis.verdict;
 }
 
-/* Tells whether the two differ. */
+/* Returns whether the two variants differ. */
 static bool add_other(Text *out, const Contrast *c)
 {
     text_printf(out, " Variant %s ", c->other->plan.variant);

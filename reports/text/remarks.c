@@ -19,15 +19,16 @@ static void displaced_finding(Text *out, const Run *run, const Series *series)
         words_finding(out, run, series);
 }
 
-/* rss, private and commit mostly tell one story, which the leading finding has told. */
+/* rss, private and commit mostly move together, and the headline already covers that. */
 static void other_finding(Text *out, const Run *run, const Series *series)
 {
     const Series *lead = run_lead_series(run);
     const Series *private = recording_series(&run->recording, SERIES_PRIVATE);
-    const bool told = series_is_process_memory(lead) ||
-                      (private && private != series &&
-                       run_finding(run, private)->verdict == run_finding(run, series)->verdict);
-    const bool echo = series_is_process_memory(series) && told;
+    const bool is_covered =
+        series_is_process_memory(lead) ||
+        (private && private != series &&
+         run_finding(run, private)->verdict == run_finding(run, series)->verdict);
+    const bool repeats = series_is_process_memory(series) && is_covered;
     /* The cause gives the rate of the live heap or the tensors, and a growing heap maps more pages.
      */
     const Cause cause = run->analysis.cause;
@@ -37,7 +38,7 @@ static void other_finding(Text *out, const Run *run, const Series *series)
                                                          series->id == SERIES_TFJS_TENSORS));
     const bool restates_engine =
         run->plan.variant && series_is_self_reported(series) && !series_is_self_reported(lead);
-    if (series != lead && finding_vote(run_finding(run, series)) >= VERDICT_RETAINED && !echo &&
+    if (series != lead && finding_vote(run_finding(run, series)) >= VERDICT_RETAINED && !repeats &&
         !is_in_cause && !restates_engine)
         words_finding(out, run, series);
 }
@@ -69,7 +70,7 @@ static void cause(Text *out, const Run *run, const Series *series)
         words_cause(out, run);
 }
 
-static void silent_series(Text *out, const Run *run, const Series *series)
+static void series_without_say(Text *out, const Run *run, const Series *series)
 {
     const Reason reason = run_finding(run, series)->reason;
     if (run_finding(run, series)->verdict < VERDICT_RETAINED)
@@ -213,7 +214,7 @@ static const struct {
     {other_finding, false},
     {growing_group, false},
     {cause, false},
-    {silent_series, false},
+    {series_without_say, false},
     {counter_wrap, true},
     {rising_peaks, true},
     {near_limit, true},

@@ -20,7 +20,7 @@ Phrase words_revision(const char *revision)
     return phrase;
 }
 
-static Phrase night_of(const PastRun *night, bool by_revision)
+static Phrase name_of_night(const PastRun *night, bool by_revision)
 {
     Phrase phrase = words_revision(night->revision);
     if (!by_revision || !*night->revision)
@@ -42,10 +42,11 @@ static void add_since(Text *out, const Standing *standing)
     const bool is_one_revision = *good->revision && string_equal(first->revision, good->revision);
     if (standing->regression == REGRESSION_CREEP)
         text_printf(out, "Worse little by little, over the %zu runs since %s", standing->nights,
-                    night_of(good, true).text);
+                    name_of_night(good, true).text);
     else
-        text_printf(out, "Worse since %s; last good %s", night_of(first, !is_one_revision).text,
-                    night_of(good, !is_one_revision).text);
+        text_printf(out, "Worse since %s; last good %s",
+                    name_of_night(first, !is_one_revision).text,
+                    name_of_night(good, !is_one_revision).text);
     if (is_one_revision && standing->regression != REGRESSION_CREEP)
         text_printf(out, ". Both are of %s, so something else changed",
                     words_revision(good->revision).text);

@@ -6,7 +6,7 @@
 #include "base/record/budget.h"
 #include "base/record/series.h"
 
-/* An onset is worth telling once this much of the run has passed. */
+/* An onset is mentioned once this much of the run has passed. */
 static const double LATE_SHARE = 0.05;
 /* A series that peaks lower is not what reached the ceiling. */
 static const double AT_CEILING_SHARE = 0.9;
@@ -51,7 +51,7 @@ void words_outcome(Text *out, const Run *run)
         text_add(out, outcome == OUTCOME_HELD ? ", as expected" : ", but a budget is in doubt");
 }
 
-/* Whether it had been well above the level from which it then grew. */
+/* Whether the series had been well above the level from which it then grew. */
 static bool fell_first(const Run *run, const Series *series)
 {
     const Finding *f = run_finding(run, series);
@@ -126,7 +126,7 @@ static void add_stability(Text *out, const Run *run, const Series *series)
     words_bound(out, run, series);
 }
 
-static void add_steadiness(Text *out, const Run *run, const Series *series)
+static void add_no_drain(Text *out, const Run *run, const Series *series)
 {
     const Finding *f = run_finding(run, series);
     const Unit unit = series->unit;
@@ -162,7 +162,7 @@ void words_finding(Text *out, const Run *run, const Series *series)
         add_retention(out, f, unit);
         break;
     case VERDICT_STABLE:
-        (series->role == ROLE_DRAINS ? add_steadiness : add_stability)(out, run, series);
+        (series->role == ROLE_DRAINS ? add_no_drain : add_stability)(out, run, series);
         break;
     case VERDICT_INCONCLUSIVE:
         words_doubt(out, run, series);

@@ -63,6 +63,6 @@ Phrase words_revision(const char *revision);                 /* a hash is shorte
 void words_absence(Text *out, const Run *run); /* why its scenario is missing, and the remedy */
 /* "Worse since 30c42dd; last good 70abdb1. It is a new leak: ..." */
 void words_regression(Text *out, const Run *run, const Standing *standing);
-void words_standing(Text *out,
-                    const Run *run); /* that, or how else it stands, or why it is unknown */
+/* The regression, or how else the run stands, or why that is unknown. */
+void words_standing(Text *out, const Run *run);
 void words_budgets(Text *out, const Run *run); /* those that are broken or in doubt */

@@ -66,10 +66,10 @@ TEST(labels_of_many_phases_never_overlap_and_restarts_share_one)
     assert_int_equal(charts.items->mark_count, 80);
     assert_string_equal(canvas.flags[0].mark->label, "restart (40 times)");
     assert_true(canvas.flag_count > 5);
-    for (const Flag *a = canvas.flags; a < canvas.flags + canvas.flag_count; a++) {
+    for (const MarkFlag *a = canvas.flags; a < canvas.flags + canvas.flag_count; a++) {
         assert_true(a->from >= 0 && a->to <= 1);
         assert_true((a->to - a->from) * 42 >= strlen(a->mark->label));
-        for (const Flag *b = canvas.flags; b < a; b++)
+        for (const MarkFlag *b = canvas.flags; b < a; b++)
             assert_true(a->lane != b->lane || a->to <= b->from || b->to <= a->from);
     }
     canvas_free(&canvas);
