@@ -10,6 +10,8 @@
 #include "reports/text/stacks.h"
 #include "reports/text/words.h"
 
+enum { MOST_SITES = 5, MOST_FRAMES = 10 };
+
 const char *page_say(Page *page, void (*write)(Text *, const Run *), const Run *run)
 {
     strings_take(&page->words, words_of(write, run));
@@ -94,7 +96,7 @@ static void add_insight(Text *out, const Run *run)
 static void add_sites(Text *out, const Run *run)
 {
     Text stacks = {0};
-    stacks_write(&stacks, run, "", 5, 10);
+    stacks_write(&stacks, run, "", MOST_SITES, MOST_FRAMES);
     add_if_any(out, "verbatim", stacks.data);
     text_free(&stacks);
 }

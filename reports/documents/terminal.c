@@ -11,7 +11,7 @@
 #include "reports/text/stacks.h"
 #include "reports/text/words.h"
 
-enum { FAILURE_LINES = 5, MOST_HOLDERS = 5 };
+enum { OUTPUT_LINES = 5, MOST_HOLDERS = 5, MOST_SITES = 3, MOST_FRAMES = 7 };
 
 static void add_words(Text *out, void (*write)(Text *, const Run *), const Run *run)
 {
@@ -149,7 +149,7 @@ static void add_details(Text *out, const Run *run)
         return;
     const char *tail = run->recording.output + strlen(run->recording.output);
     for (int lines = 0;
-         tail > run->recording.output && (tail[-1] != '\n' || lines++ < FAILURE_LINES);)
+         tail > run->recording.output && (tail[-1] != '\n' || lines++ < OUTPUT_LINES);)
         tail--;
     text_add(out, "  last output:\n");
     for (; *tail; tail += strcspn(tail, "\n") + (strchr(tail, '\n') ? 1 : 0))
@@ -177,7 +177,7 @@ bool terminal_summary(Text *out, const Run *run, TerminalStyle style, Error *err
     if (style.frames)
         stacks_write_whole(out, run, "  ");
     else
-        stacks_write(out, run, "  ", 3, 7);
+        stacks_write(out, run, "  ", MOST_SITES, MOST_FRAMES);
     text_add_char(out, '\n');
     const bool plotted = !style.plot || add_plot(out, run, error);
     add_series(out, run, style.detailed);

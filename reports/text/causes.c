@@ -122,7 +122,7 @@ static void copy_on_write(Text *out, const Run *run)
                       : "Keep what they write apart from what they share.");
 }
 
-/* What each one holds is a guess, unless the live heap was read. */
+/* Whether the things that pile up also explain the memory is a guess, unless the heap was read. */
 static void add_memory_beside(Text *out, const Run *run)
 {
     const bool is_guess = (grows(run, SERIES_PRIVATE) || grows(run, SERIES_RSS)) &&

@@ -101,7 +101,7 @@ static void add_log_doubt(Text *out, const Run *run, VerdictRule rule)
     text_free(&word);
 }
 
-/* What the rules say that need no figure. */
+/* The sentences of the rules that need no figure. */
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): these are long sentences
 static const char *const DOUBTS[VERDICT_RULES] = {
     [RULE_FEW_CALLS] =

@@ -1,4 +1,4 @@
-/* How a run ended, and what soak saw on the way, in words. */
+/* How a run ended, and how it failed to do its work, in words. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
