@@ -136,7 +136,7 @@ static bool send_findings(Route *route, Delivery *deliveries, size_t *count, Err
         kind->write_findings(&body, &(Runs){runs.items, *count = size});
         sent = ok ? send_body(route, runs.items, &body, error) : SENT_FAILED;
         if (sent == SENT_TAKEN)
-            *(body.length ? &uploader->runs_sent : &uploader->runs_untold) += size;
+            *(body.length ? &uploader->runs_sent : &uploader->runs_without_news) += size;
         text_free(&body);
     }
     runs_free(&runs);
@@ -160,8 +160,37 @@ static bool has_ended(const Route *route, int64_t id, bool *ended, Error *error)
     return true;
 }
 
+static bool load_group_path(const Route *route, int64_t id, Text *path, Error *error)
+{
+    Run run;
+    if (!store_load_run(route->uploader->store, id, &run, error))
+        return false;
+    text_clear(path);
+    route->destination.kind->add_path(path, &run);
+    run_free(&run);
+    return true;
+}
+
+/* A group holds one run, so sending an older run would undo the latest verdict. */
+static bool settle_if_outdated(const Route *route, Delivery *delivery, Error *error)
+{
+    Store *store = route->uploader->store;
+    RunIds later = {0};
+    Text own = {0}, other = {0};
+    bool ok = store_list_later_taken(store, delivery, &later, error) &&
+              load_group_path(route, delivery->run, &own, error);
+    for (size_t i = 0; ok && !delivery->done && i < later.count; i++) {
+        ok = load_group_path(route, later.items[i], &other, error);
+        delivery->done = ok && string_equal(own.data, other.data);
+    }
+    text_free(&own);
+    text_free(&other);
+    free(later.items);
+    return ok && (!delivery->done || store_save_delivery(store, delivery, error));
+}
+
 /* Whether a run has ended is asked before its samples are read, so that none can come after. */
-static bool serve(Route *route, Delivery *deliveries, size_t count, Error *error)
+static bool deliver_runs(Route *route, Delivery *deliveries, size_t count, Error *error)
 {
     Uploader *uploader = route->uploader;
     const DestinationKind *kind = route->destination.kind;
@@ -175,9 +204,8 @@ static bool serve(Route *route, Delivery *deliveries, size_t count, Error *error
         bool more = kind->write_samples != NULL;
         while (ok && more && !(uploader->http.stop && *uploader->http.stop))
             ok = send_batch(route, &deliveries[i], &more, error);
-        /* A group holds one run, so an older one would undo the latest verdict. */
         if (ok && is_over && kind->add_path && !uploader->sends_outdated)
-            ok = store_settle_if_outdated(uploader->store, &deliveries[i], error);
+            ok = settle_if_outdated(route, &deliveries[i], error);
         if (is_over && !more && !deliveries[i].done &&
             !(uploader->live && destination_takes_reports(kind)))
             ended[ended_count++] = deliveries[i];
@@ -206,7 +234,7 @@ static bool deliver_to_one(Uploader *uploader, Delivery *deliveries, size_t coun
     bool ok = destination_open(&route.destination, &deliveries[count - 1], error);
     if (ok) {
         route.batch_readings = route.destination.kind->batch_readings;
-        ok = serve(&route, deliveries, count, error);
+        ok = deliver_runs(&route, deliveries, count, error);
     }
     destination_close(&route.destination);
     return ok;

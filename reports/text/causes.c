@@ -21,7 +21,7 @@ static bool memory_grows(const Run *run)
     return false;
 }
 
-/* Without the native probe, it sees only Node.js's own heap. */
+/* Without the native probe, --sites sees only Node.js's own heap. */
 static bool sites_would_help(const Run *run)
 {
     const Recording *recording = &run->recording;
@@ -122,7 +122,7 @@ static void copy_on_write(Text *out, const Run *run)
                       : "Keep what they write apart from what they share.");
 }
 
-/* What each one holds is a guess, unless the live heap was read. */
+/* Whether the things that pile up also explain the memory is a guess, unless the heap was read. */
 static void add_memory_beside(Text *out, const Run *run)
 {
     const bool is_guess = (grows(run, SERIES_PRIVATE) || grows(run, SERIES_RSS)) &&

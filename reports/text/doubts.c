@@ -99,7 +99,7 @@ static void add_climbers(Text *out, const Run *run)
     }
 }
 
-/* What the rules say that need no figure. */
+/* The sentences of the rules that need no figure. */
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): these are long sentences
 static const char *const DOUBTS[VERDICT_RULES] = {
     [RULE_FEW_CALLS] =
