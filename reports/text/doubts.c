@@ -190,7 +190,11 @@ void words_doubt(Text *out, const Run *run, const Series *series)
         text_add(out,
                  " was never reported. Check its name, and that the pattern matches the output");
     } else {
-        text_printf(out, " has too few readings to judge (%.0f in all)", f->count);
+        const Settings *settings = &run->plan.settings;
+        text_printf(out, " has too few readings to judge (%.0f in all%s)", f->count,
+                    settings->warmup_seconds > 0 || settings->warmup_steps > 0
+                        ? ", with those of the warm-up"
+                        : "");
     }
     if (f->more_seconds > 0)
         add_more_time(out, run, f->more_seconds);
