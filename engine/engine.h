@@ -10,12 +10,7 @@
 #include "engine/handles.h"
 
 typedef struct Model Model;
-
-/* One step of an optimizer. */
-typedef struct {
-    Rule rule;
-    Step step;
-} Descent;
+typedef struct Optimizer Optimizer;
 
 typedef struct {
     Device device;
@@ -28,7 +23,7 @@ typedef struct {
     Model **history; /* only under FAULT_HISTORY_KEEPS_MODEL */
     size_t history_count;
     uint64_t random;
-    const Descent *descent; /* during fit's backward pass: the step that will follow it */
+    Optimizer *optimizer;   /* during fit's backward pass: the one whose step will follow */
     bool without_gradients; /* ops record no graph */
     bool faults[FAULT_COUNT];
     Error error;

@@ -56,11 +56,11 @@ Tensor *model_forward(Model *model, Tensor *x, Pass pass)
     return x;
 }
 
-bool model_update(Model *model, Descent descent)
+bool model_update(Model *model, Optimizer *optimizer)
 {
     for (size_t i = 0; i < model->layer_count; i++)
         for (size_t j = 0; j < LAYER_MOST_WEIGHTS; j++)
-            if (!optimizer_apply(descent, model->layers[i].weights[j]))
+            if (!optimizer_apply(optimizer, model->layers[i].weights[j]))
                 return false;
     return true;
 }
@@ -79,10 +79,9 @@ static bool train_batch(Model *model, size_t first, size_t count, float *value)
     Tensor *got =
         model_forward(model, rows_of(model->x, first, count), (Pass){.is_training = true});
     Tensor *loss = op_objective(model->objective, got, rows_of(model->y, first, count));
-    const Descent descent = optimizer_next_step(&model->optimizer);
-    model->engine->descent = &descent;
-    const bool ok = graph_backward(loss, &model->graph_bytes) && model_update(model, descent);
-    model->engine->descent = NULL;
+    Optimizer *optimizer = model->engine->optimizer = &model->optimizer;
+    const bool ok = graph_backward(loss, &model->graph_bytes) && model_update(model, optimizer);
+    model->engine->optimizer = NULL;
     if (ok)
         model->engine->device.backend->download(value, loss->data, 1);
     scope_end(model->engine, scope);

@@ -24,6 +24,6 @@ void model_release(Model *model);
 size_t model_states(const Model *model);
 Tensor *model_forward(Model *model, Tensor *x, Pass pass);
 /* Applies the gradients of all its weights. */
-bool model_update(Model *model, Descent descent);
+bool model_update(Model *model, Optimizer *optimizer);
 /* One epoch. With `shuffle`, the batches come in a random order. Gives the mean loss. */
 bool model_fit(Model *model, Tensor *x, Tensor *y, size_t batch_rows, bool shuffle, double *loss);

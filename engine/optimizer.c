@@ -2,9 +2,12 @@
 
 const char *const RULE_NAMES[] = {"sgd", "rmsprop", "adam", NULL};
 
-Descent optimizer_next_step(Optimizer *optimizer)
+Step optimizer_step(Optimizer *optimizer, int64_t number)
 {
-    const double steps = (double)++optimizer->steps, mean = optimizer->mean_decay,
+    if (number == optimizer->cached_number)
+        return optimizer->cached_step;
+    optimizer->cached_number = number;
+    const double steps = (double)number, mean = optimizer->mean_decay,
                  square = optimizer->square_decay;
     double mean_weight = 1, square_weight = 1; /* the sum of the weights in each decayed sum */
     if (optimizer->rule == RULE_RMSPROP)
@@ -15,49 +18,57 @@ Descent optimizer_next_step(Optimizer *optimizer)
     }
     const double rate = optimizer->rate * sqrt(square_weight) / mean_weight,
                  epsilon = 1e-7 * sqrt(square_weight);
-    return (Descent){optimizer->rule, {(float)rate, (float)mean, (float)square, (float)epsilon}};
+    return optimizer->cached_step = (Step){(float)rate, (float)mean, (float)square, (float)epsilon};
 }
 
 #define AVERAGES_OF(id, formula, averages) averages,
 
 /* The running averages appear at the first step that needs them. */
-static bool prepare(Rule rule, Tensor *weights, Update *update)
+static bool prepare(const Optimizer *optimizer, Tensor *weights, Update *update)
 {
     static const size_t AVERAGES[] = {EACH_RULE(AVERAGES_OF)};
+    if (weights->optimizer_id != optimizer->id)
+        weights->optimizer_id = optimizer->id, weights->steps = 0;
     float *averages[2] = {NULL, NULL};
-    for (size_t i = 0; i < AVERAGES[rule]; i++) {
+    for (size_t i = 0; i < AVERAGES[optimizer->rule]; i++) {
         if (!weights->averages[i])
-            weights->averages[i] =
-                tensor_own(tensor_filled(weights->engine, weights->dimensions, 0));
+            weights->averages[i] = tensor_own(tensor_new(weights->engine, weights->dimensions));
         if (!weights->averages[i])
             return false;
         averages[i] = weights->averages[i]->data;
+        if (weights->steps == 0)
+            tensor_backend(weights)->uniform(averages[i], weights->count, 0, 0, 0);
     }
     *update = (Update){weights->data, averages[0], averages[1], .count = weights->count};
     return true;
 }
 
-bool optimizer_apply(Descent descent, Tensor *weights)
+bool optimizer_apply(Optimizer *optimizer, Tensor *weights)
 {
     if (!weights || !weights->has_gradient)
         return true;
     Update update;
-    if (!prepare(descent.rule, weights, &update))
+    if (!prepare(optimizer, weights, &update))
         return false;
     update.gradient = weights->gradient->data;
-    tensor_backend(weights)->update(descent.rule, descent.step, &update);
+    const Step step = optimizer_step(optimizer, ++weights->steps);
+    tensor_backend(weights)->update(optimizer->rule, step, &update);
     weights->has_gradient = weights->engine->faults[FAULT_NEVER_RESET_GRADIENTS];
     return true;
 }
 
 bool optimizer_apply_early(Tensor *weights, const Product *gradient)
 {
-    const Descent *descent = weights->engine->descent;
+    Optimizer *optimizer = weights->engine->optimizer;
     const Backend *backend = tensor_backend(weights);
     const bool is_whole = !weights->node.backward && weights->consumers == 1 &&
                           !weights->has_gradient &&
                           !weights->engine->faults[FAULT_NEVER_RESET_GRADIENTS];
     Update update;
-    return descent && backend->descend && is_whole && prepare(descent->rule, weights, &update) &&
-           backend->descend(descent->rule, descent->step, &update, gradient);
+    if (!optimizer || !backend->descend || !is_whole || !prepare(optimizer, weights, &update))
+        return false;
+    const Step step = optimizer_step(optimizer, weights->steps + 1);
+    const bool applied = backend->descend(optimizer->rule, step, &update, gradient);
+    weights->steps += applied;
+    return applied;
 }

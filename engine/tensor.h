@@ -37,7 +37,8 @@ struct Tensor {
 
     Node node;
     Tensor *gradient;
-    Tensor *averages[2]; /* an optimizer's, of the gradient's square and of the gradient */
+    Tensor *averages[2];         /* an optimizer's, of the gradient's square and of the gradient */
+    int64_t optimizer_id, steps; /* whose averages those are, and how many steps they cover */
     bool wants_gradient;
     bool has_gradient; /* otherwise `gradient` is only room for one, to be overwritten */
     size_t consumers;  /* in a walk of the graph: the nodes that have yet to pass it a gradient */

@@ -49,6 +49,8 @@ local function whole(what, count)
   return count
 end
 
+local optimizers_made = 0
+
 local function optimizer(rule, rate, mean_decay, square_decay)
   for _, number in ipairs { rate, mean_decay, square_decay } do
     if type(number) ~= "number" then fail("an optimizer takes numbers, not a %s", type(number)) end
@@ -56,7 +58,11 @@ local function optimizer(rule, rate, mean_decay, square_decay)
   if not (mean_decay >= 0 and mean_decay < 1 and square_decay >= 0 and square_decay < 1) then
     fail("an optimizer's decay is from 0 to under 1")
   end
-  return { rule = rule, rate = rate, mean_decay = mean_decay, square_decay = square_decay, step = native.step }
+  optimizers_made = optimizers_made + 1
+  return {
+    id = optimizers_made, step = native.step,
+    rule = rule, rate = rate, mean_decay = mean_decay, square_decay = square_decay,
+  }
 end
 
 nn = {}
@@ -96,7 +102,9 @@ end
 function native.Model:compile(settings)
   native.check_fields("compile", settings, { optimizer = "table", loss = "string" })
   native.choose("loss", settings.loss or "mse", native.losses)
-  native.compile(self, settings.optimizer or nn.sgd(), settings.loss or "mse")
+  local chosen = settings.optimizer or nn.sgd()
+  if chosen.step ~= native.step then fail("'optimizer' comes from nn.sgd, nn.rmsprop or nn.adam") end
+  native.compile(self, chosen, settings.loss or "mse")
   return self
 end
 

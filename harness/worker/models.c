@@ -70,6 +70,7 @@ static Optimizer read_optimizer(lua_State *lua, int table)
         .rate = number_field(lua, table, "rate"),
         .mean_decay = number_field(lua, table, "mean_decay"),
         .square_decay = number_field(lua, table, "square_decay"),
+        .id = (int64_t)number_field(lua, table, "id"),
     };
 }
 
@@ -85,25 +86,22 @@ static Tensor *check_trainable(lua_State *lua, int index)
 {
     Tensor *weights = luaL_testudata(lua, index, TENSOR_TYPE) ? tensors_check(lua, index) : NULL;
     if (!weights || !weights->wants_gradient || weights->node.backward)
-        luaL_error(lua, "an optimizer's step takes models, and tensors from t:trainable()");
+        luaL_error(lua, "an optimizer's step takes models, and tensors from t:trainable(). "
+                        "Pass a list through table.unpack");
     return weights;
 }
 
-/* optimizer:step(model or weights, ...). The optimizer's table counts its steps. */
+/* optimizer:step(model or weights, ...). */
 static int step(lua_State *lua)
 {
     Optimizer optimizer = read_optimizer(lua, 1);
-    optimizer.steps = (int64_t)number_field(lua, 1, "steps");
-    const Descent next = optimizer_next_step(&optimizer);
     for (int i = 2; i <= MAX_OF(lua_gettop(lua), 2); i++) {
         const bool ok = luaL_testudata(lua, i, MODEL)
-                            ? model_update(check_model(lua, i), next)
-                            : optimizer_apply(next, check_trainable(lua, i));
+                            ? model_update(check_model(lua, i), &optimizer)
+                            : optimizer_apply(&optimizer, check_trainable(lua, i));
         if (!ok)
             return device_raise(lua);
     }
-    lua_pushinteger(lua, optimizer.steps);
-    lua_setfield(lua, 1, "steps");
     return 0;
 }
 

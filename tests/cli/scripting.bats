@@ -72,6 +72,16 @@ IS='local function is(t, values, shape)
     holds ".runs[0].notes.loss | tonumber | near($by_fit; 1e-3)"
 }
 
+# Adam's first step moves a weight by its rate, against the gradient, whatever that gradient's size.
+@test "an optimizer counts steps for each tensor, and a new optimizer starts afresh" {
+    epoch "$IS"'
+        local v, w, adam = nn.zeros(1):trainable(), nn.zeros(1):trainable(), nn.adam(0.1)
+        for _ = 1, 20 do (v + w):backward(); adam:step(v); adam:step(w) end
+        is(v, "-2"); is(w, "-2");
+        (w * -3):backward(); nn.adam(0.5):step(w); is(w, "-1.5")'
+    exits 0 soak run one.lua
+}
+
 @test "stacked LSTMs that carry their state over two halves give what the whole sequence gives" {
     epoch 'local model, x = nn.sequential { nn.lstm(4), nn.dropout(0.5), nn.lstm(3) }, nn.uniform(2, 6, 5)
            local first, state = model:predict(x:slice(2, 1, 4), nil)
@@ -124,6 +134,7 @@ nn.cross_entropy(nn.zeros(1, 3), nn.zeros(1))|from 1 to 3, and not 0
 nn.sequential { nn.embedding(5, 2) }:forward(nn.tensor({ 6 }, 1))|from 1 to 5, and not 6
 nn.sequential { nn.lstm(2) }:forward(nn.zeros(3, 1, 1), { nn.zeros(4, 2), nn.zeros(4, 2) })|a state of 3 x 2
 nn.adam():step(nn.zeros(1))|t:trainable()
+nn.sequential { nn.dense(1) }:compile { optimizer = { rate = 1 } }|comes from nn.sgd
 END
 }
 

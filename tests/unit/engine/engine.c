@@ -75,7 +75,7 @@ TEST(each_optimizer_follows_its_textbook_formula)
             m = 0.9 * m + 0.1 * g, v = 0.99 * v + 0.01 * g * g;
             const double adam = m / (1 - pow(0.9, t)) / (sqrt(v / (1 - pow(0.99, t))) + 1e-7);
             want -= 0.01 * (rule == RULE_SGD ? g : rule == RULE_ADAM ? adam : g / (sqrt(v) + 1e-7));
-            CPU_BACKEND.update(rule, optimizer_next_step(&optimizer).step,
+            CPU_BACKEND.update(rule, optimizer_step(&optimizer, t),
                                &(Update){&weight, &square, &mean, &g, 1});
         }
         assert_near(weight, want, 1e-5);
