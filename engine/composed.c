@@ -10,7 +10,7 @@ static size_t length_in(const Tensor *x, size_t rank, size_t axis)
     return axis < missing ? 1 : x->dimensions.axes[axis - missing];
 }
 
-/* Axes are repeated from the last, while few blocks stand before them. */
+/* The last axis goes first, since a repeat costs a call for each index of the axes before it. */
 static Tensor *stretch(Tensor *x, Dimensions to)
 {
     Dimensions from = {.rank = to.rank};
@@ -29,7 +29,7 @@ Tensor *op_broadcast(Operator kind, Tensor *a, Tensor *b)
     if (!a || !b)
         return NULL;
     /* A list of n and a column of n pair up. NumPy's n x n table is seldom what was meant. */
-    if (a->dimensions.rank != b->dimensions.rank && a->rows == b->rows && a->count == b->count)
+    if (a->columns == 1 && dimensions_match(a->dimensions, b->dimensions))
         return op_elementwise(kind, a, b);
     Dimensions both = a->dimensions.rank > b->dimensions.rank ? a->dimensions : b->dimensions;
     for (size_t axis = 0; axis < both.rank; axis++) {
@@ -67,7 +67,7 @@ Tensor *op_max(Tensor *x, size_t axis)
     return x;
 }
 
-/* Less the largest along the last axis, which changes no softmax and keeps its powers in range. */
+/* x minus its maximum along the last axis: the softmax is the same, and exp cannot overflow. */
 static Tensor *shifted(Tensor *x)
 {
     return op_broadcast(OPERATOR_SUBTRACT, x, op_max(tensor_detach(x), x->dimensions.rank - 1));
@@ -93,20 +93,23 @@ static Tensor *cross_entropy(Tensor *scores, Tensor *want)
     if (classes < 2)
         return tensor_refuse(
             scores, "the cross-entropy needs scores for two classes or more. For one, use bce");
-    if (want->count == rows)
+    Dimensions per_row = scores->dimensions;
+    per_row.rank--;
+    const bool is_flat = per_row.rank == 1 || want->columns == 1; /* so no axes can be swapped */
+    if (is_flat ? want->count == rows : dimensions_match(want->dimensions, per_row))
         want = op_one_hot(want, classes);
-    else if (want->count == scores->count && want->rows == scores->rows)
+    else if (dimensions_match(want->dimensions, scores->dimensions))
         want = op_reshape(want, MATRIX(rows, classes));
     else
         return tensor_refuse(
-            scores, "scores of %s need %zu classes, or probabilities of the same shape, and not %s",
-            tensor_shape(scores).text, rows, tensor_shape(want).text);
+            scores, "scores of %s need a class for each row, or as many probabilities, and not %s",
+            tensor_shape(scores).text, tensor_shape(want).text);
     if (!want)
         return NULL;
     Tensor *z = op_reshape(shifted(scores), MATRIX(rows, classes));
     Tensor *total = apply(OPERATOR_LOG, op_sum(apply(OPERATOR_EXP, z), 1));
-    Tensor *surprise = op_broadcast(OPERATOR_SUBTRACT, total, z); /* -log(softmax(z)) */
-    return divided(op_sum(op_sum(op_multiply(want, surprise), 0), 1), (float)rows);
+    Tensor *losses = op_broadcast(OPERATOR_SUBTRACT, total, z); /* -log(softmax(z)) */
+    return divided(op_sum(op_sum(op_multiply(want, losses), 0), 1), (float)rows);
 }
 
 Tensor *op_objective(Objective objective, Tensor *got, Tensor *want)
@@ -121,9 +124,10 @@ Tensor *op_dropout(Tensor *x, float rate)
 {
     if (!x)
         return NULL;
-    const Tensor *lots = tensor_uniform(x->engine, x->dimensions, -rate, 1 - rate);
-    Tensor *mask = lots ? tensor_filled(x->engine, x->dimensions, 1 / (1 - rate)) : NULL;
-    if (mask && rate > 0) /* zero wherever the lot is not positive */
-        tensor_backend(x)->map(MAP_RELU_SLOPE, mask->data, mask->data, lots->data, x->count, false);
+    const Tensor *draws = tensor_uniform(x->engine, x->dimensions, -rate, 1 - rate);
+    Tensor *mask = draws ? tensor_filled(x->engine, x->dimensions, 1 / (1 - rate)) : NULL;
+    if (mask && rate > 0) /* zero wherever the draw is not positive */
+        tensor_backend(x)->map(MAP_RELU_SLOPE, mask->data, mask->data, draws->data, x->count,
+                               false);
     return op_multiply(x, mask);
 }

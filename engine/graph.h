@@ -16,7 +16,7 @@ bool graph_gradient(Tensor *input, Gradient *gradient);
 /* The gradient of `input` += map(the gradient of `output`, other). False if `other` is NULL. */
 bool graph_pass_back(const Tensor *output, Tensor *input, Map map, const Tensor *other);
 
-/* Adds the gradient of the scalar `loss` to each tensor that wants it, and tells the memory that
- * the graph takes. Call it inside a scope, which will own the intermediate gradients. The graph
+/* Adds the gradient of the scalar `loss` to each tensor that wants it, and gives the size of the
+ * graph. Call it inside a scope, which will own the intermediate gradients. The graph
  * lives for as long as `loss` does, and can be walked again. */
 bool graph_backward(Tensor *loss, size_t *graph_bytes);

@@ -4,7 +4,7 @@
 
 enum { KERNEL, BIAS, RECURRENT };
 
-/* Makes them at the first call, uniform within `bound` of zero. */
+/* The first call makes the weights, uniform within `bound` of zero. */
 static Tensor *weights_of(Tensor **weights, Engine *engine, size_t rows, size_t columns,
                           float bound)
 {
@@ -21,13 +21,29 @@ static Tensor *glorot(Tensor **weights, Engine *engine, size_t rows, size_t colu
     return weights_of(weights, engine, rows, columns, sqrtf(6 / (float)(rows + columns)));
 }
 
-/* x[rows, n] to [rows, units] */
+/* The kernel has a row for each feature. Those are the last axis of `x`, or one for a list. */
+static Tensor *kernel_for(Layer *layer, const Tensor *x, size_t columns)
+{
+    const size_t rank = x->dimensions.rank, features = rank > 1 ? x->dimensions.axes[rank - 1] : 1;
+    Tensor *kernel = glorot(&layer->weights[KERNEL], x->engine, features, columns);
+    if (kernel && kernel->rows != features)
+        return tensor_refuse(x, "this %s layer was built for a last axis of %zu, and got %s",
+                             layer->kind->name, kernel->rows, tensor_shape(x).text);
+    return kernel;
+}
+
+/* x[..., features] to [..., units] */
 static Tensor *dense(Layer *layer, Tensor *x, Pass pass)
 {
     (void)pass;
-    Tensor *kernel = glorot(&layer->weights[KERNEL], x->engine, x->columns, layer->units);
+    Tensor *kernel = kernel_for(layer, x, layer->units);
     Tensor *bias = weights_of(&layer->weights[BIAS], x->engine, 1, layer->units, 0);
-    return op_activate(op_affine(x, kernel, bias), layer->activation);
+    Dimensions result = x->dimensions;
+    if (!kernel || result.rank <= 2)
+        return op_activate(op_affine(x, kernel, bias), layer->activation);
+    result.axes[result.rank - 1] = layer->units;
+    x = op_reshape(x, MATRIX(x->count / kernel->rows, kernel->rows));
+    return op_reshape(op_activate(op_affine(x, kernel, bias), layer->activation), result);
 }
 
 enum { INPUT_GATE, FORGET_GATE, CANDIDATE, OUTPUT_GATE, GATES };
@@ -39,22 +55,21 @@ static Tensor *gate(Tensor *gates, size_t which, size_t units)
                        which == CANDIDATE ? ACTIVATION_TANH : ACTIVATION_SIGMOID);
 }
 
-static bool make_lstm_weights(Layer *layer, Engine *engine, size_t features)
+static bool make_recurrent_and_bias(Layer *layer, Engine *engine)
 {
     Tensor **weights = layer->weights;
     const size_t units = layer->units;
     if (weights[BIAS])
         return true;
-    if (!glorot(&weights[KERNEL], engine, features, GATES * units) ||
-        !glorot(&weights[RECURRENT], engine, units, GATES * units) ||
+    if (!glorot(&weights[RECURRENT], engine, units, GATES * units) ||
         !weights_of(&weights[BIAS], engine, 1, GATES * units, 0))
         return false;
-    /* It starts out remembering. */
+    /* The forget gate starts open, as in Keras. */
     engine->device.backend->uniform(weights[BIAS]->data + FORGET_GATE * units, units, 0, 1, 1);
     return true;
 }
 
-/* Takes `state` one time further. x is [rows, 1, features]. */
+/* Advances `state` by one time step. x is [rows, 1, features]. */
 static void lstm_step(const Layer *layer, Tensor *x, Tensor **state)
 {
     const size_t units = layer->units;
@@ -75,13 +90,13 @@ static Tensor *lstm(Layer *layer, Tensor *x, Pass pass)
                              "an LSTM's input has three axes: rows, time, features. This one is %s",
                              tensor_shape(x).text);
     const size_t rows = x->rows, length = x->dimensions.axes[1], units = layer->units;
-    if (!make_lstm_weights(layer, x->engine, x->dimensions.axes[2]))
+    if (!kernel_for(layer, x, GATES * units) || !make_recurrent_and_bias(layer, x->engine))
         return NULL;
     Tensor *fresh[LSTM_STATES] = {0}, **state = pass.state ? pass.state : fresh;
     if (!state[HIDDEN])
         state[HIDDEN] = state[CELL] = tensor_filled(x->engine, MATRIX(rows, units), 0);
     for (size_t i = 0; i < LSTM_STATES; i++)
-        if (state[i] && (state[i]->rows != rows || state[i]->columns != units))
+        if (state[i] && !dimensions_match(state[i]->dimensions, MATRIX(rows, units)))
             return tensor_refuse(
                 x, "an LSTM of %zu units needs a state of %zu x %zu for this input, and not %s",
                 units, rows, units, tensor_shape(state[i]).text);

@@ -8,7 +8,7 @@ typedef struct Layer Layer;
 /* One pass of an input through a layer. */
 typedef struct {
     bool is_training;
-    /* NULL, or the layer's own places: what it starts from, if set, and then what it ends with. */
+    /* NULL, or the layer's carried tensors (NULL for zeros), which the pass replaces. */
     Tensor **state;
 } Pass;
 

@@ -12,11 +12,6 @@ static Tensor *mismatch(const char *op, const Tensor *a, const Tensor *b)
                          tensor_shape(b).text);
 }
 
-static bool same_size(const Tensor *a, const Tensor *b)
-{
-    return a->rows == b->rows && a->columns == b->columns;
-}
-
 static Tensor *mapped(Map map, const Tensor *a, const Tensor *b)
 {
     Tensor *y = tensor_new(a->engine, a->dimensions);
@@ -81,11 +76,8 @@ Tensor *op_affine(Tensor *x, Tensor *weights, Tensor *addend)
     if (!x || !weights || !addend)
         return NULL;
     const size_t rows = x->rows, m = weights->columns;
-    if (x->columns != weights->rows)
-        return tensor_refuse(x, "this layer was built for inputs of %zu values, and got %s",
-                             weights->rows, tensor_shape(x).text);
-    if (addend->count != m && addend->count != rows * m)
-        return mismatch("a bias", weights, addend);
+    if (x->columns != weights->rows || (addend->count != m && addend->count != rows * m))
+        return mismatch("a layer", x, weights);
     Tensor *y = tensor_new(x->engine, MATRIX(rows, m));
     if (!y)
         return NULL;
@@ -151,8 +143,9 @@ Tensor *op_elementwise(Operator kind, Tensor *a, Tensor *b)
 {
     if (!a || !b)
         return NULL;
-    Tensor *y = same_size(a, b) ? mapped(OPERATORS[kind].value, a, b)
-                                : mismatch(OPERATORS[kind].name, a, b);
+    Tensor *y = dimensions_match(a->dimensions, b->dimensions)
+                    ? mapped(OPERATORS[kind].value, a, b)
+                    : mismatch(OPERATORS[kind].name, a, b);
     const Node node = {OPERATORS[kind].backward, .inputs = {a, b}, .argument = kind};
     return y ? graph_record(y, node) : NULL;
 }
@@ -179,7 +172,7 @@ Tensor *op_activate(Tensor *x, Activation activation)
              : NULL;
 }
 
-/* A loss that is the same either way round has the same slope for its target. */
+/* MAE and MSE are symmetric, so swapping the operands gives the target's gradient. */
 static bool loss_backward(const Tensor *y)
 {
     for (size_t i = 0; i < 2; i++) {
@@ -199,7 +192,7 @@ Tensor *op_loss(Tensor *got, Tensor *want, Loss loss)
 {
     if (!got || !want)
         return NULL;
-    if (!same_size(got, want))
+    if (!dimensions_match(got->dimensions, want->dimensions))
         return mismatch("the loss", got, want);
     if (loss == LOSS_BCE && want->wants_gradient && !want->engine->without_gradients)
         return tensor_refuse(want, "bce has no gradient for its target. Detach the target");

@@ -30,7 +30,7 @@ typedef enum {
 extern const char *const ACTIVATION_NAMES[]; /* these lists end with NULL */
 extern const char *const OBJECTIVE_NAMES[];
 
-/* ops.c: arithmetic. Each takes a tensor as a matrix whose rows are its first axis. */
+/* ops.c: arithmetic. Nothing here broadcasts. */
 
 /* x[rows, n] * weights[n, m] + addend, which is [rows, m], or one row for all. */
 Tensor *op_affine(Tensor *x, Tensor *weights, Tensor *addend);

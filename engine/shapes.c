@@ -54,7 +54,7 @@ Tensor *op_reshape(Tensor *x, Dimensions dimensions)
 }
 
 /* Each row of `from` becomes a column. */
-static void turn(Gradient to, const Tensor *from)
+static void copy_transposed(Gradient to, const Tensor *from)
 {
     for (size_t row = 0; row < from->rows; row++)
         tensor_backend(from)->copy(&(Copy){to.data + row, from->data + row * from->columns,
@@ -66,7 +66,7 @@ static bool transpose_backward(const Tensor *y)
     Gradient dx;
     if (!graph_gradient(y->node.inputs[0], &dx))
         return false;
-    turn(dx, y->gradient);
+    copy_transposed(dx, y->gradient);
     return true;
 }
 
@@ -78,7 +78,7 @@ Tensor *op_transpose(Tensor *x)
     Tensor *y = x ? tensor_new(x->engine, MATRIX(x->columns, x->rows)) : NULL;
     if (!y)
         return NULL;
-    turn((Gradient){y->data, false}, x);
+    copy_transposed((Gradient){y->data, false}, x);
     return record(y, transpose_backward, x, 0);
 }
 
@@ -228,8 +228,7 @@ Tensor *op_repeat(Tensor *x, size_t axis, size_t count)
     return record(y, repeat_backward, x, axis);
 }
 
-/* The values of `ids`, for the caller to free. NULL unless each is a whole number from 1 to `most`.
- */
+/* The values, for the caller to free. NULL unless each is a whole number from 1 to `most`. */
 static float *read_ids(const Tensor *ids, size_t most)
 {
     float *values = memory_new(ids->count, sizeof *values);

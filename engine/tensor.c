@@ -16,6 +16,14 @@ size_t dimensions_count(Dimensions dimensions)
     return count && count <= INT32_MAX ? count : SIZE_MAX; /* BLAS counts in 32 bits */
 }
 
+bool dimensions_match(Dimensions a, Dimensions b)
+{
+    for (size_t i = 0; i < MAX_OF(a.rank, b.rank); i++)
+        if ((i < a.rank ? a.axes[i] : 1) != (i < b.rank ? b.axes[i] : 1))
+            return false;
+    return true;
+}
+
 static Tensor *adopt(Engine *engine, Dimensions dimensions, size_t count, float *data)
 {
     Tensor *tensor = memory_or_abort(spares_take(sizeof *tensor));

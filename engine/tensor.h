@@ -62,6 +62,8 @@ Tensor *tensor_own(Tensor *tensor);
 
 /* SIZE_MAX if there would be none, or more than a tensor may hold. */
 size_t dimensions_count(Dimensions dimensions);
+/* Axes of length 1 at the end make no difference, so a list of n matches a column of n. */
+bool dimensions_match(Dimensions a, Dimensions b);
 
 typedef struct {
     char text[TENSOR_MOST_AXES * sizeof "2147483647 x "];

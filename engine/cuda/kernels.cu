@@ -74,8 +74,9 @@ static __device__ void element_tile(const Task &task, uint32_t tile)
     float *out = task.out + i, value;
     switch (task.kind) {
     case TASK_UNIFORM:
-        value = task.uniform.low +
-                (task.uniform.high - task.uniform.low) * formula_uniform(task.uniform.seed, i);
+        value = task.uniform.low;
+        if (task.uniform.high != value) /* a fill with infinity would give NaN */
+            value += (task.uniform.high - value) * formula_uniform(task.uniform.seed, i);
         break;
     case TASK_COPY:
         out = task.out + i / task.columns * task.copy.to_stride + i % task.columns;

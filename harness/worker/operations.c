@@ -4,8 +4,8 @@
 #include "engine/graph.h"
 #include "harness/worker/worker.h"
 
-/* One C function serves several names, and this tells which. */
-static int chosen(lua_State *lua)
+/* One C function serves several Lua names. Its upvalue is the `choice` in the name's row. */
+static int choice_of(lua_State *lua)
 {
     return (int)lua_tointeger(lua, lua_upvalueindex(1));
 }
@@ -31,7 +31,7 @@ static int binary(lua_State *lua)
     if (number)
         *(number == 1 ? &a : &b) =
             tensor_filled(engine, b->dimensions, (float)lua_tonumber(lua, number));
-    return tensors_push_result(lua, engine, scope, op_broadcast((Operator)chosen(lua), a, b));
+    return tensors_push_result(lua, engine, scope, op_broadcast((Operator)choice_of(lua), a, b));
 }
 
 static int negate(lua_State *lua)
@@ -45,12 +45,12 @@ static int negate(lua_State *lua)
 static int unary(lua_State *lua)
 {
     Tensor *x = tensors_check(lua, 1);
-    return tensors_push(lua, op_elementwise((Operator)chosen(lua), x, x));
+    return tensors_push(lua, op_elementwise((Operator)choice_of(lua), x, x));
 }
 
 static int activate(lua_State *lua)
 {
-    return tensors_push(lua, op_activate(tensors_check(lua, 1), (Activation)chosen(lua)));
+    return tensors_push(lua, op_activate(tensors_check(lua, 1), (Activation)choice_of(lua)));
 }
 
 static int softmax(lua_State *lua)
@@ -88,7 +88,7 @@ static int reduce(lua_State *lua)
     Engine *engine = x->engine;
     const Scope scope = scope_begin(engine);
     for (size_t axis = first; axis < end; axis++)
-        x = REDUCTIONS[chosen(lua)](x, axis);
+        x = REDUCTIONS[choice_of(lua)](x, axis);
     return tensors_push_result(lua, engine, scope, x);
 }
 
@@ -133,7 +133,7 @@ static int objective(lua_State *lua)
     Tensor *got = tensors_check(lua, 1), *want = tensors_check(lua, 2);
     const Scope scope = scope_begin(got->engine);
     return tensors_push_result(lua, got->engine, scope,
-                               op_objective((Objective)chosen(lua), got, want));
+                               op_objective((Objective)choice_of(lua), got, want));
 }
 
 static int detach(lua_State *lua)

@@ -36,6 +36,8 @@ IS='local function is(t, values, shape)
         is(a:log():exp(), "1 2 3 4 5 6")
         is(a - a:max(2), "-2 -1 0 -2 -1 0")
         is(a * nn.tensor({ 1, 0, -1 }, 3), "1 0 -3 4 0 -6", "2 x 3")
+        is(a:reshape(2, 1, 3) - a, "0 0 0 -3 -3 -3 3 3 3 0 0 0", "2 x 2 x 3")
+        is(a:sum(2) - nn.tensor({ 6, 5 }, 2), "0 10", "2 x 1")
         is(a:sum(1), "5 7 9", "1 x 3"); is(a:mean(2), "2 5", "2 x 1"); is(a:sum(), "21", "1 x 1")
         is(a:matmul(a:transpose()), "14 32 32 77", "2 x 2")
         is(nn.join({ a:slice(2, 3), a, a:slice(2, 1, 2) }, 2), "3 1 2 3 1 2 6 4 5 6 4 5", "2 x 6")
@@ -93,6 +95,30 @@ IS='local function is(t, values, shape)
     exits 0 soak run one.lua
 }
 
+# After "a" comes "a" or "b", so only a state that is carried from batch to batch can get them all.
+@test "a character model scores every time step, and learns a text that needs its carried state" {
+    epoch 'local model, optimizer = nn.sequential {
+             nn.embedding(2, 4), nn.lstm(8), nn.dropout(0.1), nn.lstm(8, { sequences = true }), nn.dense(2) }, nn.adam(0.03)
+           local text, state, loss = nn.tensor({ 1, 1, 1, 2, 1, 1, 1, 2 }, 1, 8)
+           local function step(at)
+             local scores, carried = model:forward(text:slice(2, at, at + 2), state)
+             assert(table.concat({ scores:shape() }, " x ") == "1 x 3 x 2")
+             local got = nn.cross_entropy(scores, text:slice(2, at + 1, at + 3))
+             got:backward(); optimizer:step(model)
+             for i, each in ipairs(carried) do carried[i] = each:detach() end
+             return carried, got:item()
+           end
+           local lately = 0
+           for batch = 0, 999 do
+             local old = state
+             state, loss = nn.tidy(step, batch * 3 % 4 + 1)
+             nn.dispose(old)
+             lately = 0.98 * lately + 0.02 * loss
+           end
+           assert(lately < 0.05 and nn.memory().tensors == 5, lately)'
+    exits 0 soak run one.lua
+}
+
 @test "an op leaves only its result, and tidy keeps every tensor that is returned" {
     epoch "$IS"'
         local one = a:slice(2, 1)
@@ -125,6 +151,11 @@ nn.sequential { nn.dense(2) }:fit(nn.zeros(3, 2), nn.zeros(2, 2))|3 inputs but 2
 nn.zeros(100000, 100000)|2^31
 return nn.zeros(2, 3) - nn.zeros(3, 2)|2 x 3 and 3 x 2 cannot be combined
 nn.zeros(2, 3):matmul(nn.zeros(2, 3))|n x k and k x m, and not 2 x 3 and 2 x 3
+return nn.zeros(2, 6) + nn.zeros(2, 2, 3)|cannot be combined
+nn.mse(nn.zeros(2, 2, 3), nn.zeros(2, 3, 2))|cannot combine 2 x 2 x 3 with 2 x 3 x 2
+nn.cross_entropy(nn.zeros(2, 3, 4), nn.zeros(3, 2) + 1)|a class for each row
+nn.cross_entropy(nn.zeros(2, 3, 4), nn.zeros(2, 4, 3))|a class for each row
+local m = nn.sequential { nn.lstm(2) }; m:predict(nn.zeros(2, 3, 4)); m:predict(nn.zeros(2, 3, 5))|last axis of 4, and got 2 x 3 x 5
 nn.zeros(2, 3):sum(3)|has no axis 3
 nn.zeros(2, 3):slice(2, 3, 4)|axis 2 of 2 x 3 has no places 3 to 4
 nn.join({ nn.zeros(2, 3), nn.zeros(2, 4) }, 1)|cannot be joined along axis 1

@@ -236,7 +236,7 @@ TEST(every_weight_of_a_model_with_each_kind_of_layer_has_the_right_gradient)
     const Layer layers[] = {{&LAYER_KINDS[EMBEDDING], 2, .ids = 3},
                             {&LAYER_KINDS[LSTM], 3, .gives_sequences = true},
                             {&LAYER_KINDS[DROPOUT_LAYER], .rate = 0.2f},
-                            {&LAYER_KINDS[LSTM], 2},
+                            {&LAYER_KINDS[LSTM], 2, .gives_sequences = true},
                             {&LAYER_KINDS[DENSE], 2, ACTIVATION_TANH}};
     Engine engine;
     engine_open(&engine, &CPU_BACKEND, 5);
@@ -244,8 +244,8 @@ TEST(every_weight_of_a_model_with_each_kind_of_layer_has_the_right_gradient)
     Tensor *ids = tensor_from(&engine, MATRIX(2, 3), (const float[]){1, 2, 3, 3, 3, 2});
     evaluate(predicted, &ids, 0);
     Tensor *table = model_under_test->layers[0].weights[0];
-    CPU_BACKEND.uniform(table->data, table->count, 1, -2,
-                        2); /* so that no gradient is too small to check */
+    /* Larger values, so that no gradient is too small to check. */
+    CPU_BACKEND.uniform(table->data, table->count, 1, -2, 2);
     backward(predicted, &ids, 0);
     size_t checked = 0;
     for (size_t i = 0; i < COUNT_OF(layers); i++)
