@@ -1,14 +1,21 @@
 -- What a scenario can call: the tables `nn` and `soak`. docs/writing-scenarios.md describes them.
 local native = ...
 
--- Raises an error at the line of the script, however deep in soak's own code it was found.
-function native.fail(format, ...)
-  local level = 2
-  while debug.getinfo(level, "S") and debug.getinfo(level, "S").source:sub(1, 1) ~= "@" do
-    level = level + 1
+-- Puts the script's current line before a message that has no line, or one of soak's own.
+function native.at_script_line(message)
+  if type(message) ~= "string" then return message end
+  message = message:gsub("^soak:%d+: ", "")
+  if message:find("^[^\n]*:%d+:") then return message end
+  for level = 2, math.huge do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then return message end
+    if frame.source:sub(1, 1) == "@" then
+      return ("%s:%d: %s"):format(frame.short_src, frame.currentline, message)
+    end
   end
-  error(format:format(...), level)
 end
+
+function native.fail(format, ...) error(native.at_script_line(format:format(...)), 0) end
 local fail = native.fail
 
 -- The position of `name` among `names`.

@@ -74,7 +74,7 @@ static int phase(lua_State *lua)
     return 0;
 }
 
-/* loop(hook, state, epochs, seconds) calls hook(state, 1), hook(state, 2) and so on. */
+/* loop(hook, state, epochs, seconds, on_error) calls hook(state, 1), hook(state, 2) and so on. */
 static int loop(lua_State *lua)
 {
     const Worker *worker = worker_of(lua);
@@ -87,7 +87,7 @@ static int loop(lua_State *lua)
         lua_pushvalue(lua, 1);
         lua_pushvalue(lua, 2);
         lua_pushinteger(lua, epoch);
-        const bool ok = lua_pcall(lua, 2, 1, 0) == LUA_OK;
+        const bool ok = lua_pcall(lua, 2, 1, 5) == LUA_OK;
         if (!ok) {
             send_figures(worker, epoch - 1, NAN);
             return lua_error(lua);

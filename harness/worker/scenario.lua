@@ -152,7 +152,7 @@ local function load_scenario(path)
   local chunk, problem = loadfile(path, "t")
   if not chunk and is_utf16(path) then error(path .. " is in UTF-16. Save it as UTF-8.", 0) end
   if not chunk then error(problem, 0) end
-  local ok, scenario = pcall(chunk)
+  local ok, scenario = xpcall(chunk, native.at_script_line)
   if not ok then error(locate(path, scenario), 0) end
   if not descriptions[scenario] then error(path .. " must end with: return soak.scenario { ... }", 0) end
   return scenario
@@ -190,13 +190,14 @@ local function train(scenario, options, epochs)
   if scenario.setup then state = scenario.setup(options) or options end
   local hook = scenario.epoch
   if nn.device ~= "cpu" and not scenario.teardown then hook = with_late_baseline(hook) end
-  native.loop(hook, state, epochs, scenario.teardown and tonumber(os.getenv("SOAK_DURATION") or ""))
+  local seconds = scenario.teardown and tonumber(os.getenv("SOAK_DURATION") or "")
+  native.loop(hook, state, epochs, seconds, native.at_script_line)
   if scenario.teardown then scenario.teardown(state) end
 end
 
 -- Returns the exit code.
 local function attempt(scenario, options, epochs)
-  local ok, problem = pcall(train, scenario, options, epochs)
+  local ok, problem = xpcall(train, native.at_script_line, scenario, options, epochs)
   if ok then return 0 end
   io.stderr:write(tostring(problem), "\n")
   if native.refusal_in(problem) then

@@ -156,6 +156,8 @@ nn.mse(nn.zeros(2, 2, 3), nn.zeros(2, 3, 2))|cannot combine 2 x 2 x 3 with 2 x 3
 nn.cross_entropy(nn.zeros(2, 3, 4), nn.zeros(3, 2) + 1)|a class for each row
 nn.cross_entropy(nn.zeros(2, 3, 4), nn.zeros(2, 4, 3))|a class for each row
 local m = nn.sequential { nn.lstm(2) }; m:predict(nn.zeros(2, 3, 4)); m:predict(nn.zeros(2, 3, 5))|last axis of 4, and got 2 x 3 x 5
+nn.tidy(nn.mse, nn.zeros(1), nn.zeros(2))|cannot combine 1 with 2
+nn.set_capacity(0)|more than 0
 nn.zeros(2, 3):sum(3)|has no axis 3
 nn.zeros(2, 3):slice(2, 3, 4)|axis 2 of 2 x 3 has no places 3 to 4
 nn.join({ nn.zeros(2, 3), nn.zeros(2, 4) }, 1)|cannot be joined along axis 1
