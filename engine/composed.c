@@ -35,9 +35,8 @@ Tensor *op_broadcast(Operator kind, Tensor *a, Tensor *b)
     for (size_t axis = 0; axis < both.rank; axis++) {
         const size_t of_a = length_in(a, both.rank, axis), of_b = length_in(b, both.rank, axis);
         if (of_a != of_b && of_a != 1 && of_b != 1)
-            return tensor_refuse(
-                a,
-                "%s and %s cannot be combined: from the last, their axes must be equal or 1 long",
+            return TENSOR_REFUSE(
+                a, "%s and %s cannot be combined: from the last, axes must match or be 1",
                 tensor_shape(a).text, tensor_shape(b).text);
         both.axes[axis] = of_a == 1 ? of_b : of_a;
     }
@@ -91,8 +90,7 @@ static Tensor *cross_entropy(Tensor *scores, Tensor *want)
     const size_t classes = scores->dimensions.axes[scores->dimensions.rank - 1];
     const size_t rows = scores->count / classes;
     if (classes < 2)
-        return tensor_refuse(
-            scores, "the cross-entropy needs scores for two classes or more. For one, use bce");
+        return TENSOR_REFUSE(scores, "cross_entropy needs two classes or more. For one, use bce");
     Dimensions per_row = scores->dimensions;
     per_row.rank--;
     const bool is_flat = per_row.rank == 1 || want->columns == 1; /* so no axes can be swapped */
@@ -101,7 +99,7 @@ static Tensor *cross_entropy(Tensor *scores, Tensor *want)
     else if (dimensions_match(want->dimensions, scores->dimensions))
         want = op_reshape(want, MATRIX(rows, classes));
     else
-        return tensor_refuse(
+        return TENSOR_REFUSE(
             scores, "scores of %s need a class for each row, or as many probabilities, and not %s",
             tensor_shape(scores).text, tensor_shape(want).text);
     if (!want)

@@ -85,20 +85,16 @@ bool graph_backward(Tensor *loss, size_t *graph_bytes)
 {
     if (!loss)
         return false;
-    Engine *engine = loss->engine;
     if (loss->count != 1)
-        return error_input(
-            &engine->error,
-            "backward needs one number, and this tensor is %s. Take its sum or mean first",
-            tensor_shape(loss).text);
+        return TENSOR_REFUSE(loss, "backward needs one number, not %s. Take its sum or mean first",
+                             tensor_shape(loss).text);
     if (!loss->node.backward)
-        return error_input(&engine->error,
-                           "this number has no graph: it was not computed from weights, or is "
-                           "detached, or was made without gradients");
+        return TENSOR_REFUSE(loss, "this number has no graph: it was not computed from weights, or "
+                                   "is detached, or was made without gradients");
     Gradient seed;
     if (!graph_gradient(loss, &seed))
         return false;
-    engine->device.backend->uniform(seed.data, 1, 0, 1, 1);
+    tensor_backend(loss)->uniform(seed.data, 1, 0, 1, 1);
 
     /* A node is ready once all its consumers have added their parts of its gradient. After a
      * failure the walk goes on without the arithmetic, to bring every count back to zero. */

@@ -27,7 +27,7 @@ static Tensor *kernel_for(Layer *layer, const Tensor *x, size_t columns)
     const size_t rank = x->dimensions.rank, features = rank > 1 ? x->dimensions.axes[rank - 1] : 1;
     Tensor *kernel = glorot(&layer->weights[KERNEL], x->engine, features, columns);
     if (kernel && kernel->rows != features)
-        return tensor_refuse(x, "this %s layer was built for a last axis of %zu, and got %s",
+        return TENSOR_REFUSE(x, "this %s layer was built for a last axis of %zu, and got %s",
                              layer->kind->name, kernel->rows, tensor_shape(x).text);
     return kernel;
 }
@@ -86,8 +86,7 @@ static void lstm_step(const Layer *layer, Tensor *x, Tensor **state)
 static Tensor *lstm(Layer *layer, Tensor *x, Pass pass)
 {
     if (x->dimensions.rank != 3)
-        return tensor_refuse(x,
-                             "an LSTM's input has three axes: rows, time, features. This one is %s",
+        return TENSOR_REFUSE(x, "an LSTM's input has three axes (rows, time, features), not %s",
                              tensor_shape(x).text);
     const size_t rows = x->rows, length = x->dimensions.axes[1], units = layer->units;
     if (!kernel_for(layer, x, GATES * units) || !make_recurrent_and_bias(layer, x->engine))
@@ -97,7 +96,7 @@ static Tensor *lstm(Layer *layer, Tensor *x, Pass pass)
         state[HIDDEN] = state[CELL] = tensor_filled(x->engine, MATRIX(rows, units), 0);
     for (size_t i = 0; i < LSTM_STATES; i++)
         if (state[i] && !dimensions_match(state[i]->dimensions, MATRIX(rows, units)))
-            return tensor_refuse(
+            return TENSOR_REFUSE(
                 x, "an LSTM of %zu units needs a state of %zu x %zu for this input, and not %s",
                 units, rows, units, tensor_shape(state[i]).text);
 

@@ -8,7 +8,7 @@ const char *const ACTIVATION_NAMES[] = {"linear", "relu", "sigmoid", "tanh", NUL
 
 static Tensor *mismatch(const char *op, const Tensor *a, const Tensor *b)
 {
-    return tensor_refuse(a, "%s cannot combine %s with %s", op, tensor_shape(a).text,
+    return TENSOR_REFUSE(a, "%s cannot combine %s with %s", op, tensor_shape(a).text,
                          tensor_shape(b).text);
 }
 
@@ -47,7 +47,7 @@ Tensor *op_product(Tensor *a, Tensor *b)
     if (!a || !b)
         return NULL;
     if (a->dimensions.rank != 2 || b->dimensions.rank != 2 || a->columns != b->rows)
-        return tensor_refuse(a, "a product takes two matrices, n x k and k x m, and not %s and %s",
+        return TENSOR_REFUSE(a, "a product takes two matrices, n x k and k x m, and not %s and %s",
                              tensor_shape(a).text, tensor_shape(b).text);
     Tensor *y = tensor_new(a->engine, MATRIX(a->rows, b->columns));
     if (!y)
@@ -195,7 +195,7 @@ Tensor *op_loss(Tensor *got, Tensor *want, Loss loss)
     if (!dimensions_match(got->dimensions, want->dimensions))
         return mismatch("the loss", got, want);
     if (loss == LOSS_BCE && want->wants_gradient && !want->engine->without_gradients)
-        return tensor_refuse(want, "bce has no gradient for its target. Detach the target");
+        return TENSOR_REFUSE(want, "bce has no gradient for its target. Detach the target");
     Tensor *y = tensor_new(got->engine, MATRIX(1, 1));
     if (!y)
         return NULL;

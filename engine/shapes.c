@@ -47,7 +47,7 @@ static bool reshape_backward(const Tensor *y)
 Tensor *op_reshape(Tensor *x, Dimensions dimensions)
 {
     if (x && dimensions_count(dimensions) != x->count)
-        return tensor_refuse(x, "a reshape of %s must keep all %zu values", tensor_shape(x).text,
+        return TENSOR_REFUSE(x, "a reshape of %s must keep all %zu values", tensor_shape(x).text,
                              x->count);
     Tensor *y = tensor_view(x, dimensions, 0);
     return y ? record(y, reshape_backward, x, 0) : NULL;
@@ -73,7 +73,7 @@ static bool transpose_backward(const Tensor *y)
 Tensor *op_transpose(Tensor *x)
 {
     if (x && x->dimensions.rank != 2)
-        return tensor_refuse(x, "only a matrix can be transposed, and this is %s",
+        return TENSOR_REFUSE(x, "only a matrix can be transposed, and this is %s",
                              tensor_shape(x).text);
     Tensor *y = x ? tensor_new(x->engine, MATRIX(x->columns, x->rows)) : NULL;
     if (!y)
@@ -115,7 +115,7 @@ Tensor *op_slice(Tensor *x, size_t axis, size_t first, size_t count)
         return NULL;
     const size_t length = x->dimensions.axes[axis];
     if (first > length || count > length - first)
-        return tensor_refuse(x, "axis %zu of %s has no places %zu to %zu", axis + 1,
+        return TENSOR_REFUSE(x, "axis %zu of %s has no places %zu to %zu", axis + 1,
                              tensor_shape(x).text, first + 1, first + count);
     Tensor *y = new_with_length(x, axis, count);
     if (!y)
@@ -144,10 +144,8 @@ static bool can_join(const Tensor *a, const Tensor *b, size_t axis)
     bool fits = a->dimensions.rank == b->dimensions.rank;
     for (size_t i = 0; fits && i < a->dimensions.rank; i++)
         fits = i == axis || a->dimensions.axes[i] == b->dimensions.axes[i];
-    return fits ||
-           tensor_refuse(
-               a, "%s and %s cannot be joined along axis %zu: the other axes must be the same",
-               tensor_shape(a).text, tensor_shape(b).text, axis + 1);
+    return fits || TENSOR_REFUSE(a, "%s and %s cannot be joined along axis %zu: other axes differ",
+                                 tensor_shape(a).text, tensor_shape(b).text, axis + 1);
 }
 
 static Tensor *join_two(Tensor *a, Tensor *b, size_t axis)
@@ -235,7 +233,7 @@ static float *read_ids(const Tensor *ids, size_t most)
     bool ok = tensor_read(ids, values);
     for (size_t i = 0; ok && i < ids->count; i++)
         if (values[i] < 1 || (double)values[i] > (double)most || values[i] != floorf(values[i]))
-            ok = tensor_refuse(ids, "an id or a class is a whole number from 1 to %zu, and not %g",
+            ok = TENSOR_REFUSE(ids, "an id or a class is a whole number from 1 to %zu, and not %g",
                                most, (double)values[i]);
     if (!ok)
         free(values);
@@ -263,7 +261,7 @@ Tensor *op_look_up(Tensor *table, Tensor *ids)
         return NULL;
     Dimensions dimensions = ids->dimensions;
     if (dimensions.rank == TENSOR_MOST_AXES || ids->wants_gradient)
-        return tensor_refuse(ids, "ids have up to %d axes, and do not come from weights",
+        return TENSOR_REFUSE(ids, "ids have up to %d axes, and do not come from weights",
                              TENSOR_MOST_AXES - 1);
     const size_t width = dimensions.axes[dimensions.rank++] = table->columns;
     float *values = read_ids(ids, table->rows);

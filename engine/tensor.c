@@ -1,6 +1,5 @@
 #include "engine/tensor.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -83,7 +82,7 @@ Tensor *tensor_view(Tensor *base, Dimensions dimensions, size_t offset)
         return NULL;
     const size_t count = dimensions_count(dimensions);
     if (offset > base->count || count > base->count - offset)
-        return tensor_refuse(base, "the view does not fit in its tensor");
+        return TENSOR_REFUSE(base, "the view does not fit in its tensor");
     Tensor *tensor = adopt(base->engine, dimensions, count, base->data + offset);
     tensor->view = memory_resize(NULL, 1, sizeof(View));
     *tensor->view = (View){tensor_retain(base)};
@@ -161,15 +160,4 @@ ShapeText tensor_shape(const Tensor *tensor)
         length += (size_t)snprintf(shape.text + length, sizeof shape.text - length, "%s%zu",
                                    i ? " x " : "", tensor->dimensions.axes[i]);
     return shape;
-}
-
-Tensor *tensor_refuse(const Tensor *tensor, const char *format, ...)
-{
-    Error *error = &tensor->engine->error;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    error->kind = ERROR_INPUT;
-    return NULL;
 }

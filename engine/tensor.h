@@ -70,8 +70,8 @@ typedef struct {
 } ShapeText;
 ShapeText tensor_shape(const Tensor *tensor); /* 32 x 100 */
 
-/* Sets the engine's error, as one of the script's making. Returns NULL. */
-Tensor *tensor_refuse(const Tensor *tensor, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Sets the engine's error to a mistake of the script's, and gives NULL. */
+#define TENSOR_REFUSE(x, ...) (error_set(&(x)->engine->error, ERROR_INPUT, __VA_ARGS__), NULL)
 
 static inline const Backend *tensor_backend(const Tensor *tensor)
 {
