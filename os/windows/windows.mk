@@ -9,8 +9,9 @@ INCLUDES = -I. -isystem $(WINDOWS_KIT)/include -idirafter os/windows
 override CFLAGS += -Wa,-muse-unaligned-vector-move
 
 # The other upstream scenarios need sh, and a probe that is left out.
-NODE_SCENARIOS = $(shell grep -l 'requires = { "node"' scenarios/upstream/*.lua)
-SCENARIOS += $(addprefix $(BUILD)/,$(NODE_SCENARIOS) $(wildcard scenarios/upstream/*/*.cjs))
+NODE_SCENARIOS = $(addprefix scenarios/upstream/,canvas-path debug-instances promise-race tfjs-tidy)
+SCENARIOS += $(addprefix $(BUILD)/,$(NODE_SCENARIOS:=.lua) \
+	$(wildcard $(NODE_SCENARIOS:=/*.cjs) scenarios/upstream/npm/*.cjs))
 
 include tests/windows/unit.mk
 LEFT_OUT = harness/serve/% harness/runtimes/probe/% %/attach.c %/node/inspector.c \

@@ -92,4 +92,5 @@ epocs = 1'
     says err 'soak: The CUDA back end is left out on Windows, so use --device cpu.'
     exits 0 soak list --json upstream
     holds '[.scenarios[].name] == ["canvas-path", "debug-instances", "promise-race", "tfjs-tidy"]'
+    holds '[.scenarios[-1].variants[].name] == ["reported", "untidy"]'
 }
