@@ -171,6 +171,27 @@ nn.sequential { nn.dense(1) }:compile { optimizer = { rate = 1 } }|comes from nn
 END
 }
 
+@test "whichever allocation of a scripted step is refused, the error has a line and nothing is left" {
+    epoch 'local function step(model)
+             local ids = nn.zeros(2, 2) + 1
+             local _, state = model:forward(ids, nil)
+             local y = model:forward(ids, state)
+             local loss = nn.cross_entropy(y, ids) + (nn.join({ y, y, y }, 1):softmax() ^ 2):max()
+             loss:backward(); nn.adam():step(model)
+           end
+           for capacity = 4, math.huge, 12 do
+             nn.set_capacity(capacity)
+             local model = nn.sequential {
+               nn.embedding(4, 2), nn.lstm(2), nn.dropout(0.1), nn.lstm(2, { sequences = true }), nn.dense(3) }
+             local ok, problem = pcall(nn.tidy, step, model)
+             model:dispose()
+             assert(nn.memory().in_use_bytes == 0, capacity)
+             if ok then return assert(capacity > 1000) end
+             assert(problem:find("one.lua:%d+: The direct allocator refused"), problem)
+           end'
+    exits 0 soak run one.lua --max-memory 256MiB
+}
+
 @test "real fragmentation is explained as such" {
     epoch 'nn.set_capacity("8MiB"); nn.session { allocator = "best-fit", preallocate = true }
            local blocks = {}
