@@ -40,7 +40,8 @@ return soak.scenario {
   quick = { epochs = 2500, max_memory = "1GiB" },
   variants = {
     { name = "leaky", about = "every plan is kept", expect = "growth" },
-    { name = "fixed", about = "the 16 that were used last are kept", expect = "stable", set = { capacity = 16 } },
+    { name = "fixed", about = "the 16 that were used last are kept", expect = "stable",
+      set = { capacity = 16 } },
   },
   setup = function(o) return { o = o, plans = {}, count = 0 } end,
   epoch = function(s, now)

@@ -73,9 +73,8 @@ local function optimizer(rule, rate, mean_decay, square_decay)
 end
 
 nn = {}
-for name in ("device uniform zeros tensor join dispose tidy no_grad memory advance_ids reset_device"):gmatch("%S+") do
-  nn[name] = native[name]
-end
+local NATIVE_NAMES = "device uniform zeros tensor join dispose tidy no_grad memory advance_ids reset_device"
+for name in NATIVE_NAMES:gmatch("%S+") do nn[name] = native[name] end
 for _, name in ipairs(native.losses) do nn[name] = native[name] end
 
 function nn.dense(units, activation)
@@ -161,7 +160,8 @@ function nn.sequential(layers)
   for position = #layers, 1, -1 do
     local each = layers[position]
     if type(each) ~= "table" or not each.kind then fail("item %d is not a layer", position) end
-    stacked[position] = each.kind == "lstm" and next_kind == "lstm" and nn.lstm(each.units, { sequences = true }) or each
+    local feeds_lstm = each.kind == "lstm" and next_kind == "lstm"
+    stacked[position] = feeds_lstm and nn.lstm(each.units, { sequences = true }) or each
     if each.kind ~= "dropout" then next_kind = each.kind end
   end
   local model = native.sequential(stacked)

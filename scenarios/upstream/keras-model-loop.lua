@@ -17,6 +17,7 @@ return soak.scenario {
   tolerance = "1MiB/step",
   max_memory = "3GiB",
   duration = "3m",
+  extend = "10m", -- a verdict takes a number of models, and a busy machine builds few in that time
   quick = { duration = "90s" },
   variants = {
     { name = "rebuilt", about = "a new model each time", expect = "growth", args = { "rebuild" } },

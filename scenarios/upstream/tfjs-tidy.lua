@@ -4,7 +4,7 @@ local NATIVE = { package = "@tensorflow/tfjs-node" }
 local BUILDERS = { "micromamba", "c++" }
 
 local variants = {
-  { name = "reported", about = "as in the report", expect = "stable" },
+  { name = "reported", about = "as in the report", expect = "stable", extend = "8m" },
   { name = "untidy", about = "a control: the same without tidy", expect = "growth",
     args = { "untidy" }, duration = "25s", extend = "2m" },
 }
