@@ -47,14 +47,14 @@ static bool reshape_backward(const Tensor *y)
 Tensor *op_reshape(Tensor *x, Dimensions dimensions)
 {
     if (x && dimensions_count(dimensions) != x->count)
-        return tensor_refuse(x, "a reshape of %s must keep all %zu values", tensor_shape(x).text,
+        return TENSOR_REFUSE(x, "a reshape of %s must keep all %zu values", tensor_shape(x).text,
                              x->count);
     Tensor *y = tensor_view(x, dimensions, 0);
     return y ? record(y, reshape_backward, x, 0) : NULL;
 }
 
 /* Each row of `from` becomes a column. */
-static void turn(Gradient to, const Tensor *from)
+static void copy_transposed(Gradient to, const Tensor *from)
 {
     for (size_t row = 0; row < from->rows; row++)
         tensor_backend(from)->copy(&(Copy){to.data + row, from->data + row * from->columns,
@@ -66,19 +66,19 @@ static bool transpose_backward(const Tensor *y)
     Gradient dx;
     if (!graph_gradient(y->node.inputs[0], &dx))
         return false;
-    turn(dx, y->gradient);
+    copy_transposed(dx, y->gradient);
     return true;
 }
 
 Tensor *op_transpose(Tensor *x)
 {
     if (x && x->dimensions.rank != 2)
-        return tensor_refuse(x, "only a matrix can be transposed, and this is %s",
+        return TENSOR_REFUSE(x, "only a matrix can be transposed, and this is %s",
                              tensor_shape(x).text);
     Tensor *y = x ? tensor_new(x->engine, MATRIX(x->columns, x->rows)) : NULL;
     if (!y)
         return NULL;
-    turn((Gradient){y->data, false}, x);
+    copy_transposed((Gradient){y->data, false}, x);
     return record(y, transpose_backward, x, 0);
 }
 
@@ -115,7 +115,7 @@ Tensor *op_slice(Tensor *x, size_t axis, size_t first, size_t count)
         return NULL;
     const size_t length = x->dimensions.axes[axis];
     if (first > length || count > length - first)
-        return tensor_refuse(x, "axis %zu of %s has no places %zu to %zu", axis + 1,
+        return TENSOR_REFUSE(x, "axis %zu of %s has no places %zu to %zu", axis + 1,
                              tensor_shape(x).text, first + 1, first + count);
     Tensor *y = new_with_length(x, axis, count);
     if (!y)
@@ -144,10 +144,8 @@ static bool can_join(const Tensor *a, const Tensor *b, size_t axis)
     bool fits = a->dimensions.rank == b->dimensions.rank;
     for (size_t i = 0; fits && i < a->dimensions.rank; i++)
         fits = i == axis || a->dimensions.axes[i] == b->dimensions.axes[i];
-    return fits ||
-           tensor_refuse(
-               a, "%s and %s cannot be joined along axis %zu: the other axes must be the same",
-               tensor_shape(a).text, tensor_shape(b).text, axis + 1);
+    return fits || TENSOR_REFUSE(a, "%s and %s cannot be joined along axis %zu: other axes differ",
+                                 tensor_shape(a).text, tensor_shape(b).text, axis + 1);
 }
 
 static Tensor *join_two(Tensor *a, Tensor *b, size_t axis)
@@ -228,15 +226,14 @@ Tensor *op_repeat(Tensor *x, size_t axis, size_t count)
     return record(y, repeat_backward, x, axis);
 }
 
-/* The values of `ids`, for the caller to free. NULL unless each is a whole number from 1 to `most`.
- */
+/* The values, for the caller to free. NULL unless each is a whole number from 1 to `most`. */
 static float *read_ids(const Tensor *ids, size_t most)
 {
     float *values = memory_new(ids->count, sizeof *values);
     bool ok = tensor_read(ids, values);
     for (size_t i = 0; ok && i < ids->count; i++)
         if (values[i] < 1 || (double)values[i] > (double)most || values[i] != floorf(values[i]))
-            ok = tensor_refuse(ids, "an id or a class is a whole number from 1 to %zu, and not %g",
+            ok = TENSOR_REFUSE(ids, "an id or a class is a whole number from 1 to %zu, and not %g",
                                most, (double)values[i]);
     if (!ok)
         free(values);
@@ -264,7 +261,7 @@ Tensor *op_look_up(Tensor *table, Tensor *ids)
         return NULL;
     Dimensions dimensions = ids->dimensions;
     if (dimensions.rank == TENSOR_MOST_AXES || ids->wants_gradient)
-        return tensor_refuse(ids, "ids have up to %d axes, and do not come from weights",
+        return TENSOR_REFUSE(ids, "ids have up to %d axes, and do not come from weights",
                              TENSOR_MOST_AXES - 1);
     const size_t width = dimensions.axes[dimensions.rank++] = table->columns;
     float *values = read_ids(ids, table->rows);

@@ -37,7 +37,8 @@ struct Tensor {
 
     Node node;
     Tensor *gradient;
-    Tensor *averages[2]; /* an optimizer's, of the gradient's square and of the gradient */
+    Tensor *averages[2];         /* an optimizer's, of the gradient's square and of the gradient */
+    int64_t optimizer_id, steps; /* whose averages those are, and how many steps they cover */
     bool wants_gradient;
     bool has_gradient; /* otherwise `gradient` is only room for one, to be overwritten */
     size_t consumers;  /* in a walk of the graph: the nodes that have yet to pass it a gradient */
@@ -61,14 +62,16 @@ Tensor *tensor_own(Tensor *tensor);
 
 /* SIZE_MAX if there would be none, or more than a tensor may hold. */
 size_t dimensions_count(Dimensions dimensions);
+/* Axes of length 1 at the end make no difference, so a list of n matches a column of n. */
+bool dimensions_match(Dimensions a, Dimensions b);
 
 typedef struct {
     char text[TENSOR_MOST_AXES * sizeof "2147483647 x "];
 } ShapeText;
 ShapeText tensor_shape(const Tensor *tensor); /* 32 x 100 */
 
-/* Sets the engine's error, as one of the script's making. Returns NULL. */
-Tensor *tensor_refuse(const Tensor *tensor, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Sets the engine's error to a mistake of the script's, and gives NULL. */
+#define TENSOR_REFUSE(x, ...) (error_set(&(x)->engine->error, ERROR_INPUT, __VA_ARGS__), NULL)
 
 static inline const Backend *tensor_backend(const Tensor *tensor)
 {

@@ -1,14 +1,21 @@
 -- What a scenario can call: the tables `nn` and `soak`. docs/writing-scenarios.md describes them.
 local native = ...
 
--- Raises an error at the line of the script, however deep in soak's own code it was found.
-function native.fail(format, ...)
-  local level = 2
-  while debug.getinfo(level, "S") and debug.getinfo(level, "S").source:sub(1, 1) ~= "@" do
-    level = level + 1
+-- Puts the script's current line before a message that has no line, or one of soak's own.
+function native.at_script_line(message)
+  if type(message) ~= "string" then return message end
+  message = message:gsub("^soak:%d+: ", "")
+  if message:find("^[^\n]*:%d+:") then return message end
+  for level = 2, math.huge do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then return message end
+    if frame.source:sub(1, 1) == "@" then
+      return ("%s:%d: %s"):format(frame.short_src, frame.currentline, message)
+    end
   end
-  error(format:format(...), level)
 end
+
+function native.fail(format, ...) error(native.at_script_line(format:format(...)), 0) end
 local fail = native.fail
 
 -- The position of `name` among `names`.
@@ -49,6 +56,8 @@ local function whole(what, count)
   return count
 end
 
+local optimizers_made = 0
+
 local function optimizer(rule, rate, mean_decay, square_decay)
   for _, number in ipairs { rate, mean_decay, square_decay } do
     if type(number) ~= "number" then fail("an optimizer takes numbers, not a %s", type(number)) end
@@ -56,13 +65,16 @@ local function optimizer(rule, rate, mean_decay, square_decay)
   if not (mean_decay >= 0 and mean_decay < 1 and square_decay >= 0 and square_decay < 1) then
     fail("an optimizer's decay is from 0 to under 1")
   end
-  return { rule = rule, rate = rate, mean_decay = mean_decay, square_decay = square_decay, step = native.step }
+  optimizers_made = optimizers_made + 1
+  return {
+    id = optimizers_made, step = native.step,
+    rule = rule, rate = rate, mean_decay = mean_decay, square_decay = square_decay,
+  }
 end
 
 nn = {}
-for name in ("device uniform zeros tensor join dispose tidy no_grad memory advance_ids reset_device"):gmatch("%S+") do
-  nn[name] = native[name]
-end
+local NATIVE_NAMES = "device uniform zeros tensor join dispose tidy no_grad memory advance_ids reset_device"
+for name in NATIVE_NAMES:gmatch("%S+") do nn[name] = native[name] end
 for _, name in ipairs(native.losses) do nn[name] = native[name] end
 
 function nn.dense(units, activation)
@@ -96,7 +108,9 @@ end
 function native.Model:compile(settings)
   native.check_fields("compile", settings, { optimizer = "table", loss = "string" })
   native.choose("loss", settings.loss or "mse", native.losses)
-  native.compile(self, settings.optimizer or nn.sgd(), settings.loss or "mse")
+  local chosen = settings.optimizer or nn.sgd()
+  if chosen.step ~= native.step then fail("'optimizer' comes from nn.sgd, nn.rmsprop or nn.adam") end
+  native.compile(self, chosen, settings.loss or "mse")
   return self
 end
 
@@ -146,7 +160,8 @@ function nn.sequential(layers)
   for position = #layers, 1, -1 do
     local each = layers[position]
     if type(each) ~= "table" or not each.kind then fail("item %d is not a layer", position) end
-    stacked[position] = each.kind == "lstm" and next_kind == "lstm" and nn.lstm(each.units, { sequences = true }) or each
+    local feeds_lstm = each.kind == "lstm" and next_kind == "lstm"
+    stacked[position] = feeds_lstm and nn.lstm(each.units, { sequences = true }) or each
     if each.kind ~= "dropout" then next_kind = each.kind end
   end
   local model = native.sequential(stacked)

@@ -36,6 +36,8 @@ IS='local function is(t, values, shape)
         is(a:log():exp(), "1 2 3 4 5 6")
         is(a - a:max(2), "-2 -1 0 -2 -1 0")
         is(a * nn.tensor({ 1, 0, -1 }, 3), "1 0 -3 4 0 -6", "2 x 3")
+        is(a:reshape(2, 1, 3) - a, "0 0 0 -3 -3 -3 3 3 3 0 0 0", "2 x 2 x 3")
+        is(a:sum(2) - nn.tensor({ 6, 5 }, 2), "0 10", "2 x 1")
         is(a:sum(1), "5 7 9", "1 x 3"); is(a:mean(2), "2 5", "2 x 1"); is(a:sum(), "21", "1 x 1")
         is(a:matmul(a:transpose()), "14 32 32 77", "2 x 2")
         is(nn.join({ a:slice(2, 3), a, a:slice(2, 1, 2) }, 2), "3 1 2 3 1 2 6 4 5 6 4 5", "2 x 6")
@@ -72,6 +74,16 @@ IS='local function is(t, values, shape)
     holds ".runs[0].notes.loss | tonumber | near($by_fit; 1e-3)"
 }
 
+# Adam's first step moves a weight by its rate, against the gradient, whatever that gradient's size.
+@test "an optimizer counts steps for each tensor, and a new optimizer starts afresh" {
+    epoch "$IS"'
+        local v, w, adam = nn.zeros(1):trainable(), nn.zeros(1):trainable(), nn.adam(0.1)
+        for _ = 1, 20 do (v + w):backward(); adam:step(v); adam:step(w) end
+        is(v, "-2"); is(w, "-2");
+        (w * -3):backward(); nn.adam(0.5):step(w); is(w, "-1.5")'
+    exits 0 soak run one.lua
+}
+
 @test "stacked LSTMs that carry their state over two halves give what the whole sequence gives" {
     epoch 'local model, x = nn.sequential { nn.lstm(4), nn.dropout(0.5), nn.lstm(3) }, nn.uniform(2, 6, 5)
            local first, state = model:predict(x:slice(2, 1, 4), nil)
@@ -80,6 +92,30 @@ IS='local function is(t, values, shape)
            local second = model:predict(x:slice(2, 5, 6), state)
            assert((second - model:predict(x)):abs():max():item() < 1e-6)
            assert((second - model:predict(x:slice(2, 5, 6))):abs():max():item() > 1e-4)'
+    exits 0 soak run one.lua
+}
+
+# After "a" comes "a" or "b", so only a state that is carried from batch to batch can get them all.
+@test "a character model scores every time step, and learns a text that needs its carried state" {
+    epoch 'local model, optimizer = nn.sequential {
+             nn.embedding(2, 4), nn.lstm(8), nn.dropout(0.1), nn.lstm(8, { sequences = true }), nn.dense(2) }, nn.adam(0.03)
+           local text, state, loss = nn.tensor({ 1, 1, 1, 2, 1, 1, 1, 2 }, 1, 8)
+           local function step(at)
+             local scores, carried = model:forward(text:slice(2, at, at + 2), state)
+             assert(table.concat({ scores:shape() }, " x ") == "1 x 3 x 2")
+             local got = nn.cross_entropy(scores, text:slice(2, at + 1, at + 3))
+             got:backward(); optimizer:step(model)
+             for i, each in ipairs(carried) do carried[i] = each:detach() end
+             return carried, got:item()
+           end
+           local lately = 0
+           for batch = 0, 999 do
+             local old = state
+             state, loss = nn.tidy(step, batch * 3 % 4 + 1)
+             nn.dispose(old)
+             lately = 0.98 * lately + 0.02 * loss
+           end
+           assert(lately < 0.05 and nn.memory().tensors == 5, lately)'
     exits 0 soak run one.lua
 }
 
@@ -115,6 +151,13 @@ nn.sequential { nn.dense(2) }:fit(nn.zeros(3, 2), nn.zeros(2, 2))|3 inputs but 2
 nn.zeros(100000, 100000)|2^31
 return nn.zeros(2, 3) - nn.zeros(3, 2)|2 x 3 and 3 x 2 cannot be combined
 nn.zeros(2, 3):matmul(nn.zeros(2, 3))|n x k and k x m, and not 2 x 3 and 2 x 3
+return nn.zeros(2, 6) + nn.zeros(2, 2, 3)|cannot be combined
+nn.mse(nn.zeros(2, 2, 3), nn.zeros(2, 3, 2))|cannot combine 2 x 2 x 3 with 2 x 3 x 2
+nn.cross_entropy(nn.zeros(2, 3, 4), nn.zeros(3, 2) + 1)|a class for each row
+nn.cross_entropy(nn.zeros(2, 3, 4), nn.zeros(2, 4, 3))|a class for each row
+local m = nn.sequential { nn.lstm(2) }; m:predict(nn.zeros(2, 3, 4)); m:predict(nn.zeros(2, 3, 5))|last axis of 4, and got 2 x 3 x 5
+nn.tidy(nn.mse, nn.zeros(1), nn.zeros(2))|cannot combine 1 with 2
+nn.set_capacity(0)|more than 0
 nn.zeros(2, 3):sum(3)|has no axis 3
 nn.zeros(2, 3):slice(2, 3, 4)|axis 2 of 2 x 3 has no places 3 to 4
 nn.join({ nn.zeros(2, 3), nn.zeros(2, 4) }, 1)|cannot be joined along axis 1
@@ -124,7 +167,29 @@ nn.cross_entropy(nn.zeros(1, 3), nn.zeros(1))|from 1 to 3, and not 0
 nn.sequential { nn.embedding(5, 2) }:forward(nn.tensor({ 6 }, 1))|from 1 to 5, and not 6
 nn.sequential { nn.lstm(2) }:forward(nn.zeros(3, 1, 1), { nn.zeros(4, 2), nn.zeros(4, 2) })|a state of 3 x 2
 nn.adam():step(nn.zeros(1))|t:trainable()
+nn.sequential { nn.dense(1) }:compile { optimizer = { rate = 1 } }|comes from nn.sgd
 END
+}
+
+@test "whichever allocation of a scripted step is refused, the error has a line and nothing is left" {
+    epoch 'local function step(model)
+             local ids = nn.zeros(2, 2) + 1
+             local _, state = model:forward(ids, nil)
+             local y = model:forward(ids, state)
+             local loss = nn.cross_entropy(y, ids) + (nn.join({ y, y, y }, 1):softmax() ^ 2):max()
+             loss:backward(); nn.adam():step(model)
+           end
+           for capacity = 4, math.huge, 12 do
+             nn.set_capacity(capacity)
+             local model = nn.sequential {
+               nn.embedding(4, 2), nn.lstm(2), nn.dropout(0.1), nn.lstm(2, { sequences = true }), nn.dense(3) }
+             local ok, problem = pcall(nn.tidy, step, model)
+             model:dispose()
+             assert(nn.memory().in_use_bytes == 0, capacity)
+             if ok then return assert(capacity > 1000) end
+             assert(problem:find("one.lua:%d+: The direct allocator refused"), problem)
+           end'
+    exits 0 soak run one.lua --max-memory 256MiB
 }
 
 @test "real fragmentation is explained as such" {
