@@ -17,7 +17,8 @@ else
 
 # Libraries are looked up by the shell as each command runs, so that `make deps` needs none.
 LUA = $$(pkg-config --exists lua5.4 && echo lua5.4 || echo lua)
-PACKAGES = libdw libcurl openblas $(LUA) jansson sqlite3 libpcre2-8 libmicrohttpd libutf8proc
+UTF8PROC = libutf8proc
+PACKAGES = libdw libcurl openblas $(LUA) jansson sqlite3 libpcre2-8 libmicrohttpd $(UTF8PROC)
 INCLUDES = -I. $$(pkg-config --cflags-only-I $(PACKAGES) | sed 's/-I/-isystem /g')
 libs = $$(pkg-config --libs $(1)) -ldl -lm
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
@@ -34,7 +35,7 @@ BASE = $(call objects,base/*.c base/record/*.c os/$(SYSTEM)/*.c)
 BASE_LIBS = -pthread -ldl -lm
 ENGINE = $(call objects,engine/*.c engine/cpu/*.c)
 HARNESS = $(call objects,harness/runtimes/launcher/probe/target.c reports/*/*.c $(foreach part,analysis analysis/trend attach history holders import regex runtimes runtimes/* sample scenario serve sites snapshots store supervise tree upload,harness/$(part)/*.c))
-HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libmicrohttpd libutf8proc) -lcsv $(BASE_LIBS)
+HARNESS_LIBS = $(call libs,jansson sqlite3 libpcre2-8 libcurl libdw libmicrohttpd $(UTF8PROC)) -lcsv $(BASE_LIBS)
 SCENARIOS = $(patsubst %,$(BUILD)/%,$(wildcard scenarios/*.lua))
 UPSTREAM_SCRIPTS = scenarios/upstream/install scenarios/upstream/compile scenarios/upstream/tfjs-node/build
 UPSTREAM = $(UPSTREAM_SCRIPTS) $(wildcard scenarios/upstream/*.lua scenarios/upstream/*/*.*)
@@ -48,10 +49,11 @@ all: $(BUILD)/soak $(BUILD)/soak-guard $(BUILD)/soak-worker $(BUILD)/soak-sites.
 
 $(BUILD)/soak$(EXE): $(call objects,harness/cli/*.c) $(HARNESS) $(BASE)
 	$(LINK) $(HARNESS_LIBS)
+# The guard needs nothing but glibc, so the functions of base/ that it does not call are dropped.
 $(BUILD)/soak-guard: $(call objects,os/linux/guard/*.c) $(BASE)
-	$(LINK) $(BASE_LIBS)
+	$(LINK) -Wl,--gc-sections $(BASE_LIBS)
 $(BUILD)/soak-worker$(EXE): $(call objects,harness/worker/*.c) $(ENGINE) $(BASE)
-	$(LINK) $(call libs,$(LUA) jansson) $(BASE_LIBS)
+	$(LINK) $(call libs,$(LUA) jansson $(UTF8PROC)) $(BASE_LIBS)
 $(BUILD)/soak-launch.so: $(call objects,harness/runtimes/launcher/probe/*.c)
 	$(LINK) -shared -Wl,-z,now,--as-needed -ldl
 $(BUILD)/soak-sites.so: $(call objects,harness/runtimes/probe/*.c $(patsubst %,harness/runtimes/%/probe/*.c,launcher native cuda python))
@@ -64,6 +66,8 @@ $(BUILD)/obj/reports/documents/shell.o: reports/documents/page.css $(wildcard re
 $(BUILD)/obj/reports/documents/template.o: reports/documents/page.html
 $(call objects,harness/runtimes/probe/*.c harness/runtimes/*/probe/*.c): TUNING = -fPIC -fvisibility=hidden
 $(BUILD)/obj/harness/runtimes/native/probe/hooks.o: TUNING += -fno-builtin
+$(BASE): TUNING = -ffunction-sections
+$(BASE): Makefile
 $(BUILD)/obj/engine/cpu/%.o: TUNING = -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D) && echo "  CC $<"

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "base/memory.h"
 
@@ -116,23 +117,14 @@ char *string_printf(const char *format, ...)
     return text_take(&text);
 }
 
-/* The length of the character at `bytes`, or 0 if UTF-8 or XML forbids it. */
+/* The length of the character at `bytes`, or 0 if it is a C1 control, or UTF-8 or XML forbids it.
+ */
 static size_t character_length(const uint8_t *bytes, size_t left)
 {
-    static const uint32_t LEAST[] = {0, 0, 0xA0, 0x800, 0x10000};
-    if (bytes[0] < 0x80)
-        return 1;
-    const size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    if (bytes[0] < 0xC0 || bytes[0] > 0xF4 || length > left)
-        return 0;
-    uint32_t code = bytes[0] & (0x7Fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3Fu);
-    }
-    const bool reserved = (code >= 0xD800 && code < 0xE000) || (code | 1) == 0xFFFF;
-    return code < LEAST[length] || code > 0x10FFFF || reserved ? 0 : length;
+    utf8proc_int32_t code;
+    const utf8proc_ssize_t length = utf8proc_iterate(bytes, (utf8proc_ssize_t)left, &code);
+    const bool is_c1_control = code >= 0x80 && code < 0xA0;
+    return length < 0 || is_c1_control || code == 0xFFFE || code == 0xFFFF ? 0 : (size_t)length;
 }
 
 static size_t escape_length(const uint8_t *bytes, size_t left)

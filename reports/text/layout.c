@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "base/memory.h"
 
@@ -16,17 +17,17 @@ char *layout_line(const char *text)
     return line;
 }
 
-/* Characters from U+3000 up are mostly two cells wide. */
-static size_t width_of_byte(char c)
-{
-    return (c & 0xC0) == 0x80 ? 0 : (c & 0xFF) >= 0xE3 ? 2 : 1;
-}
-
+/* In a terminal's cells. A byte that is not UTF-8 is shown as one mark. */
 static size_t width_of_part(const char *text, size_t length)
 {
     size_t width = 0;
-    for (size_t i = 0; i < length; i++)
-        width += width_of_byte(text[i]);
+    for (size_t i = 0; i < length;) {
+        utf8proc_int32_t code;
+        const utf8proc_ssize_t size =
+            utf8proc_iterate((const uint8_t *)text + i, (utf8proc_ssize_t)(length - i), &code);
+        width += size > 0 ? (size_t)utf8proc_charwidth(code) : 1;
+        i += size > 0 ? (size_t)size : 1;
+    }
     return width;
 }
 

@@ -65,3 +65,12 @@ fake_system() {
     says out "test saw ../installed"
     for package in libdw-dev default-jdk-headless nodejs python3 bats; do says installed $package; done
 }
+
+@test "the probes and the guard need no library but glibc" {
+    cd "$(dirname "$SOAK")"
+    for file in soak-guard soak-sites.so soak-launch.so soak-jvm.so; do
+        [ ! -e $file ] || readelf -d $file
+    done | awk '/NEEDED/ { print $NF }' >"$WORK/needed"
+    says "$WORK/needed" libc.so
+    diff /dev/null <(grep -vE '^\[(ld-linux[^.]*|lib(c|dl|m|pthread))\.so' "$WORK/needed")
+}

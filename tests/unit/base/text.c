@@ -14,6 +14,19 @@ TEST(cleaning_drops_escapes_and_mends_utf8)
     assert_cleans("cut \033[", "cut ");
 }
 
+#define MARK "\xEF\xBF\xBD" /* U+FFFD, which stands for each bad byte */
+
+TEST(cleaning_refuses_c1_controls_and_what_utf8_or_xml_forbids)
+{
+    assert_cleans("\xC2\x80\xC2\x9F", MARK MARK MARK MARK);
+    assert_cleans("\xEF\xBF\xBE", MARK MARK MARK);
+    assert_cleans("\xEF\xBF\xBF", MARK MARK MARK);
+    assert_cleans("\xED\xA0\x80", MARK MARK MARK);          /* a surrogate */
+    assert_cleans("\xC0\xAF", MARK MARK);                   /* a slash, in too many bytes */
+    assert_cleans("\xF4\x90\x80\x80", MARK MARK MARK MARK); /* past the last character */
+    assert_cleans("\u00A0\uD7FF\uE000\U0010FFFF", "\u00A0\uD7FF\uE000\U0010FFFF");
+}
+
 TEST(a_shell_word_is_quoted_only_when_it_must_be)
 {
     Text text = {0};
