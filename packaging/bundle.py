@@ -31,9 +31,8 @@ class Environment:
 
     def __init__(self, prefix: Path) -> None:
         self.prefix = prefix
-        self.packages: list[dict[str, Any]] = [
-            json.loads(path.read_text()) for path in sorted(prefix.glob("conda-meta/*.json"))
-        ]
+        records = sorted([*prefix.glob("conda-meta/*.json"), *prefix.glob("borrowed/*.json")])
+        self.packages: list[dict[str, Any]] = [json.loads(path.read_text()) for path in records]
 
     def run(self, tool: str, *arguments: str | Path) -> str:
         name = tool if tool == "patchelf" else f"x86_64-conda-linux-gnu-{tool}"
@@ -117,6 +116,7 @@ def write_licences(folder: Path, libraries: list[Path], environment: Environment
         "soak includes these libraries, in lib/soak/lib, where you may replace them. They are",
         "conda-forge's builds, stripped, and with the folder that they were installed in renamed.",
         "The source of each, with its patches, is named by conda-forge's recipe for that build.",
+        "A build called deb is Debian's or Ubuntu's: `apt-get source NAME=VERSION` gets its source.",
         "GPL-3.0.txt belongs with the LGPL 3 and with GCC's runtime exception, which refer to it.",
         "",
     ]

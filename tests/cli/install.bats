@@ -25,7 +25,7 @@ is_the_build() { cmp "$SOAK" "$ROOT/$BUILD/soak"; }
     is_the_build
     DPKG_DEB_COMPRESSOR_TYPE=none in_tree deb
     dpkg-deb -f "$ROOT/$BUILD"/soak_*.deb Depends >depends
-    for package in libopenblas libsqlite3 liblua5.4 libcurl libdw libmicrohttpd gnuplot-nox; do says depends $package; done
+    for package in libopenblas libsqlite3 liblua5.4 libcurl libdw libmicrohttpd libcsv libutf8proc gnuplot-nox; do says depends $package; done
     lacks depends cublas
     dpkg-deb -x "$ROOT/$BUILD"/soak_*.deb root
     exits 0 root/usr/bin/soak list handle-wrap
