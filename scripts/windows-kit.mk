@@ -4,11 +4,12 @@ MAKEFLAGS += --no-builtin-rules
 CC = x86_64-w64-mingw32-gcc
 FLAGS = -specs=ucrt.specs -D_UCRT -D__MSVCRT_VERSION__=0xE00 -D_WIN32_WINNT=0x0A00 -DNDEBUG -O1 -w \
 	-isystem include
-LIBRARIES = sqlite3 pcre2 lua5.4 curl jansson cmocka
+LIBRARIES = sqlite3 pcre2 lua5.4 curl jansson utf8proc cmocka
 
 objects = $(patsubst src/%.c,obj/%.o,$(filter-out $(2),$(wildcard $(1))))
 
-all: $(LIBRARIES:%=lib/lib%.a) $(LIBRARIES:%=licenses/%.txt)
+all: $(LIBRARIES:%=lib/lib%.a) $(LIBRARIES:%=licenses/%.txt) lib/libcsv.dll licenses/libcsv.txt \
+	licenses/libcsv-source
 lib/lib%.a:
 	x86_64-w64-mingw32-ar rcs $@ $^
 obj/%.o: src/%.c | headers
@@ -18,7 +19,7 @@ licenses/%.txt:
 
 headers:
 	cp -r src/curl/include/curl src/cmocka/include/cmocka.h src/jansson/src/jansson.h \
-		$(addprefix src/lua5.4/src/,lua.h luaconf.h lualib.h lauxlib.h) include
+		src/libcsv/csv.h src/utf8proc/utf8proc.h $(addprefix src/lua5.4/src/,lua.h luaconf.h lualib.h lauxlib.h) include
 	sed 's/@json_inline@/inline/; s/@json_have_[a-z_]*@/1/' src/jansson/src/jansson_config.h.in >include/jansson_config.h
 	touch src/jansson/src/jansson_private_config.h
 	cp src/pcre2/src/pcre2.h.generic include/pcre2.h
@@ -53,6 +54,16 @@ obj/curl.h.gch: | headers
 
 lib/libjansson.a: $(call objects,src/jansson/src/*.c)
 obj/jansson/%: OWN = -DHAVE_STDINT_H -DUSE_WINDOWS_CRYPTOAPI -D__USE_MINGW_ANSI_STDIO
+
+lib/libutf8proc.a: obj/utf8proc/utf8proc.o
+obj/utf8proc/%: OWN = -DUTF8PROC_STATIC
+
+# libcsv is under the LGPL. So it is a DLL, which a user can replace, and its source goes with it.
+lib/libcsv.dll: obj/libcsv/libcsv.o
+	$(CC) $(FLAGS) -shared -s -o $@ $^
+obj/libcsv/%: OWN = -O2
+licenses/libcsv-source:
+	install -Dm644 -t $@ $(addprefix src/libcsv/,libcsv.c csv.h COPYING.LESSER)
 
 lib/libcmocka.a: obj/cmocka/src/cmocka.o
 obj/cmocka/%: OWN = -O0 -Isrc/cmocka/include -DHAVE_SIGNAL_H -DHAVE_INTTYPES_H -DHAVE_MALLOC_H -DHAVE_SNPRINTF \

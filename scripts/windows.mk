@@ -1,10 +1,11 @@
 # The goals of the Windows build, which a second make carries out. The top Makefile includes this.
 # The kit has the libraries, and what the tests run. Several builds can share one. It is made
-# once, so delete it to take newer libraries.
+# once, so delete it to take newer or further libraries.
 WINDOWS_KIT ?= build/windows-kit
 
 ifeq ($(SYSTEM),windows)
-SHIPPED_FOR_WINDOWS = $(BUILD)/soak.exe $(BUILD)/soak-worker.exe $(BUILD)/openblas.dll $(SCENARIOS) $(NODE_PROBE)
+SHIPPED_FOR_WINDOWS = $(BUILD)/soak.exe $(BUILD)/soak-worker.exe $(BUILD)/openblas.dll $(BUILD)/libcsv.dll \
+	$(SCENARIOS) $(NODE_PROBE)
 programs: $(SHIPPED_FOR_WINDOWS) $(BUILD)/unit.exe $(WINDOWS_PROGRAMS)
 $(WINDOWS_ZIP): $(SHIPPED_FOR_WINDOWS) README.md LICENSE $(wildcard docs/*.md docs/*/*) scripts/windows-zip
 	@scripts/windows-zip $@ $(WINDOWS_KIT) $(BUILD) $(SHIPPED_FOR_WINDOWS:$(BUILD)/%=%)

@@ -2,7 +2,7 @@
 EXE = .exe
 override CC = x86_64-w64-mingw32-gcc -specs=$(WINDOWS_KIT)/ucrt.specs
 LANGUAGE += -D_UCRT -D__MSVCRT_VERSION__=0xE00 -D_WIN32_WINNT=0x0A00 -DPCRE2_STATIC -DCURL_STATICLIB \
-	-include os/windows/libc.h
+	-DUTF8PROC_STATIC -include os/windows/libc.h
 TIDY_TARGET = --target=x86_64-w64-mingw32 -nostdlibinc -idirafter /usr/x86_64-w64-mingw32/include
 INCLUDES = -I. -isystem $(WINDOWS_KIT)/include -idirafter os/windows
 # gcc spills wide vectors as if Windows' stack were aligned for them (its bug 54412).
@@ -21,17 +21,19 @@ for_system = $(foreach file,$(filter-out $(LEFT_OUT) $(UNIT_LEFT_OUT),$(1)), \
 
 libs = -L$(WINDOWS_KIT)/lib $(patsubst %,-l%,$(1))
 LUA = lua5.4
+UTF8PROC = utf8proc
 # The stack is as large as Linux's.
 BASE_LIBS = $(BUILD)/obj/manifest.o -Wl,--stack,0x800000 \
 	-lws2_32 -lcrypt32 -lbcrypt -lntdll -lpsapi -lpdh -lversion -lshlwapi
-HARNESS_LIBS = $(call libs,jansson sqlite3 pcre2 curl) $(BASE_LIBS)
+HARNESS_LIBS = $(call libs,jansson sqlite3 pcre2 curl utf8proc csv) $(BASE_LIBS)
 
 # Each C file in tests/windows/programs is a whole program.
 WINDOWS_PROGRAMS = $(patsubst tests/windows/%.c,$(BUILD)/%.exe,$(wildcard tests/windows/programs/*.c))
 
 $(BUILD)/soak.exe $(BUILD)/soak-worker.exe $(BUILD)/unit.exe $(WINDOWS_PROGRAMS): | $(BUILD)/obj/manifest.o
 $(BUILD)/soak-worker.exe $(BUILD)/unit.exe: | $(BUILD)/openblas.dll
-$(BUILD)/openblas.dll: $(WINDOWS_KIT)/lib/openblas.dll
+$(BUILD)/soak.exe $(BUILD)/unit.exe: | $(BUILD)/libcsv.dll
+$(BUILD)/%.dll: $(WINDOWS_KIT)/lib/%.dll
 	@install -D $< $@
 $(BUILD)/obj/manifest.o: os/windows/soak.manifest
 	@mkdir -p $(@D) && echo '1 24 "$<"' | x86_64-w64-mingw32-windres -o $@
