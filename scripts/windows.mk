@@ -29,7 +29,8 @@ $(WINDOWS_KIT)/runtimes.ok: | $(WINDOWS_KIT)/libraries.ok
 
 windows: $(WINDOWS_KIT)/libraries.ok
 	@$(MAKE) $(FOR_WINDOWS) $(WINDOWS_ZIP)
-windows-programs: $(WINDOWS_KIT)/libraries.ok
+# After the zip, if that is asked for too: the two makes would write the same files.
+windows-programs: $(WINDOWS_KIT)/libraries.ok | $(filter windows,$(MAKECMDGOALS))
 	@$(MAKE) $(FOR_WINDOWS) programs
 lint-windows: $(WINDOWS_KIT)/libraries.ok
 	@$(MAKE) $(FOR_WINDOWS) $@
