@@ -18,8 +18,9 @@ conda_fetch() {
 # glibc. It is entered in PREFIX/borrowed as conda's packages are in conda-meta, for bundle.py.
 borrow_libcsv() {
     local version about=$1/borrowed/libcsv
-    version=$(dpkg-query -W -f '${source:Version}' libcsv-dev 2>/dev/null) && [ -f /usr/include/csv.h ] ||
+    dpkg-query -W -f '${Status}' libcsv-dev 2>/dev/null | grep -q 'ok installed' ||
         { echo "This needs libcsv-dev, from Debian or Ubuntu. Get it with: make deps" >&2 && exit 2; }
+    version=$(dpkg-query -W -f '${source:Version}' libcsv-dev)
     cp -p /usr/include/csv.h "$1/include"
     cp -p "$(dpkg-query -L libcsv-dev | grep '/libcsv\.so$')" "$1/lib/libcsv.so.3"
     ln -sf libcsv.so.3 "$1/lib/libcsv.so"
