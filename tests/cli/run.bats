@@ -91,7 +91,7 @@ END
     says err "Did you mean 'variants'?"
     printf 'return soak.scenario {\n  epoch = function()\n    local _ = nn.uniform(2, 2) + nn.uniform(3, 3)\n  end,\n}\n' >late.lua
     exits 3 soak run late.lua --json
-    holds '.runs[0] | .ended == "failed" and (.output | contains("late.lua:3: add cannot combine"))'
+    holds '.runs[0] | .ended == "failed" and (.output | contains("late.lua:3: 2 x 2 and 3 x 3 cannot be combined"))'
 }
 
 @test "without gnuplot the run is stored and judged, and the message names the remedy" {
