@@ -82,7 +82,8 @@ static Totals totals_of(const Analysis *analysis, const Recording *recording)
     const GrowingSeries growing = recording_growing_series(recording, analysis->findings);
     const Sites *sites = &analysis->sites;
     Totals totals = {0};
-    for (const Site *site = sites->items; site < sites->items + sites->count; site++) {
+    for (size_t i = 0; i < sites->count; i++) {
+        const Site *site = &sites->items[i];
         if (!has_share(site, sites, &growing))
             continue;
         Total *total = &totals.of[site_account(site->kind)];
@@ -123,7 +124,8 @@ static void share_among_sites(Analysis *analysis, const Recording *recording, do
     double held[2] = {0}; /* by tensors' sites apart, since the others may have the same memory */
     for (size_t i = 0; i < sites->count; i++)
         held[sites->items[i].kind == SITE_TENSORS] += sites->items[i].live_bytes;
-    for (Site *site = sites->items; site < sites->items + sites->count; site++) {
+    for (size_t i = 0; i < sites->count; i++) {
+        Site *site = &sites->items[i];
         const Total total = totals.of[site_account(site->kind)];
         site->share =
             isnan(site->per_second)

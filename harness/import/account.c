@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "harness/import/parts.h"
 
+enum { LONGEST_LIST = 300 };
+
 static const char *unit_name(double scale)
 {
     return scale < KIB(1) ? "bytes" : scale < MIB(1) ? "KiB" : scale < GIB(1) ? "MiB" : "GiB";
@@ -39,8 +41,9 @@ char *log_account(const Log *log, const Sheet *sheet, const Recording *recording
             separator = ", ";
         }
     }
-    for (size_t i = 0; i < log->unused.count; i++)
-        text_printf(&unused, ", %s", log->unused.items[i].key);
+    for (size_t i = 0; i < log->others.count && unused.length < LONGEST_LIST; i++)
+        if (log->others.items[i].meaning.role == FIELD_NOT_USE)
+            text_printf(&unused, ", %s", log->others.items[i].meaning.label);
     if (unused.length)
         text_printf(&text, "; not memory in use:%s", unused.data + 1);
     text_free(&unused);

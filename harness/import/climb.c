@@ -45,11 +45,10 @@ static bool rises(const double *values, size_t count, bool backwards)
            top - start > FALLS * 2 * fallen / (double)steps;
 }
 
-bool climb_is_seen(const Climb *climb, bool is_newest_first)
+bool climb_is_seen(const Climb *climb, bool backwards)
 {
-    if (climb->count < NEW_HIGHS || (!climb->skips && fmin(climb->first, climb->last) <= 1))
+    if (climb->count < NEW_HIGHS)
         return false;
     const size_t whole = climb->count / climb->stride;
-    return rises(climb->sums, whole, is_newest_first) ||
-           rises(climb->highs, whole, is_newest_first);
+    return rises(climb->sums, whole, backwards) || rises(climb->highs, whole, backwards);
 }

@@ -15,5 +15,4 @@ typedef struct {
 } Climb;
 
 void climb_add(Climb *climb, double value);
-/* A number that only counts 1, 2, 3 is a step, and does not climb. */
-bool climb_is_seen(const Climb *climb, bool is_newest_first);
+bool climb_is_seen(const Climb *climb, bool backwards);

@@ -38,29 +38,48 @@ static Climb climb_of(Readings readings)
     return climb;
 }
 
-static void find_climbers(const Log *log, const Part *part, Recording *recording)
+/* "Trial 3: rss 9 MB" numbers its rows, but "rss 9 MB, tensors 3" may leak one in each. */
+static bool numbers_rows(const Candidate *candidate)
+{
+    const Climb *climb = &candidate->climb;
+    return !candidate->follows_reading && !climb->skips && fmin(climb->first, climb->last) <= 1;
+}
+
+/* Whether the series may be memory in use, and yet could climb without changing the verdict. */
+static bool has_no_say(const Source *source, const Readings *readings, bool is_small)
+{
+    const MemoryUse use = source->meaning.use;
+    if (role_is_judged(source->role))
+        return (readings->count < FEWEST_JUDGED || is_small) && use != USE_FREE;
+    return !source->meaning.is_harmless &&
+           (use == USE_MEMORY || use == USE_ASIDE || use == USE_FREE ||
+            (use == USE_CACHE && source_lacks_unit(source)));
+}
+
+static void find_climbers(const Log *log, const Part *part, const Source *lead,
+                          Recording *recording)
 {
     for (size_t i = 0; i < log->others.count; i++) {
-        char *name = survey_name(&log->others, &log->others.items[i]);
-        if (climb_is_seen(&log->others.items[i].climb, part->was_newest_first))
+        const Candidate *other = &log->others.items[i];
+        char *name = survey_name(&log->others, other);
+        if (!numbers_rows(other) && climb_is_seen(&other->climb, part->was_newest_first))
             name_climber(log->pass.hints, recording, name);
         free(name);
     }
     for (size_t i = 0; i < part->sheet->count; i++) {
         const Source *source = &part->sheet->sources[i];
-        const MemoryUse use = source->meaning.use;
         double *owned;
         const Readings readings = samples_readings(&recording->samples, i, &owned);
         const bool is_small = source->is_size && !series_is_process_memory(&recording->series[i]) &&
                               fmax(source->climb.first, source->climb.last) < SMALL_BYTES &&
                               part->sheet->count > 1;
-        const bool is_unheard =
-            role_is_judged(source->role)
-                ? (readings.count < FEWEST_JUDGED || is_small) && use != USE_FREE
-                : !source->meaning.is_harmless && (use == USE_MEMORY || use == USE_ASIDE ||
-                                                   (use == USE_CACHE && source_lacks_unit(source)));
-        const Climb climb = is_unheard ? climb_of(readings) : (Climb){0};
-        if (climb_is_seen(&climb, false))
+        /* What never changes while free memory falls may be a capacity, and not use. */
+        const bool may_drain =
+            source->meaning.use == USE_FREE && lead->role != ROLE_DRAINS && !lead->climb.varies;
+        const bool is_unjudged = has_no_say(source, &readings, is_small);
+        const Climb climb = is_unjudged || may_drain ? climb_of(readings) : (Climb){0};
+        if ((is_unjudged && climb_is_seen(&climb, false)) ||
+            (may_drain && climb_is_seen(&climb, true)))
             name_climber(log->pass.hints, recording, source->meaning.label);
         free(owned);
     }
@@ -71,16 +90,19 @@ static bool jump_between_levels(Readings readings, bool is_ordered)
 {
     double level = 0, moved = 0;
     size_t falls = 0;
+    Climb troughs = {0};
     for (size_t i = 1; i < readings.count; i++) {
         level += readings.values[i];
         moved += fabs(readings.values[i] - readings.values[i - 1]);
         falls += readings.values[i] < readings.values[i - 1];
+        if (readings.values[i] < (1 - JUMPY_SHARE) * readings.values[i - 1])
+            climb_add(&troughs, readings.values[i]);
     }
     if (!is_ordered && moved > UNORDERED_JUMPY_SHARE * level && 3 * falls >= readings.count)
         return true;
     const Climb climb = climb_of(readings);
     return moved > JUMPY_SHARE * level && 10 * falls >= readings.count &&
-           climb_is_seen(&climb, false);
+           (climb_is_seen(&climb, false) || climb_is_seen(&troughs, false));
 }
 
 /* A long climb that gives most of its gain back at once, as it does where a new run begins. */
@@ -142,10 +164,11 @@ void doubts_record(const Log *log, const Part *part, Recording *recording)
     double *owned;
     const Readings readings = samples_readings(&recording->samples, column, &owned);
     const bool in_order = is_ordered(recording);
-    find_climbers(log, part, recording);
+    find_climbers(log, part, lead, recording);
     if (lead->meaning.use == USE_MEMORY && !tool && jump_between_levels(readings, in_order))
         add_doubt(recording, "its rows jump between levels, as those of several processes would. "
-                             "Name the column or word that tells them apart with --by");
+                             "Name the column or word that tells them apart with --by, "
+                             "or log each on its own");
     else if (!in_order && starts_again(readings, lead->role == ROLE_DRAINS ? -1 : 1))
         add_doubt(recording, "it climbs and then starts again, with no clock to show that this is "
                              "one run. If it is two, split the file");

@@ -19,10 +19,11 @@ static long find_heading(const Row *cells, const char *pattern)
     return -1;
 }
 
-static const Tool *tool_of(const Row *cells)
+static const Tool *tool_of(const Row *cells, char separator)
 {
     for (const Tool *tool = TOOLS; tool->name; tool++)
-        if (tool->headings[0] && find_heading(cells, tool->headings[0]) >= 0 &&
+        if (tool->headings[0] && (!tool->is_spaced || separator_is_spaces(separator)) &&
+            find_heading(cells, tool->headings[0]) >= 0 &&
             (!tool->headings[1] || find_heading(cells, tool->headings[1]) >= 0))
             return tool;
     return NULL;
@@ -99,22 +100,13 @@ static bool read_column(Header *header, size_t i, const char *cell)
     return ok;
 }
 
-/* A table with soak's own names has soak's own unit, and one of PIDs and RSS is from ps. */
-static void assume_units(Header *header, const Row *cells)
+/* A table with soak's own names has soak's own unit. */
+static void assume_bytes(Header *header, const char *first)
 {
-    const bool spaced = separator_is_spaces(header->separator);
-    const bool is_ps = spaced && find_heading(cells, "PID") >= 0 && find_heading(cells, "RSS") >= 0;
-    const bool ours = !strcasecmp(cells->items[0], "t") || !strcasecmp(cells->items[0], "seconds");
-    header->format = is_ps ? "ps" : header->format;
-    for (size_t i = 0; i < header->count; i++) {
+    const bool is_ours = !strcasecmp(first, "t") || !strcasecmp(first, "seconds");
+    for (size_t i = 0; is_ours && i < header->count; i++) {
         Meaning *meaning = &header->columns[i].meaning;
-        if (is_ps && i && !strcmp(meaning->label, "TIME"))
-            meaning->role = FIELD_IGNORED;
-        if (!meaning_is_size(meaning))
-            continue;
-        if (is_ps)
-            meaning->usual_scale = KIB(1);
-        else if (ours && strcasecmp(meaning->label, meaning->series) == 0)
+        if (meaning_is_size(meaning) && strcasecmp(meaning->label, meaning->series) == 0)
             meaning->usual_scale = 1;
     }
 }
@@ -163,7 +155,7 @@ static void set_tool(Header *header, const Row *cells)
         cells->count > 3 && !strcmp(cells->items[1], "step") && !strcmp(cells->items[2], "phase");
     header->counts_rows = after_ours && !strcmp(cells->items[0], "row");
     header->exact = header->counts_rows || (after_ours && !strcmp(cells->items[0], "seconds"));
-    const Tool *tool = header->tool = header->exact ? NULL : tool_of(cells);
+    const Tool *tool = header->tool = header->exact ? NULL : tool_of(cells, header->separator);
     header->format = header->exact ? "soak export" : tool ? tool->name : "table";
     if (tool && tool->has_row_for_each_value) {
         header->label = find_heading(cells, tool->headings[0]);
@@ -185,7 +177,7 @@ bool header_read(Header *header, const Row *cells, char separator)
         if (!read_column(header, i, cells->items[i]) && !header->exact)
             return false;
     if (!header->exact && !header->tool)
-        assume_units(header, cells);
+        assume_bytes(header, cells->items[0]);
     set_disks_aside(header);
     assign_roles(header);
     header->names_containers =
@@ -199,10 +191,9 @@ bool header_read(Header *header, const Row *cells, char separator)
 static bool is_clock(const Meaning *meaning, const char *cell, bool leads_memory)
 {
     Stamp stamp;
-    const size_t digits = strspn(cell, "0123456789");
     if (clock_find_stamp(cell, &stamp))
         return meaning->role == FIELD_NONE || (meaning->role == FIELD_IGNORED && stamp.day);
-    return meaning->role == FIELD_NONE && *cell == '1' && (digits == 10 || digits == 13) &&
+    return meaning->role == FIELD_NONE && clock_is_unix_time(strtod(cell, NULL)) &&
            (leads_memory || meaning_mentions(meaning->label, "time timestamp ts at date when"));
 }
 

@@ -94,7 +94,7 @@ static bool offer_candidates(const Survey *survey, Error *error)
     return error_append(error, "\nName the one that is memory. If it has no unit, add --unit.");
 }
 
-static bool refuse(const Pass *blank, const char *why)
+static bool refuse(const Pass *blank)
 {
     Survey survey = {0};
     survey_log(blank, &survey);
@@ -104,7 +104,8 @@ static bool refuse(const Pass *blank, const char *why)
                   lines_filled(blank->lines) ? "has no readings; --pattern reads odd formats"
                                              : "is empty");
     } else if (!error->kind) {
-        error_set(error, ERROR_INPUT, "%s.", why);
+        error_set(error, ERROR_INPUT,
+                  "nothing in it is labelled as memory in use, so soak does not guess.");
         offer_candidates(&survey, error);
     }
     free(survey.items);
@@ -136,33 +137,6 @@ static void read_columns(Log *log, Pass blank, Survey *chosen)
         read_with(log, reader, blank, chosen);
 }
 
-/* Then what was taken for memory in use is likely a setting or a capacity. A process's own series,
- * such as rss, is surely not. */
-static bool only_others_move(const Log *log)
-{
-    bool others_move = false, has_constant = false;
-    for (size_t i = 0; i < log->others.count; i++)
-        others_move = others_move || climb_is_seen(&log->others.items[i].climb, false);
-    for (size_t i = 0; i < log->sheet_count; i++) {
-        const Sheet *sheet = log->sheets[i];
-        for (const Source *source = sheet->sources; source < sheet->sources + sheet->count;
-             source++) {
-            if (source->meaning.use == USE_FREE)
-                others_move = others_move || climb_is_seen(&source->climb, true);
-            else if (!meaning_is_judged(&source->meaning))
-                continue;
-            else if (source->climb.varies ||
-                     meaning_mentions(
-                         source->meaning.series,
-                         "rss private commit gpu used usage alloc allocated swap shared"))
-                return false;
-            else
-                has_constant = true;
-        }
-    }
-    return others_move && has_constant && !log->pass.tool && !log->pass.exact && !log->chosen;
-}
-
 static bool check_findings(const Log *log, const Pass *blank)
 {
     const ImportHints *hints = blank->hints;
@@ -171,14 +145,12 @@ static bool check_findings(const Log *log, const Pass *blank)
         return error_input(blank->error,
                            "--pattern found no number in it. Try the pattern with grep -P.");
     if (!most_rows(log))
-        return refuse(blank, "nothing in it is labelled as memory in use, so soak does not guess");
+        return refuse(blank);
     if (blank->shape.separator && pass->unread_rows > 2 + pass->used_lines / 10)
         return error_input(blank->error,
                            "it is a table, but %zu of its rows have other cells than their header, "
                            "or a time that cannot be read. Mend or delete them, or use --pattern.",
                            pass->unread_rows);
-    if (!hints->pattern && only_others_move(log))
-        return refuse(blank, "what is labelled as memory never changes, while another number does");
     if (hints->by && !pass->found_by)
         return error_input(blank->error,
                            "it has no column or word '%.60s'. Give --by a heading, the word "

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { MOST_WORDS = 512, MOST_UNUSED = 20 };
+enum { MOST_WORDS = 512 };
 
 static Sheet *sheet_of(Log *log, const Record *record)
 {
@@ -100,17 +100,16 @@ static void weigh_style(Log *log, const Number *number, double scale)
         log->whole_numbers = log->whole_numbers || !(number->value > floor(number->value));
 }
 
-/* It ends the file with no newline, and is far below the reading before it. */
-static bool was_cut(const Source *source, const Field *field)
+/* The number is far below the reading before it, and no newline ends its line. */
+static bool was_cut(const Log *log, const Source *source, const Number *number)
 {
-    return field->may_be_cut && field->number.unit_bytes <= 0 &&
-           field->number.value * fmax(source->bare_scale, 1) < source->climb.last / 5;
+    return lines_is_open(log->pass.lines) && number->unit_bytes <= 0 &&
+           number->value * fmax(source->bare_scale, 1) < source->climb.last / 5;
 }
 
-/* Into the latest row. */
-static void set_value(Log *log, Sheet *sheet, size_t column, const Field *field)
+/* Into the latest row. False if the number does not fit the series. */
+static bool set_value(Log *log, Sheet *sheet, size_t column, const Number *number)
 {
-    const Number *number = &field->number;
     Source *source = &sheet->sources[column];
     const bool bare = number->unit_bytes <= 0,
                is_amount = source->is_size || source->role == ROLE_COUNTS;
@@ -119,8 +118,8 @@ static void set_value(Log *log, Sheet *sheet, size_t column, const Field *field)
     const bool unit_is_lost = bare && source->has_units && (scale <= 0 || !source->has_bare) &&
                               number->value > 0 && source->meaning.usual_scale <= 0;
     if ((!is_amount && !bare) || (source->is_size && number->value < 0 && !log->pass.exact) ||
-        unit_is_lost || was_cut(source, field))
-        return;
+        unit_is_lost || was_cut(log, source, number))
+        return false;
     if (!bare && source_lacks_unit(source)) { /* so were all before this one */
         for (size_t row = 0; row < sheet->samples.count; row++)
             if (samples_get(&sheet->samples, row, column) > 0)
@@ -132,6 +131,7 @@ static void set_value(Log *log, Sheet *sheet, size_t column, const Field *field)
     *(bare ? &source->has_bare : &source->has_units) = true;
     climb_add(&source->climb, value);
     samples_set(&sheet->samples, sheet->samples.count - 1, column, value);
+    return true;
 }
 
 /* One row may span several records. The next begins when a series repeats, or time moves on. */
@@ -154,10 +154,6 @@ static const Meaning *meaning_to_keep(Log *log, const Record *record, const Fiel
         const Candidate *candidate = survey_find(log->chosen, record, field);
         return candidate ? &candidate->meaning : NULL;
     }
-    if (meaning->role == FIELD_NOT_USE && log->unused.count < MOST_UNUSED &&
-        (record->is_row || field->number.unit_bytes > 0) &&
-        !pairs_get(&log->unused, meaning->label))
-        pairs_set(&log->unused, meaning->label, "");
     if ((meaning->role == FIELD_NONE || meaning->role == FIELD_NOT_USE) && !meaning->is_harmless)
         survey_add(&log->others, record, field);
     return meaning->role == FIELD_SERIES ? meaning : NULL;
@@ -189,8 +185,10 @@ void log_take(Pass *pass, const Record *record)
             add_row(log, sheet, record);
         if (isnan(record->fields[i].number.value))
             continue;
-        set_value(log, sheet, column, &record->fields[i]);
-        has_reading = has_reading || role_is_judged(sheet->sources[column].role);
+        if (set_value(log, sheet, column, &record->fields[i].number))
+            has_reading = has_reading || role_is_judged(sheet->sources[column].role);
+        else if (!meaning->is_harmless)
+            survey_add(&log->others, record, &record->fields[i]);
         if (++log->cells > IMPORT_MOST_READINGS)
             error_set(pass->error, ERROR_INPUT,
                       "it is over the limit of %zu million readings. Thin it first.",
@@ -216,7 +214,6 @@ void log_free(Log *log)
         free(sheet);
     }
     free(log->sheets);
-    pairs_free(&log->unused);
     free(log->others.items);
     *log = (Log){0};
 }

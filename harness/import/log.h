@@ -47,7 +47,6 @@ typedef struct {
     size_t records;     /* with a reading that is judged */
     char doubt[64];     /* a value such as "1,234 MB" */
     bool whole_numbers; /* a size in MB or more has been seen with no fraction */
-    Pairs unused;       /* labels of memory that is not use, as keys */
 } Log;
 
 /* A Pass's `take`, for one whose taker is a Log. */

@@ -33,16 +33,18 @@ static const char FREE[] = " free avail available remaining left unused verfügb
                            "disponible disponibles libre ";
 static const char STORAGE[] = " disk disks storage filesystem fs volume partition sd flash ";
 
-/* What may climb in a healthy program: any number of these kinds, unless its label also names
- * something that holds memory; and of the second list only what is no size. */
+/* What may climb in a healthy program: traffic, and any progress that is not a size. */
 static const char TRAFFIC[] =
-    " sent received download downloaded upload uploaded read wrote written transferred processed "
-    "rx tx io cumulative freed released reclaimed ";
+    " sent received recv download downloaded upload uploaded read wrote write written transferred "
+    "processed rx tx io freed released reclaimed ";
 static const char PROGRESS[] =
-    " total requests completed done progress percent rate per cpu time ms sec seconds latency "
-    "duration loss acc accuracy reward lr temp temperature power faults gc id port ";
-static const char HOLDERS[] =
-    " rss mem memory ram vram heap buffer buffers queue pool pending live open active ";
+    " request requests served handled seen completed done progress percent rate cpu time ms sec "
+    "second seconds latency duration loss acc accuracy reward lr tokens timesteps temp temperature "
+    "power faults switches mallocs frees gc id ";
+/* Words that say how a thing is measured, and words that say that it is still held. */
+static const char MEASURES[] = " used usage size space count total mean avg user sys s ";
+static const char HOLDERS[] = " rss mem memory ram vram heap buffer buffers cache cached queue "
+                              "queued pool pending live open active ";
 
 static const struct {
     const char *series, *phrases;
@@ -90,7 +92,7 @@ static const char *const FIELD_PHRASES[FIELD_COUNT] = {
         "utc|zeit|",
     [FIELD_STEP] =
         "|step|steps|global step|epoch|epochs|iteration|iterations|iter|it|i|n|batch|batches|loop|"
-        "loops|round|cycle|cycles|count|requests|request|run|frame|episode|",
+        "loops|round|cycle|cycles|calls|requests|request|run|frame|episode|",
     [FIELD_INDEX] = "||index|row|sample|no|",
     [FIELD_PHASE] = "|phase|",
     [FIELD_NUMBERED] = "|gpu index|",
@@ -156,7 +158,7 @@ static Label words_in(const char *text, size_t length)
         else if (*at++ == '%')
             add_word(&label, "percent", strlen("percent"));
         else if (at[-1] == '/' && at < end && strchr("sS", *at) && ends_word(at, at + 1, end))
-            add_word(&label, "rate", strlen("rate"));
+            add_word(&label, "rate", strlen("rate")), at++;
     }
     return label;
 }
@@ -294,13 +296,15 @@ static void add_suffix(Meaning *meaning, const char *suffix)
     snprintf(meaning->series + length, sizeof meaning->series - length, "%s", suffix);
 }
 
-/* The total of a heap is its size now. The total of a machine or a device is its limit. */
+/* The total of a heap is its size now, and that of a machine or a device is its limit. So may
+ * "max memory" be, unless it says of what it is the peak. */
 static bool is_limit(const Label *label)
 {
-    return (has_any(label, " total ") && !has_any(label, FREE) &&
-            !has_any(label, " heap gc get rss pss used usage allocated alloc ")) ||
-           (has_any(label, " max maximum ") && has_any(label, " heap ") &&
-            !has_any(label, " used usage "));
+    if (has_any(label, " rss pss used usage allocated alloc ") || has_any(label, FREE))
+        return false;
+    return (has_any(label, " total ") && !has_any(label, " heap gc get ")) ||
+           (has_any(label, " max maximum ") && has_any(label, " heap memory ") &&
+            !has_any(label, " reserved cached "));
 }
 
 /* Any other word makes a cache or buffers the program's own, and so memory in use. */
@@ -310,7 +314,7 @@ static MemoryUse use_of(const Label *label)
         has_any(label, STORAGE) && (!has_any(label, SURELY_MEMORY) || has_any(label, " sd flash "));
     if (is_storage || (has_any(label, FREE) && has_any(label, " swap ")))
         return USE_ASIDE;
-    if (has_any(label, FREE))
+    if (has_any(label, FREE) && !has_any(label, " list lists ")) /* which a program holds */
         return USE_FREE;
     char others[64];
     join(label,
@@ -367,15 +371,24 @@ static Label first_label_in(const char *text, size_t length)
     return words_in(text, is_unit ? length : (size_t)(per - text));
 }
 
+/* The last noun says what a number is: "retry rate" is a rate, and "retry rate table" is not. */
 static bool is_harmless(const Label *label, const Meaning *meaning, bool is_size)
 {
-    if (meaning->role == FIELD_SERIES &&
-        ((meaning->use == USE_CACHE && has_any(label, " page file buff buffers ")) ||
-         !meaning_is_size(meaning)))
+    size_t count = label->count;
+    while (count > 1 && (is_among(MEASURES, label->words[count - 1]) ||
+                         isdigit((unsigned char)*label->words[count - 1])))
+        count--;
+    const char *noun = count ? label->words[count - 1] : "";
+    if (meaning->role == FIELD_SERIES && !meaning_is_size(meaning))
         return true;
+    if (meaning->use == USE_CACHE)
+        return has_any(label, " page file buff buffers ");
+    if (meaning->use == USE_FREE)
+        return is_among(FREE, noun) || is_among(MEMORY, noun);
     return !has_any(label, HOLDERS) &&
-           (has_any(label, STORAGE) || has_any(label, TRAFFIC) ||
-            (!is_size && !meaning_is_size(meaning) && has_any(label, PROGRESS)));
+           (is_among(STORAGE, noun) || is_among(TRAFFIC, noun) ||
+            (is_among(FREE, noun) && has_any(label, STORAGE)) ||
+            (!is_size && !meaning_is_size(meaning) && is_among(PROGRESS, noun)));
 }
 
 Meaning meaning_of(const char *text, size_t length, LabelPlace place)
@@ -432,6 +445,8 @@ Meaning meaning_of_series(const char *name)
         meaning.use = by_words.use;
     if (string_equal(name, "heap_with_garbage_bytes"))
         meaning.use = USE_GARBAGE;
+    if (string_equal(name, "sar_used_bytes"))
+        meaning.use = USE_MAY_HAVE_CACHE;
     return meaning;
 }
 
@@ -471,11 +486,6 @@ bool meaning_is_judged(const Meaning *meaning)
 {
     return meaning->role == FIELD_SERIES && meaning->use < USE_COLLECTIONS &&
            (meaning->is_count || role_is_judged(series_kind_of(meaning->series).role));
-}
-
-bool meaning_marks_tool(const Meaning *meaning)
-{
-    return meaning_is_judged(meaning) && meaning->use != USE_CACHE && meaning->use != USE_BESIDE;
 }
 
 enum { REMEMBERED = 1024 };

@@ -57,8 +57,6 @@ void meaning_force_memory(Meaning *meaning, bool has_unit);
 bool meaning_is_of_storage(const char *text, size_t length);
 bool meaning_is_size(const Meaning *meaning);   /* a series in bytes */
 bool meaning_is_judged(const Meaning *meaning); /* or may be, if there is nothing better */
-/* Whether finding it shows which tool wrote the log. */
-bool meaning_marks_tool(const Meaning *meaning);
 /* Whether the label has one of these words, in any case and however it is joined to the others. */
 bool meaning_mentions(const char *label, const char *words);
 

@@ -225,15 +225,17 @@ static bool is_written_by(Pass *pass, const Tool *tool)
     pass->tool = tool;
     bool found = false, has_better = false;
     const char *line = open_pattern(pattern, pass, tool->pattern) ? "" : NULL;
-    for (size_t i = 0; line && (!found || better) && i < LINES_TO_RECOGNISE; i++) {
+    for (size_t seen = 0; line && (!found || better) && seen < LINES_TO_RECOGNISE; seen++) {
         line = lines_next(pass->lines);
         has_better = has_better || (line && better && regex_matches(better, line));
         if (!line || found || !regex_matches(pattern->regex, line))
             continue;
         found = tool->refusal != NULL;
-        for (size_t group = 1; group <= pattern->count; group++)
-            found = found || (regex_group(pattern->regex, group).start &&
-                              meaning_marks_tool(&pattern->groups[group]));
+        for (size_t i = 1; i <= pattern->count; i++) {
+            const Meaning *group = &pattern->groups[i];
+            found = found || (regex_group(pattern->regex, i).start && meaning_is_judged(group) &&
+                              group->use != USE_CACHE && group->use != USE_BESIDE);
+        }
     }
     lines_rewind(pass->lines);
     regex_free(pattern->regex), regex_free(better);

@@ -153,7 +153,7 @@ static bool may_be_memory(const Number *number)
            number->end[-1] != 'm';
 }
 
-/* A bare "time: 0.43" may be how long a step took, so it is only a guess at a clock. */
+/* "time: 0.43" or "latency_ms=12" may be how long a step took, so it is only a guess at a clock. */
 static const char *take_elapsed(Prose *prose, const char *line, const char *at,
                                 const Meaning *meaning, const Number *number)
 {
@@ -165,7 +165,8 @@ static const char *take_elapsed(Prose *prose, const char *line, const char *at,
     const bool is_sure_number =
         is_labelled || (opens_line && (is_uptime || clock_is_unix_time(number->value)));
     const bool is_guess = is_labelled && !meaning->is_elapsed &&
-                          meaning_mentions(meaning->label, "time") && number->value < 1e9;
+                          (meaning->scale > 0 || meaning_mentions(meaning->label, "time")) &&
+                          number->value < 1e9;
     if ((!is_sure_number && !opens_line && !follows(line, at, "after ")) ||
         (is_guess && prose->has_clock))
         return NULL;
@@ -215,6 +216,19 @@ static bool is_change(const char *line, const char *at)
                          (at[-1] == '-' && (at - 1 == line || !isalpha((unsigned char)at[-2]))));
 }
 
+/* A bare number that opens its line, ends a name such as "checkpoint-500", or is the unlabelled
+ * "300/900" or "02:10" of a progress bar. */
+static bool is_ordinal(const char *line, const char *at, const Meaning *meaning,
+                       const Number *number)
+{
+    const char *rest = at + strspn(at, "0123456789");
+    const bool is_pair = (*rest && strchr("/:", *rest) && isdigit((unsigned char)rest[1])) ||
+                         (at - line > 1 && at[-1] == ':' && isdigit((unsigned char)at[-2]));
+    const bool ends_name = at - line > 1 && strchr("-/", at[-1]) && isalpha((unsigned char)at[-2]);
+    return number->unit_bytes <= 0 && (ends_name || (is_pair && !*meaning->label) ||
+                                       (*number->end && line + strspn(line, " [(#") == at));
+}
+
 /* A unit in the line's prefix, as in "[MiB]", unless that makes the number absurdly large. */
 static void lend_unit(const char *line, Meaning *meaning, const Number *number)
 {
@@ -228,9 +242,6 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
                        const Number *number)
 {
     const bool other_unit = has_other_unit(number), changes = is_change(line, at);
-    /* As the 300 of "[300/900]" is: it opens its line, with no label or unit. */
-    const bool is_counter =
-        number->unit_bytes <= 0 && *number->end && line + strspn(line, " [(#") == at;
     if (meaning.role == FIELD_STEP && number->unit_bytes <= 0 && !other_unit &&
         (!prose->step_label[0] || string_equal(prose->step_label, meaning.label))) {
         snprintf(prose->step_label, sizeof prose->step_label, "%s", meaning.label);
@@ -247,7 +258,10 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
             meaning.role = FIELD_NOT_USE;
         else if (is_size)
             lend_unit(line, &meaning, number);
-    } else if (meaning.role == FIELD_NONE && (changes || other_unit || is_counter)) {
+    } else if (meaning.role == FIELD_NONE && changes && number->unit_bytes > 0) {
+        meaning.role = FIELD_NOT_USE;
+    } else if (meaning.role == FIELD_NONE &&
+               (changes || other_unit || is_ordinal(line, at, &meaning, number))) {
         meaning.role = FIELD_IGNORED;
     } else if (meaning.role == FIELD_NONE && may_be_memory(number)) {
         prose->stray = prose->count;
@@ -257,8 +271,7 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
         prose->taken[prose->taken_count++] = (Span){at, number->end};
     const size_t i = prose->count++;
     prose->meanings[i] = meaning;
-    prose->fields[i] = (Field){&prose->meanings[i], *number, i + 1,
-                               !*number->end && lines_is_open(prose->pass->lines)};
+    prose->fields[i] = (Field){&prose->meanings[i], *number, i + 1};
     memcpy(prose->owners[i], prose->owner, LONGEST_OWNER);
 }
 

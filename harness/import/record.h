@@ -13,7 +13,6 @@ typedef struct {
     const Meaning *meaning;
     Number number;   /* NAN for an empty cell of an export */
     size_t position; /* among the line's columns or numbers, from 1 */
-    bool may_be_cut; /* it ends a line that no newline ends */
 } Field;
 
 /* A tag is any other word of a record, or of a line above it. It may turn out to name a subject. */

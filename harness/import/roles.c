@@ -36,7 +36,7 @@ static double sum_at(const Sheet *sheet, size_t row, MemoryUse use)
 
 static size_t add_derived(Sheet *sheet, const char *label, const char *series, MemoryUse use)
 {
-    Meaning meaning = {FIELD_SERIES, .scale = 1, .use = use};
+    Meaning meaning = {FIELD_SERIES, .scale = 1, .use = use, .is_harmless = use == USE_FREE};
     snprintf(meaning.label, sizeof meaning.label, "%s", label);
     snprintf(meaning.series, sizeof meaning.series, "%s", series);
     return sheet_add_source(sheet, &meaning);

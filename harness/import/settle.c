@@ -55,16 +55,21 @@ static Run run_of(const Log *log, Sheet *sheet, const Part *part)
     return run;
 }
 
-/* What is only called a time is a clock if it rises in every row, and by more than a step's length
- * may creep. */
-static void check_guessed_clock(Samples *samples)
+/* A time that keeps going back and forth is how long each step took. One that is only guessed to be
+ * a clock must rise in every row, and by more than a step's length may creep. */
+static void drop_false_clock(const Pass *pass, Samples *samples)
 {
-    bool rises =
-        samples->count > 1 && samples->seconds[samples->count - 1] > 2 * samples->seconds[0];
-    for (size_t row = 1; rises && row < samples->count; row++)
-        rises = samples->seconds[row] > samples->seconds[row - 1];
-    for (size_t row = 0; !rises && row < samples->count; row++)
-        samples->seconds[row] = NAN;
+    double *seconds = samples->seconds;
+    size_t rises = 0, falls = 0;
+    for (size_t row = 1; row < samples->count; row++)
+        rises += seconds[row] > seconds[row - 1], falls += seconds[row] < seconds[row - 1];
+    const bool is_false =
+        pass->clock_is_guess
+            ? !rises || rises + 1 < samples->count || seconds[rises] <= 2 * seconds[0]
+            : !pass->clock.is_running && MIN_OF(rises, falls) > 2 + samples->count / 8 &&
+                  !clock_is_unix_time(seconds[0]);
+    for (size_t row = 0; is_false && row < samples->count; row++)
+        seconds[row] = NAN;
 }
 
 static void add_runs(const Log *log, Sheet *sheet, const char *name, Runs *runs, size_t most)
@@ -98,8 +103,7 @@ bool log_settle(Log *log, const char *name, Runs *runs)
         Sheet *sheet = log->sheets[i];
         if (!sheet_settle_units(&log->pass, sheet) || !sheet_settle_roles(&log->pass, sheet))
             return false;
-        if (log->pass.clock_is_guess)
-            check_guessed_clock(&sheet->samples);
+        drop_false_clock(&log->pass, &sheet->samples);
         add_runs(log, sheet, name, runs, before + IMPORT_MOST_RUNS);
     }
     Error *error = log->pass.error;

@@ -55,6 +55,8 @@ void survey_add(Survey *survey, const Record *record, const Field *field)
     if (!candidate && (candidate = make_room(survey, record))) {
         *candidate =
             (Candidate){*field->meaning, field->position, record->width, .has_unit = unit > 0};
+        for (const Field *earlier = record->fields; earlier < field; earlier++)
+            candidate->follows_reading |= meaning_is_judged(earlier->meaning);
         if (!*label_of(record, field))
             candidate->meaning = (Meaning){FIELD_NONE};
     }

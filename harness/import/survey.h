@@ -6,10 +6,10 @@
 #include "harness/import/record.h"
 
 typedef struct {
-    Meaning meaning;        /* its label is empty where it is known only by its place */
-    size_t position, width; /* in its line */
-    Climb climb;            /* in bytes, if it has a unit */
-    bool has_unit;
+    Meaning meaning;                /* its label is empty where it is known only by its place */
+    size_t position, width;         /* in its line */
+    Climb climb;                    /* in bytes, if it has a unit */
+    bool has_unit, follows_reading; /* in its line */
 } Candidate;
 
 typedef struct {

@@ -24,14 +24,17 @@ typedef struct {
     Titles titles;
 } Table;
 
-static bool read_value(const char *cell, NumberStyle *style, Number *number)
+/* A note may follow the number, as in "82MiB / 7GiB". Any word may, if it is not known as memory.
+ */
+static bool read_value(const char *cell, const Meaning *meaning, NumberStyle *style, Number *number)
 {
-    const bool ok = number_read(cell + (*cell == '~'), true, style, number);
-    const char *rest = ok ? number->end + strspn(number->end, " ") : NULL;
-    if (!ok || (*rest && *rest != '%' &&
-                (*rest != '/' || (rest == number->end && number->unit_bytes <= 0)) && *rest != '('))
-        number->end = NULL;
-    return number->end != NULL;
+    if (!number_read(cell + (*cell == '~'), true, style, number))
+        return false;
+    const char *rest = number->end + strspn(number->end, " ");
+    const bool is_apart = rest > number->end;
+    return !*rest || strchr("%(", *rest) ||
+           (*rest == '/' && (is_apart || number->unit_bytes > 0)) ||
+           (meaning->role == FIELD_NONE && is_apart && islower((unsigned char)*rest));
 }
 
 static bool read_time(Table *table, const Header *header, Clock *clock, double *second)
@@ -105,14 +108,12 @@ static bool read_fields(Table *table, const Header *header, NumberStyle *style)
         if (meaning->role > FIELD_NOT_USE && !(takes_any && meaning->role == FIELD_IGNORED))
             continue;
         const bool has_value = read_value(
-            table->row.items[i], meaning->role == FIELD_SERIES || takes_any ? style : &unused,
-            &field->number);
+            table->row.items[i], meaning,
+            meaning->role == FIELD_SERIES || takes_any ? style : &unused, &field->number);
         if (!has_value && (!header->exact || takes_any))
             continue;
-        field->number = has_value ? field->number : (Number){NAN}; /* an export keeps its order */
-        field->meaning = meaning;
-        field->position = i + 1;
-        field->may_be_cut = false;
+        /* An export's empty cells keep its series in order. */
+        *field = (Field){meaning, has_value ? field->number : (Number){NAN}, i + 1};
         table->field_count++;
         any = any || (has_value && (header->exact || takes_any || header->value >= 0 ||
                                     meaning_is_judged(meaning)));
@@ -197,23 +198,12 @@ static void give_instances(Table *table, Record *record)
 static bool take_row(Table *table, const char *line)
 {
     const Header *header = &table->header;
-    Record record;
+    Record record = {.fields = table->fields, .width = header->count, .is_row = header->value < 0};
     if (!header->count || !split_row(table, header, line) ||
         !read_row(table, header, &table->pass->clock, &record))
         return false;
-    Field *last = &table->fields[table->field_count ? table->field_count - 1 : 0];
-    const bool is_open = lines_is_open(table->pass->lines),
-               has_last = table->field_count && last->position == header->count;
-    if (is_open && !has_last && !header->exact && !header->has_instances &&
-        header->columns[header->count - 1].meaning.role == FIELD_SERIES)
-        return false;
-    last->may_be_cut = is_open && has_last;
-    record.fields = table->fields;
     record.field_count = table->field_count;
-    record.width = header->count;
     record.phases = header->exact ? table->row.items[header->phase] : NULL;
-    record.is_row = header->value < 0;
-    record.replaces = false;
     tag_row(table, &record);
     if (header->has_instances)
         give_instances(table, &record);
@@ -273,11 +263,9 @@ static void adopt_header(Table *table, Header header)
     Pass *pass = table->pass;
     Text key = {0};
     text_add(&key, "");
-    for (size_t i = 0; i < header.count; i++) {
-        Meaning *meaning = &header.columns[i].meaning;
-        if (meaning->role == FIELD_SERIES)
-            text_printf(&key, "%s,", meaning->series);
-    }
+    for (size_t i = 0; i < header.count; i++)
+        if (header.columns[i].meaning.role == FIELD_SERIES)
+            text_printf(&key, "%s,", header.columns[i].meaning.series);
     header_free(&table->header);
     free(table->header_key);
     table->header = header;

@@ -19,6 +19,7 @@
 #define JSTAT_COLUMNS {"OU", "old used", USE_GARBAGE}, {"FGC", "full collections", USE_COLLECTIONS}, \
     {"CGC", "cumulative concurrent pauses", USE_COLLECTIONS}
 #define MACHINE_TOTAL {"total", "machine memory", USE_MACHINE}
+#define PS_TRAITS .columns = {{"TIME", ""}, {"START*", ""}}, .scale = KIB(1), .is_spaced = true
 #define VMSTAT_TRAITS .scale = KIB(1), .may_count_mib = true, .is_of_machine = true
 
 /* The first that fits a log reads it. */
@@ -84,11 +85,11 @@ const Tool TOOLS[] = {
     {"vmstat -s", .pattern = "(?<used>\\d+ [KM]) used memory$|(?<free>\\d+ [KM]) free memory$"},
     {"vmstat", {"swpd", "free"},
      .columns = {{"free", "free"}, {"buff", "buffers"}, {"cache", "cache"}, {"*", ""}}, VMSTAT_TRAITS},
-    {"vmstat",
+    {"vmstat", .unless = "\\sswpd\\s",
      .pattern = "^(?:.{0,24}\\d:\\d\\d\\S* )? *(?:\\d+ +){3}(?<free>\\d+) +(?<buffers>\\d+) +(?<cache>\\d+)(?: +\\d+){6}(?: +\\d{1,3}){5,6}(?: +\\d{4}-\\S+ \\S+)?$",
      VMSTAT_TRAITS, .doubt = "with no header it may be from vmstat -a, which does not show the page cache. Keep the header"},
     {"sar -r", {"kbmemused"},
-     .columns = {{"kbmemused", "used", USE_MAY_HAVE_CACHE}, {"kbavail", "available"}, {"kbmemfree", "free"},
+     .columns = {{"kbmemused", "sar used", USE_MAY_HAVE_CACHE}, {"kbavail", "available"}, {"kbmemfree", "free"},
                  {"kbbuffers", "buffers"}, {"kbcached", "cached"}, {"*", ""}}, .scale = KIB(1)},
 
     {"pidstat", {"minflt/s"}, .scale = KIB(1)},
@@ -96,10 +97,10 @@ const Tool TOOLS[] = {
     {"top",
      .pattern = "(?:^|\\s)(?<pid>\\d+) \\S+ +(?:-?\\d+|rt) +-?\\d+ +(?<VIRT>" SIZE ") +(?<RES>" SIZE ") +" SIZE " [A-Zt] +[\\d.,]+ +[\\d.,]+ +[\\d:.,]+ (?<name>\\S+)",
      .scale = KIB(1)},
-    {"ps", {"VSZ"}, .columns = {{"TIME", ""}, {"START*", ""}}, .scale = KIB(1)},
-    {"ps", {"RSS", "%MEM"}, .columns = {{"TIME", ""}}, .scale = KIB(1)},
-    {"ps", {"RSS", "CMD"}, .columns = {{"TIME", ""}}, .scale = KIB(1)},
-    {"ps", {"RSS", "COMMAND"}, .columns = {{"TIME", ""}}, .scale = KIB(1)},
+    {"ps", {"VSZ"}, PS_TRAITS},
+    {"ps", {"RSS", "PID"}, PS_TRAITS},
+    {"ps", {"RSS", "%MEM"}, PS_TRAITS},
+    {"ps", {"RSS", "C*M*D"}, PS_TRAITS},
     {"ps aux",
      .pattern = "\\S+ +(?<pid>\\d+) +[\\d.,]+ +\\d+[.,]\\d +(?<VSZ>\\d+) +(?<RSS>\\d+) +(?:\\?+|[a-z]\\S*) +[A-Zt]\\S* +\\S+ +\\d+:[\\d:.]+ (?!e?grep )(?<name>\\S+)",
      .scale = KIB(1)},
@@ -125,7 +126,7 @@ const Tool TOOLS[] = {
     {"nvidia-smi", {"memory.used*"}, .columns = {{"memory.used*", "vram"}, {"index", "gpu index"}}, .scale = MIB(1)},
     {"nvidia-smi", {"used_*memory*", "pid"}, .columns = {{"used_*", "vram"}}, .scale = MIB(1)},
 
-    {"docker stats", {"MEM USAGE*"}},
+    {"docker stats", {"MEM USAGE*"}, .columns = {{"*I/O", ""}}},
     {"docker stats", .unless = "(?i)mem.{0,3} usage|\\b(?:rss|heap|gpu|vram|ram|memory)\\b",
      .pattern = "(?<![\\d.])(?<mem_usage>\\d[\\d.]*[KMG]iB) / [\\d.]+[KMGT]iB"},
     {"kubectl top", {"MEMORY(bytes)"}, .scale = 1},

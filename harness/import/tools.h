@@ -30,6 +30,7 @@ typedef struct {
     bool may_count_mib;          /* a flag makes it so, and nothing in the log shows that */
     Runtime runtime;
     bool is_of_machine;
+    bool is_spaced; /* so CSV with its headings is not its own, and may have other units */
     const char
         *doubt; /* why its log cannot show that memory is stable, and what to log in its place */
     const char *refusal; /* why it cannot be read, and what to log in its place */

@@ -60,9 +60,8 @@ bool word_may_name(Span word, Span label)
         return number.end < word.end && *number.end != '%' && number.unit_bytes <= 0 &&
                word.end - number.end > 2;
     copy_word(text, sizeof text, label);
-    return meaning_mentions(
-        text,
-        "id pid tid process child port node host server shard replica instance slot core index");
+    return meaning_mentions(text, "id pid tid process child worker rank device port node host "
+                                  "server shard replica instance slot core index");
 }
 
 static bool is_taken(Span word, const Span *taken, size_t count)

@@ -19,7 +19,59 @@ doubted() {
     holds '.runs[0].series.sessions | .unit == "count" and .last == 293'
 }
 
-@test "so is a series that has no unit, or too few readings for a say" {
+@test "a number is in doubt whatever its first word, its stride or its noun, and --column judges it" {
+    while IFS='|' read -r column header format values; do
+        { echo "$header" && rows 40 "$format" "$values"; } >log
+        doubted log "\`$column\` climbs"
+        exits 1 soak import log --column "$column" --unit MiB
+    done <<'END'
+total|seconds,rss_mb,total|%d,100,%d|5 * i, 20 + 7 * i
+count|seconds,rss_mb,count|%d,100,%d|5 * i, 20 + 7 * i
+free_list|seconds,rss_mb,free_list|%d,100,%d|5 * i, 20 + 7 * i
+backlog|seconds,rss_mb,backlog|%d,100,%d items|5 * i, 20 + 7 * i
+tensors||step %d rss 100 MB, tensors %d|i, i
+native||step %d rss 100 MB, native +%d MB|i, 3 * i
+END
+}
+
+@test "what a healthy program counts is no doubt" {
+    while IFS='@' read -r format values; do
+        rows 40 "$format" "$values" >log
+        exits 0 soak import log
+    done <<'END'
+Trial %d: rss 100 MB, tokens %d, cpu_time_s %d@i + 1, 4096 * i, 7 * i
+%d%%|## | %d/400 [%02d:%02d<09:00, 1.00it/s, mem=100MB]@2 * i, 10 * i, i / 6, i % 6 * 10
+step %d rss 100 MB\nSaved out/checkpoint-%d@100 * i, 100 * i
+END
+    { echo 'NAME  MEM USAGE / LIMIT  NET I/O' && rows 40 'api  100MiB / 2GiB  %dMB / 6MB' '9 + 5 * i'; } >docker.log
+    { echo 'procs ---memory---' && echo ' r b swpd free buff cache si so bi bo in cs us sy id wa st' &&
+        rows 20 ' 1 0 0 %d 900000 1400000 0 0 4 0 219 558 3 1 96 0 0' '5200000 + i % 3 * 4'; } >vmstat.log
+    exits 0 soak import docker.log vmstat.log
+}
+
+@test "how long each step took is no clock, and does not cut a leak into flat pieces" {
+    rows 60 'iter %d elapsed=%.2fs rss=%dMB' 'i, 1 + i * 7 % 5 / 10, 500 + 3 * i' >elapsed.log
+    rows 60 'iter %d took (ms): %d rss=%dMB' 'i, 500 + i, 500 + 3 * i' >creeps.log
+    { echo iteration,seconds,rss_mb && rows 60 '%d,%.2f,%d' 'i, 1 + i % 5 / 10, 500 + 3 * i'; } >log.csv
+    exits 1 soak import elapsed.log creeps.log log.csv --json
+    holds '[.runs[] | .verdict, .seconds] == ["growth", null, "growth", null, "growth", null]'
+}
+
+@test "CSV with the headings of ps need not have its unit" {
+    { echo time,RSS,VSZ && rows 20 '%d,%.1f,900.5' 'i, 100 + 3.3 * i'; } >log.csv
+    exits 2 soak import log.csv
+    says err --unit
+}
+
+@test "sar's memory in use, with its page cache, is judged alike when it is read back" {
+    exits 1 soak import "$BATS_TEST_DIRNAME/../logs/tools/sar-r-old.txt"
+    soak export >export.csv
+    exits 1 soak import export.csv
+}
+
+@test "a series is in doubt if it has no unit, loses it, or has too few readings for a say" {
+    { rows 48 '10:%02d:00 rss 100 MB' i && rows 12 '10:%02d:00 rss %d megs' '48 + i, 110 + 9 * i'; } >lost.log
+    doubted lost.log 'climbs, and was not judged'
     rows 40 'step %d rss 100 MB heap %d' 'i, 300 + 9 * i' >unitless.log
     doubted unitless.log '--column heap'
     { rows 5 'step %d rss 100 MB heap %d MB' 'i, 10 + 9 * i' && rows 40 'step %d rss 100 MB' '5 + i'; } >sparse.log
@@ -39,6 +91,8 @@ doubted() {
     doubted unnamed.log 'with --by'
     exits 1 soak import unnamed.log --by 1 --json
     holds '[.runs[].verdict] == ["stable", "growth"]'
+    rows 60 '10:%02d:00 rss %d MB' 'i, i * i % 13 < 3 ? 500 + 3 * i : 700 + i % 2' >lower.log
+    doubted lower.log 'with --by'
     rows 30 'RSS: %d MB' 'i < 15 ? 100 + 12 * i : 100' >two-runs.log
     doubted two-runs.log 'split the file'
 }

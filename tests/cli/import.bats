@@ -243,19 +243,20 @@ END
 @test "a constant is not called stable while other memory changes, and the hint finds the leak" {
     while IFS='|' read -r column header row; do
         { echo "$header" && rounds "$row"; } >constant.log
-        exits 2 soak import constant.log
-        says err "--column"
-        says err "$column"
+        exits 125 soak import constant.log
+        says out "\`$column\` climbs"
         exits 1 soak import constant.log --column "$column"
     done <<'END'
 total memory||Total memory: @ MB, stack: 8 MB
 idle rss||idle RSS @ MB, vsz 900 MB
 free||heap: 1000 KB, free: ~ KB
-Avail|Filesystem Size Used Avail|/dev/sda1 1000M @M ~M
 END
 }
 
-@test "a table that has only a capacity is refused" {
+@test "a table that has only a capacity, or disk space, is refused" {
+    { echo 'Filesystem Size Used Avail' && rounds '/dev/sda1 1000M @M ~M'; } >disk.log
+    exits 2 soak import disk.log
+    exits 1 soak import disk.log --column Avail
     { echo 'timestamp, memory.total [MiB]' && rounds '2025/03/01 10:N:00, 16000 MiB'; } >capacity.csv
     exits 2 soak import capacity.csv
     says err "memory.total"

@@ -277,14 +277,18 @@ static Text flat_log_with(const char *name, double slope, uint64_t *seed)
 TEST(a_flat_log_is_never_stable_beside_a_column_that_climbs_under_any_name)
 {
     static const char *const WORDS[] = {
-        "write", "buffer", "bytes", "mb",      "queue",   "len",     "sessions", "limit",
-        "max",   "avg",    "delta", "objects", "size",    "pending", "heap",     "idle",
-        "goal",  "used",   "swap",  "stack",   "entries", "map",     "x",        "tensors",
-        "leak",  "num",    "cache", "list",    "old",     "ratio"};
+        "writer", "buffer", "bytes", "mb",      "queue",   "len",     "sessions", "limit",
+        "max",    "avg",    "delta", "objects", "size",    "pending", "heap",     "idle",
+        "goal",   "used",   "swap",  "stack",   "entries", "map",     "x",        "tensors",
+        "leak",   "num",    "cache", "list",    "old",     "ratio"};
+    /* Words that make a number harmless as its last word, and nowhere else. */
+    static const char *const LURES[] = {"read", "io",   "rate", "cpu",       "gc",   "time",
+                                        "disk", "loss", "id",   "completed", "sent", "temp"};
     uint64_t seed = 1;
     for (int trial = 0; trial < 600; trial++) {
         char name[64];
-        snprintf(name, sizeof name, "%s_%s", pick(&seed, WORDS, COUNT_OF(WORDS)),
+        snprintf(name, sizeof name, "%s%s_%s", trial % 2 ? pick(&seed, LURES, COUNT_OF(LURES)) : "",
+                 trial % 2 ? "_ahead" : pick(&seed, WORDS, COUNT_OF(WORDS)),
                  pick(&seed, WORDS, COUNT_OF(WORDS)));
         for (size_t i = 0; trial % 4 == 0 && name[i]; i++)
             name[i] = (char)('a' + random_next(&seed) % 26);
