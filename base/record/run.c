@@ -218,8 +218,8 @@ bool sites_exceed_growth(const Recording *recording, const Analysis *analysis)
     const SeriesId id = site_explains(SITE_OBJECTS, &growing);
     const Sites *sites = &analysis->sites;
     double sum = 0;
-    for (const Site *site = sites->items; site < sites->items + sites->count; site++)
-        sum += site->kind == SITE_OBJECTS ? site->per_second : 0;
+    for (size_t i = 0; i < sites->count; i++)
+        sum += sites->items[i].kind == SITE_OBJECTS ? sites->items[i].per_second : 0;
     return id != SERIES_OTHER &&
            sum > FACTOR * recording_finding_of(recording, analysis->findings, id)->per_second;
 }

@@ -10,8 +10,7 @@ enum { FEWEST_JUDGED = 8, SMALL_BYTES = 2 << 20, MOST_NAMED = 5 };
 /* Rows jump between levels if they move by this share of the level, on average; with no clock to
  * put them in order, and no sign of a climb, by the second. */
 static const double JUMPY_SHARE = 0.02, UNORDERED_JUMPY_SHARE = 0.08;
-/* A climb that may be a run of its own takes this share of the rows, and gains that of the level.
- */
+/* A climb may be a run of its own if it has these shares of the rows and of the level. */
 static const double RUN_SHARE = 0.2, RUN_GAIN = 0.05;
 /* Readings end early if the log goes on for this share of their span, and this many usual gaps. */
 static const double SILENT_SHARE = 0.33, SILENT_GAPS = 5;
@@ -85,7 +84,7 @@ static void find_climbers(const Log *log, const Part *part, const Source *lead,
     }
 }
 
-/* As those of several subjects do, when nothing names them. */
+/* The readings of several subjects do so, when nothing names the subjects. */
 static bool jump_between_levels(Readings readings, bool is_ordered)
 {
     double level = 0, moved = 0;

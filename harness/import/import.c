@@ -23,7 +23,7 @@ static bool may_read(const Pass *blank, Reader *reader)
            (!blank->shape.separator || reader == read_table || reader == read_tool_lines);
 }
 
-/* A loss or a CPU load alone is not what a memory log was kept for. */
+/* Of any sheet with memory in it. A loss or a CPU load alone does not make a memory log. */
 static size_t most_rows(const Log *log)
 {
     size_t rows = 0;
@@ -87,11 +87,11 @@ static Reader *survey_log(const Pass *blank, Survey *survey)
     }
 }
 
-static bool offer_candidates(const Survey *survey, Error *error)
+static void offer_candidates(const Survey *survey, Error *error)
 {
     error_append(error, " These are its numbers, with their first, middle and last values:");
     survey_show(survey, error);
-    return error_append(error, "\nName the one that is memory. If it has no unit, add --unit.");
+    error_append(error, "\nName the one that is memory. If it has no unit, add --unit.");
 }
 
 static bool refuse(const Pass *blank)

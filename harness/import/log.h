@@ -19,7 +19,7 @@ typedef struct {
     Strings words;
     uint16_t *numbers; /* of its word, from 1; or 0 */
     size_t rows, latest;
-    bool has_too_many; /* words, so it names nothing */
+    bool has_too_many; /* so many different words name no subjects */
 } Tag;
 
 /* The rows that no name in the log tells apart. */

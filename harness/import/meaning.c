@@ -42,7 +42,7 @@ static const char PROGRESS[] =
     "second seconds latency duration loss acc accuracy reward lr tokens timesteps temp temperature "
     "power faults switches mallocs frees gc id ";
 /* Words that say how a thing is measured, and words that say that it is still held. */
-static const char MEASURES[] = " used usage size space count total mean avg user sys s ";
+static const char MODIFIERS[] = " used usage size space count total mean avg user sys s ";
 static const char HOLDERS[] = " rss mem memory ram vram heap buffer buffers cache cached queue "
                               "queued pool pending live open active ";
 
@@ -236,7 +236,7 @@ static void trim_start(Label *label)
         first--;
     if (first && first + 1 < label->count && is_among(" before after ", label->words[first - 1]) &&
         is_among(NOT_USE, label->words[first]))
-        first++; /* so is "after request memory" */
+        first++; /* "after request memory" is memory, and not a request for it */
     while (first--)
         remove_word(label, 0);
     for (size_t i = label->count; i-- > 1;) /* "memory after request" is memory */
@@ -375,7 +375,7 @@ static Label first_label_in(const char *text, size_t length)
 static bool is_harmless(const Label *label, const Meaning *meaning, bool is_size)
 {
     size_t count = label->count;
-    while (count > 1 && (is_among(MEASURES, label->words[count - 1]) ||
+    while (count > 1 && (is_among(MODIFIERS, label->words[count - 1]) ||
                          isdigit((unsigned char)*label->words[count - 1])))
         count--;
     const char *noun = count ? label->words[count - 1] : "";

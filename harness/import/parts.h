@@ -34,8 +34,7 @@ Parts blocks_of(const Pass *pass, Part *subject);
 
 /* timeline.c: the run's clock and steps. */
 void run_settle_time(const Pass *pass, Recording *recording, Pairs *lineage);
-/* doubts.c: adds an event for whatever was not understood, which keeps the run from being stable.
- */
+/* doubts.c: adds an event for each doubt, which keeps the run from being stable. */
 void doubts_record(const Log *log, const Part *part, Recording *recording);
 /* account.c: what was understood. The caller frees it. */
 char *log_account(const Log *log, const Sheet *sheet, const Recording *recording);

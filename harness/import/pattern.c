@@ -23,9 +23,9 @@ typedef struct {
 static void name_group(Pattern *pattern, size_t group, const char *name)
 {
     Meaning *meaning = &pattern->groups[group];
-    *meaning = tool_meaning(pattern->pass->tool, name);
-    meaning->is_elapsed = meaning->is_elapsed || pattern->pass->tool;
     const Tool *tool = pattern->pass->tool;
+    *meaning = tool_meaning(tool, name);
+    meaning->is_elapsed = meaning->is_elapsed || tool;
     size_t *special = string_equal(name, "unit")            ? &pattern->unit_group
                       : tool && string_equal(name, "cycle") ? &pattern->cycle_group
                       : tool && string_equal(name, "old")   ? &pattern->old_group
@@ -96,7 +96,6 @@ static bool read_group(const Pattern *pattern, size_t group, Number *number)
     else if (number->unit_bytes <= 0 && pass->hints->unit_bytes <= 0 && !pass->tool &&
              number_read(start, false, &unused, &longer))
         number->unit_bytes = longer.unit_bytes;
-    number->end = NULL;
     return true;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     char step_label[64]; /* of two kinds of step, such as epochs and batches, the first is kept */
     char owner[LONGEST_OWNER]; /* the process or GPU that was named last */
     size_t owner_indent;       /* a line that is indented less is no longer that owner's */
-    bool has_clock;            /* that is sure to be one */
+    bool has_clock;            /* a time has come that is no guess */
 
     /* The numbers of this line. */
     Field fields[MOST_NUMBERS];
@@ -210,7 +210,7 @@ static bool has_other_unit(const Number *number)
            (number->unit_bytes <= 0 && isalpha((unsigned char)*number->end));
 }
 
-static bool is_change(const char *line, const char *at)
+static bool has_sign(const char *line, const char *at)
 {
     return at > line && (at[-1] == '+' ||
                          (at[-1] == '-' && (at - 1 == line || !isalpha((unsigned char)at[-2]))));
@@ -229,19 +229,10 @@ static bool is_ordinal(const char *line, const char *at, const Meaning *meaning,
                                        (*number->end && line + strspn(line, " [(#") == at));
 }
 
-/* A unit in the line's prefix, as in "[MiB]", unless that makes the number absurdly large. */
-static void lend_unit(const char *line, Meaning *meaning, const Number *number)
-{
-    if (meaning->scale > 0 || number->unit_bytes > 0 || meaning->usual_scale > 0)
-        return;
-    const double unit = words_unit(line, number->end);
-    meaning->usual_scale = number->value * unit < GIB(4096) ? unit : 0;
-}
-
 static void take_value(Prose *prose, const char *line, const char *at, Meaning meaning,
                        const Number *number)
 {
-    const bool other_unit = has_other_unit(number), changes = is_change(line, at);
+    const bool other_unit = has_other_unit(number), changes = has_sign(line, at);
     if (meaning.role == FIELD_STEP && number->unit_bytes <= 0 && !other_unit &&
         (!prose->step_label[0] || string_equal(prose->step_label, meaning.label))) {
         snprintf(prose->step_label, sizeof prose->step_label, "%s", meaning.label);
@@ -250,14 +241,11 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
         snprintf(prose->owner, sizeof prose->owner, "%.0f", fmod(number->value, 1e15));
         claim_numbers(prose);
     } else if (meaning.role == FIELD_SERIES) {
-        const bool is_size = meaning_is_size(&meaning);
         const bool is_of_disk =
             meaning.is_vague && meaning_is_of_storage(line, (size_t)(at - line));
         meaning.is_harmless = meaning.is_harmless || is_of_disk;
-        if (changes || (is_size && other_unit) || is_of_disk)
+        if (changes || (meaning_is_size(&meaning) && other_unit) || is_of_disk)
             meaning.role = FIELD_NOT_USE;
-        else if (is_size)
-            lend_unit(line, &meaning, number);
     } else if (meaning.role == FIELD_NONE && changes && number->unit_bytes > 0) {
         meaning.role = FIELD_NOT_USE;
     } else if (meaning.role == FIELD_NONE &&

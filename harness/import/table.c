@@ -95,7 +95,7 @@ static const Meaning *meaning_of_cell(Table *table, const Header *header, size_t
     return &table->labelled;
 }
 
-/* Tells whether they make it a row. */
+/* Tells whether the line has a reading, or a time in CSV, and so is a row. */
 static bool read_fields(Table *table, const Header *header, NumberStyle *style)
 {
     const bool takes_any = table->pass->takes_any_table;
@@ -118,7 +118,6 @@ static bool read_fields(Table *table, const Header *header, NumberStyle *style)
         any = any || (has_value && (header->exact || takes_any || header->value >= 0 ||
                                     meaning_is_judged(meaning)));
     }
-    /* In CSV, a row with only its time is still a row. */
     return any || (table->pass->shape.separator && header == &table->header && header->time >= 0);
 }
 

@@ -24,15 +24,13 @@ typedef struct {
     const char *pattern;
     const char *unless; /* a line like this shows that the log has something better */
     ToolColumn columns[TOOL_MOST_COLUMNS]; /* the first that fits applies */
-    bool has_row_for_each_value; /* the first of its headings has the label, and the second the
-                                    value */
+    bool has_row_for_each_value; /* its two headings are those of the label and the value */
     double scale;                /* what it means by a bare number, or 0 */
     bool may_count_mib;          /* a flag makes it so, and nothing in the log shows that */
     Runtime runtime;
     bool is_of_machine;
-    bool is_spaced; /* so CSV with its headings is not its own, and may have other units */
-    const char
-        *doubt; /* why its log cannot show that memory is stable, and what to log in its place */
+    bool is_spaced;      /* so CSV with its headings is not its own, and may have other units */
+    const char *doubt;   /* why it cannot show stable memory, and what to log in its place */
     const char *refusal; /* why it cannot be read, and what to log in its place */
 } Tool;
 

@@ -1,9 +1,6 @@
 #include "harness/import/words.h"
 
-#include <ctype.h>
-
 #include "base/memory.h"
-#include "base/units.h"
 
 static const char BETWEEN_WORDS[] = " \t,;|[](){}<>\"'=:*#";
 
@@ -55,8 +52,7 @@ bool word_may_name(Span word, Span label)
     char text[32];
     if (word.start == word.end || !number_read(word.start, false, &(NumberStyle){'.'}, &number))
         return word.start < word.end;
-    if (word.start + strspn(word.start, "0123456789") <
-        word.end) /* as 0x55aa is, and 12ms is not */
+    if (word.start + strspn(word.start, "0123456789") < word.end) /* 0x55aa may, but not 12ms */
         return number.end < word.end && *number.end != '%' && number.unit_bytes <= 0 &&
                word.end - number.end > 2;
     copy_word(text, sizeof text, label);
@@ -94,21 +90,4 @@ Span words_pick(const char *line, const char *by)
             return word_from(word.end);
     }
     return (Span){0};
-}
-
-double words_unit(const char *line, const char *end)
-{
-    bool after_number = false;
-    for (Span word = word_from(line); word.start && word.start < end; word = word_from(word.end)) {
-        char name[12];
-        copy_word(name, sizeof name, word);
-        const bool is_set_apart = word.start > line && strchr("([", word.start[-1]);
-        const bool is_unit =
-            strlen(name) > 1 && tolower((unsigned char)name[strlen(name) - 1]) == 'b';
-        if (units_size_named(name) > 0 && (is_set_apart ? name[1] : is_unit && !after_number))
-            return units_size_named(name);
-        after_number = isdigit((unsigned char)*word.start) && *word.end == ' ' &&
-                       (word.start == line || word.start[-1] != ':');
-    }
-    return 0;
 }

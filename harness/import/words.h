@@ -17,8 +17,6 @@ void titles_tag(const Titles *titles, Record *record);
 void words_tag(const char *line, const Span *taken, size_t taken_count, Record *record);
 /* For --by: the word after this one, or the one with this number. Its start is NULL if none is. */
 Span words_pick(const char *line, const char *by);
-/* A unit that stands alone before `end`, as in "[MiB]" or "in kB"; or 0. */
-double words_unit(const char *line, const char *end);
 
 /* Whether it may name a subject: a name, or a whole number that its label calls an id. */
 bool word_may_name(Span word, Span label);

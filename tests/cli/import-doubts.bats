@@ -57,7 +57,10 @@ END
     holds '[.runs[] | .verdict, .seconds] == ["growth", null, "growth", null, "growth", null]'
 }
 
-@test "CSV with the headings of ps need not have its unit" {
+@test "a unit is not taken from the headings of ps in CSV, or from elsewhere in a line" {
+    rows 20 '[MiB] rss=%d' '100 + 3 * i' >prefix.log
+    exits 2 soak import prefix.log
+    exits 1 soak import prefix.log --unit MiB
     { echo time,RSS,VSZ && rows 20 '%d,%.1f,900.5' 'i, 100 + 3.3 * i'; } >log.csv
     exits 2 soak import log.csv
     says err --unit
