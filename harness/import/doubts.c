@@ -50,9 +50,8 @@ static bool has_no_say(const Source *source, const Readings *readings, bool is_s
     const MemoryUse use = source->meaning.use;
     if (role_is_judged(source->role))
         return (readings->count < FEWEST_JUDGED || is_small) && use != USE_FREE;
-    return !source->meaning.is_harmless &&
-           (use == USE_MEMORY || use == USE_ASIDE || use == USE_FREE ||
-            (use == USE_CACHE && source_lacks_unit(source)));
+    return !source->meaning.is_harmless && (use == USE_MEMORY || use == USE_ASIDE ||
+                                            (use == USE_CACHE && source_lacks_unit(source)));
 }
 
 static void find_climbers(const Log *log, const Part *part, const Source *lead,

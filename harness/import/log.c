@@ -154,7 +154,9 @@ static const Meaning *meaning_to_keep(Log *log, const Record *record, const Fiel
         const Candidate *candidate = survey_find(log->chosen, record, field);
         return candidate ? &candidate->meaning : NULL;
     }
-    if ((meaning->role == FIELD_NONE || meaning->role == FIELD_NOT_USE) && !meaning->is_harmless)
+    const bool may_climb =
+        meaning->is_harmless || (meaning->is_progress && field->number.unit_bytes <= 0);
+    if ((meaning->role == FIELD_NONE || meaning->role == FIELD_NOT_USE) && !may_climb)
         survey_add(&log->others, record, field);
     return meaning->role == FIELD_SERIES ? meaning : NULL;
 }
@@ -187,7 +189,7 @@ void log_take(Pass *pass, const Record *record)
             continue;
         if (set_value(log, sheet, column, &record->fields[i].number))
             has_reading = has_reading || role_is_judged(sheet->sources[column].role);
-        else if (!meaning->is_harmless)
+        else
             survey_add(&log->others, record, &record->fields[i]);
         if (++log->cells > IMPORT_MOST_READINGS)
             error_set(pass->error, ERROR_INPUT,

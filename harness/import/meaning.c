@@ -44,7 +44,7 @@ static const char PROGRESS[] =
 /* Words that say how a thing is measured, and words that say that it is still held. */
 static const char MODIFIERS[] = " used usage size space count total mean avg user sys s ";
 static const char HOLDERS[] = " rss mem memory ram vram heap buffer buffers cache cached queue "
-                              "queued pool pending live open active ";
+                              "queued pool pending live open active after ";
 
 static const struct {
     const char *series, *phrases;
@@ -70,8 +70,7 @@ static const struct {
     {"peak_rss_bytes",
      "|max rss|maxrss|ru maxrss|peak rss|rss peak|vm hwm|vmhwm|peak working set|working set peak|",
      0},
-    {"allocated_bytes_total",
-     "|total alloc|totalalloc|total allocated|allocated total|cumulative allocated|", 0},
+    {"allocated_bytes_total", "|total alloc|totalalloc|cumulative allocated|", 0},
     {"fds",
      "|fds|fd|num fds|fd count|open fds|open files|handles|handle count|handleanzahl|descriptors|",
      0},
@@ -296,15 +295,15 @@ static void add_suffix(Meaning *meaning, const char *suffix)
     snprintf(meaning->series + length, sizeof meaning->series - length, "%s", suffix);
 }
 
-/* The total of a heap is its size now, and that of a machine or a device is its limit. So may
- * "max memory" be, unless it says of what it is the peak. */
+/* The total of a heap is its size now, and that of a machine or a device is its limit. "Total
+ * allocated" and "max memory" may each be either, so the user is asked. */
 static bool is_limit(const Label *label)
 {
-    if (has_any(label, " rss pss used usage allocated alloc ") || has_any(label, FREE))
+    if (has_any(label, " rss pss used usage alloc ") || has_any(label, FREE))
         return false;
     return (has_any(label, " total ") && !has_any(label, " heap gc get ")) ||
            (has_any(label, " max maximum ") && has_any(label, " heap memory ") &&
-            !has_any(label, " reserved cached "));
+            !has_any(label, " allocated reserved cached "));
 }
 
 /* Any other word makes a cache or buffers the program's own, and so memory in use. */
@@ -372,23 +371,22 @@ static Label first_label_in(const char *text, size_t length)
 }
 
 /* The last noun says what a number is: "retry rate" is a rate, and "retry rate table" is not. */
-static bool is_harmless(const Label *label, const Meaning *meaning, bool is_size)
+static void mark_harmless(const Label *label, Meaning *meaning)
 {
     size_t count = label->count;
     while (count > 1 && (is_among(MODIFIERS, label->words[count - 1]) ||
                          isdigit((unsigned char)*label->words[count - 1])))
         count--;
-    const char *noun = count ? label->words[count - 1] : "";
+    const char *noun = count && !has_any(label, HOLDERS) ? label->words[count - 1] : "";
+    meaning->is_progress = meaning->scale <= 0 && is_among(PROGRESS, noun);
     if (meaning->role == FIELD_SERIES && !meaning_is_size(meaning))
-        return true;
-    if (meaning->use == USE_CACHE)
-        return has_any(label, " page file buff buffers ");
-    if (meaning->use == USE_FREE)
-        return is_among(FREE, noun) || is_among(MEMORY, noun);
-    return !has_any(label, HOLDERS) &&
-           (is_among(STORAGE, noun) || is_among(TRAFFIC, noun) ||
-            (is_among(FREE, noun) && has_any(label, STORAGE)) ||
-            (!is_size && !meaning_is_size(meaning) && is_among(PROGRESS, noun)));
+        meaning->is_harmless = true;
+    else if (meaning->use == USE_CACHE)
+        meaning->is_harmless = has_any(label, " page file buff buffers ");
+    else
+        meaning->is_harmless = meaning->use == USE_FREE || is_among(STORAGE, noun) ||
+                               is_among(TRAFFIC, noun) ||
+                               (is_among(FREE, noun) && has_any(label, STORAGE));
 }
 
 Meaning meaning_of(const char *text, size_t length, LabelPlace place)
@@ -428,8 +426,7 @@ Meaning meaning_of(const char *text, size_t length, LabelPlace place)
         meaning.role = FIELD_NOT_USE;
     meaning.is_vague =
         label.count == 1 && (has_any(&label, " used usage ") || has_any(&label, FREE));
-    meaning.is_harmless =
-        is_harmless(&whole, &meaning, place == LABEL_OF_SIZE || meaning.scale > 0);
+    mark_harmless(&whole, &meaning);
     if (windows && meaning.role == FIELD_SERIES)
         snprintf(meaning.series, sizeof meaning.series, "commit");
     return meaning;

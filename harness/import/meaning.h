@@ -41,6 +41,7 @@ typedef struct {
     MemoryUse use;
     bool is_vague;    /* "used" or "free", which does not say of what */
     bool is_harmless; /* known not to be memory in use, so it may climb in a stable log */
+    bool is_progress; /* the same, unless its values turn out to be sizes */
     bool is_count;    /* of things that the user has chosen to judge */
     bool is_elapsed;  /* a time since the start, and not a time of day */
 } Meaning;

@@ -36,7 +36,7 @@ static double sum_at(const Sheet *sheet, size_t row, MemoryUse use)
 
 static size_t add_derived(Sheet *sheet, const char *label, const char *series, MemoryUse use)
 {
-    Meaning meaning = {FIELD_SERIES, .scale = 1, .use = use, .is_harmless = use == USE_FREE};
+    Meaning meaning = {FIELD_SERIES, .scale = 1, .use = use};
     snprintf(meaning.label, sizeof meaning.label, "%s", label);
     snprintf(meaning.series, sizeof meaning.series, "%s", series);
     return sheet_add_source(sheet, &meaning);
@@ -105,6 +105,15 @@ static bool may_hold_cache(const Sheet *sheet, long column)
     return true;
 }
 
+/* "Buffers" are a machine's only beside its cache or its memory in use. */
+static bool names_page_cache(const Sheet *sheet)
+{
+    const bool is_of_machine =
+        find(sheet, USE_CACHE, "cache cached") != NONE || find(sheet, USE_MEMORY, "used") != NONE;
+    return find(sheet, USE_CACHE, is_of_machine ? "buffers buff page file" : "buff page file") !=
+           NONE;
+}
+
 static SeriesRole role_of(const Sheet *sheet, long column, bool has_use)
 {
     const Source *source = &sheet->sources[column];
@@ -119,8 +128,7 @@ static SeriesRole role_of(const Sheet *sheet, long column, bool has_use)
     case USE_FREE:
         return has_use || (available != NONE && column != available) ? ROLE_SHOWN : ROLE_DRAINS;
     case USE_CACHE: /* where nothing says that it is the machine's, it is the program's own */
-        return has_free || find(sheet, USE_CACHE, "buffers buff page file") != NONE ? ROLE_SHOWN
-                                                                                    : ROLE_DECIDES;
+        return has_free || names_page_cache(sheet) ? ROLE_SHOWN : ROLE_DECIDES;
     case USE_MAY_HAVE_CACHE:
         return has_free && may_hold_cache(sheet, column) ? ROLE_SHOWN : ROLE_DECIDES;
     case USE_GARBAGE:

@@ -30,8 +30,16 @@ count|seconds,rss_mb,count|%d,100,%d|5 * i, 20 + 7 * i
 free_list|seconds,rss_mb,free_list|%d,100,%d|5 * i, 20 + 7 * i
 backlog|seconds,rss_mb,backlog|%d,100,%d items|5 * i, 20 + 7 * i
 tensors||step %d rss 100 MB, tensors %d|i, i
+cpu||step %d GPU: 900 MB, CPU: %d MB|i, 100 + 7 * i
+gc|seconds,rss_mb,gc|%d,100,%d MB|5 * i, 20 + 7 * i
+total allocated||step %d rss 900 MB, total allocated: %d MB|i, 100 + 7 * i
 native||step %d rss 100 MB, native +%d MB|i, 3 * i
 END
+}
+
+@test "buffers with no figures of a machine beside them are the program's own" {
+    { echo seconds,rss_mb,buffers_mb && rows 40 '%d,900,%d' '5 * i, 20 + 7 * i'; } >log.csv
+    exits 1 soak import log.csv
 }
 
 @test "what a healthy program counts is no doubt" {
