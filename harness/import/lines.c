@@ -169,10 +169,24 @@ static void simplify(Text *line)
     free(clean), free(simple);
 }
 
+/* Past printable ASCII, eight bytes at a time. Any other byte sets its top bit in one of the sums.
+ */
+static const char *skip_printable(const char *text, const char *limit)
+{
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    for (uint64_t word; limit - text >= (long)sizeof word; text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        if (((word - ' ' * ones) | (word + ones) | word) & 0x80 * ones)
+            break;
+    }
+    return text;
+}
+
 /* Takes text as far as the line's end, and tells whether that came. */
 static bool add_text(Lines *lines, Text *line, bool *is_plain)
 {
-    const char *start = lines->text + lines->at, *limit = lines->text + lines->length, *end = start;
+    const char *start = lines->text + lines->at, *limit = lines->text + lines->length;
+    const char *end = skip_printable(start, limit);
     for (; end < limit; end++) {
         if ((uint8_t)(*end - ' ') < 0x7F - ' ') /* printable ASCII */
             continue;
