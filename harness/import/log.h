@@ -19,7 +19,7 @@ typedef struct {
     Strings words;
     uint16_t *numbers; /* of its word, from 1; or 0 */
     size_t rows, latest;
-    bool has_too_many; /* words, so it names nothing */
+    bool has_too_many; /* so many different words name no subjects */
 } Tag;
 
 /* The rows that no name in the log tells apart. */
@@ -47,7 +47,6 @@ typedef struct {
     size_t records;     /* with a reading that is judged */
     char doubt[64];     /* a value such as "1,234 MB" */
     bool whole_numbers; /* a size in MB or more has been seen with no fraction */
-    Pairs unused;       /* labels of memory that is not use, as keys */
 } Log;
 
 /* A Pass's `take`, for one whose taker is a Log. */

@@ -41,6 +41,7 @@ typedef struct {
     MemoryUse use;
     bool is_vague;    /* "used" or "free", which does not say of what */
     bool is_harmless; /* known not to be memory in use, so it may climb in a stable log */
+    bool is_progress; /* the same, unless its values turn out to be sizes */
     bool is_count;    /* of things that the user has chosen to judge */
     bool is_elapsed;  /* a time since the start, and not a time of day */
 } Meaning;
@@ -57,8 +58,6 @@ void meaning_force_memory(Meaning *meaning, bool has_unit);
 bool meaning_is_of_storage(const char *text, size_t length);
 bool meaning_is_size(const Meaning *meaning);   /* a series in bytes */
 bool meaning_is_judged(const Meaning *meaning); /* or may be, if there is nothing better */
-/* Whether finding it shows which tool wrote the log. */
-bool meaning_marks_tool(const Meaning *meaning);
 /* Whether the label has one of these words, in any case and however it is joined to the others. */
 bool meaning_mentions(const char *label, const char *words);
 

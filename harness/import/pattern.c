@@ -23,9 +23,9 @@ typedef struct {
 static void name_group(Pattern *pattern, size_t group, const char *name)
 {
     Meaning *meaning = &pattern->groups[group];
-    *meaning = tool_meaning(pattern->pass->tool, name);
-    meaning->is_elapsed = meaning->is_elapsed || pattern->pass->tool;
     const Tool *tool = pattern->pass->tool;
+    *meaning = tool_meaning(tool, name);
+    meaning->is_elapsed = meaning->is_elapsed || tool;
     size_t *special = string_equal(name, "unit")            ? &pattern->unit_group
                       : tool && string_equal(name, "cycle") ? &pattern->cycle_group
                       : tool && string_equal(name, "old")   ? &pattern->old_group
@@ -96,7 +96,6 @@ static bool read_group(const Pattern *pattern, size_t group, Number *number)
     else if (number->unit_bytes <= 0 && pass->hints->unit_bytes <= 0 && !pass->tool &&
              number_read(start, false, &unused, &longer))
         number->unit_bytes = longer.unit_bytes;
-    number->end = NULL;
     return true;
 }
 
@@ -225,15 +224,17 @@ static bool is_written_by(Pass *pass, const Tool *tool)
     pass->tool = tool;
     bool found = false, has_better = false;
     const char *line = open_pattern(pattern, pass, tool->pattern) ? "" : NULL;
-    for (size_t i = 0; line && (!found || better) && i < LINES_TO_RECOGNISE; i++) {
+    for (size_t seen = 0; line && (!found || better) && seen < LINES_TO_RECOGNISE; seen++) {
         line = lines_next(pass->lines);
         has_better = has_better || (line && better && regex_matches(better, line));
         if (!line || found || !regex_matches(pattern->regex, line))
             continue;
         found = tool->refusal != NULL;
-        for (size_t group = 1; group <= pattern->count; group++)
-            found = found || (regex_group(pattern->regex, group).start &&
-                              meaning_marks_tool(&pattern->groups[group]));
+        for (size_t i = 1; i <= pattern->count; i++) {
+            const Meaning *group = &pattern->groups[i];
+            found = found || (regex_group(pattern->regex, i).start && meaning_is_judged(group) &&
+                              group->use != USE_CACHE && group->use != USE_BESIDE);
+        }
     }
     lines_rewind(pass->lines);
     regex_free(pattern->regex), regex_free(better);

@@ -15,7 +15,7 @@ typedef struct {
     char step_label[64]; /* of two kinds of step, such as epochs and batches, the first is kept */
     char owner[LONGEST_OWNER]; /* the process or GPU that was named last */
     size_t owner_indent;       /* a line that is indented less is no longer that owner's */
-    bool has_clock;            /* that is sure to be one */
+    bool has_clock;            /* a time has come that is no guess */
 
     /* The numbers of this line. */
     Field fields[MOST_NUMBERS];
@@ -153,7 +153,7 @@ static bool may_be_memory(const Number *number)
            number->end[-1] != 'm';
 }
 
-/* A bare "time: 0.43" may be how long a step took, so it is only a guess at a clock. */
+/* "time: 0.43" or "latency_ms=12" may be how long a step took, so it is only a guess at a clock. */
 static const char *take_elapsed(Prose *prose, const char *line, const char *at,
                                 const Meaning *meaning, const Number *number)
 {
@@ -165,7 +165,8 @@ static const char *take_elapsed(Prose *prose, const char *line, const char *at,
     const bool is_sure_number =
         is_labelled || (opens_line && (is_uptime || clock_is_unix_time(number->value)));
     const bool is_guess = is_labelled && !meaning->is_elapsed &&
-                          meaning_mentions(meaning->label, "time") && number->value < 1e9;
+                          (meaning->scale > 0 || meaning_mentions(meaning->label, "time")) &&
+                          number->value < 1e9;
     if ((!is_sure_number && !opens_line && !follows(line, at, "after ")) ||
         (is_guess && prose->has_clock))
         return NULL;
@@ -209,28 +210,29 @@ static bool has_other_unit(const Number *number)
            (number->unit_bytes <= 0 && isalpha((unsigned char)*number->end));
 }
 
-static bool is_change(const char *line, const char *at)
+static bool has_sign(const char *line, const char *at)
 {
     return at > line && (at[-1] == '+' ||
                          (at[-1] == '-' && (at - 1 == line || !isalpha((unsigned char)at[-2]))));
 }
 
-/* A unit in the line's prefix, as in "[MiB]", unless that makes the number absurdly large. */
-static void lend_unit(const char *line, Meaning *meaning, const Number *number)
+/* A bare number that opens its line, ends a name such as "checkpoint-500", or is the unlabelled
+ * "300/900" or "02:10" of a progress bar. */
+static bool is_ordinal(const char *line, const char *at, const Meaning *meaning,
+                       const Number *number)
 {
-    if (meaning->scale > 0 || number->unit_bytes > 0 || meaning->usual_scale > 0)
-        return;
-    const double unit = words_unit(line, number->end);
-    meaning->usual_scale = number->value * unit < GIB(4096) ? unit : 0;
+    const char *rest = at + strspn(at, "0123456789");
+    const bool is_pair = (*rest && strchr("/:", *rest) && isdigit((unsigned char)rest[1])) ||
+                         (at - line > 1 && at[-1] == ':' && isdigit((unsigned char)at[-2]));
+    const bool ends_name = at - line > 1 && strchr("-/", at[-1]) && isalpha((unsigned char)at[-2]);
+    return number->unit_bytes <= 0 && (ends_name || (is_pair && !*meaning->label) ||
+                                       (*number->end && line + strspn(line, " [(#") == at));
 }
 
 static void take_value(Prose *prose, const char *line, const char *at, Meaning meaning,
                        const Number *number)
 {
-    const bool other_unit = has_other_unit(number), changes = is_change(line, at);
-    /* As the 300 of "[300/900]" is: it opens its line, with no label or unit. */
-    const bool is_counter =
-        number->unit_bytes <= 0 && *number->end && line + strspn(line, " [(#") == at;
+    const bool other_unit = has_other_unit(number), changes = has_sign(line, at);
     if (meaning.role == FIELD_STEP && number->unit_bytes <= 0 && !other_unit &&
         (!prose->step_label[0] || string_equal(prose->step_label, meaning.label))) {
         snprintf(prose->step_label, sizeof prose->step_label, "%s", meaning.label);
@@ -239,15 +241,15 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
         snprintf(prose->owner, sizeof prose->owner, "%.0f", fmod(number->value, 1e15));
         claim_numbers(prose);
     } else if (meaning.role == FIELD_SERIES) {
-        const bool is_size = meaning_is_size(&meaning);
         const bool is_of_disk =
             meaning.is_vague && meaning_is_of_storage(line, (size_t)(at - line));
         meaning.is_harmless = meaning.is_harmless || is_of_disk;
-        if (changes || (is_size && other_unit) || is_of_disk)
+        if (changes || (meaning_is_size(&meaning) && other_unit) || is_of_disk)
             meaning.role = FIELD_NOT_USE;
-        else if (is_size)
-            lend_unit(line, &meaning, number);
-    } else if (meaning.role == FIELD_NONE && (changes || other_unit || is_counter)) {
+    } else if (meaning.role == FIELD_NONE && changes && number->unit_bytes > 0) {
+        meaning.role = FIELD_NOT_USE;
+    } else if (meaning.role == FIELD_NONE &&
+               (changes || other_unit || is_ordinal(line, at, &meaning, number))) {
         meaning.role = FIELD_IGNORED;
     } else if (meaning.role == FIELD_NONE && may_be_memory(number)) {
         prose->stray = prose->count;
@@ -257,8 +259,7 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
         prose->taken[prose->taken_count++] = (Span){at, number->end};
     const size_t i = prose->count++;
     prose->meanings[i] = meaning;
-    prose->fields[i] = (Field){&prose->meanings[i], *number, i + 1,
-                               !*number->end && lines_is_open(prose->pass->lines)};
+    prose->fields[i] = (Field){&prose->meanings[i], *number, i + 1};
     memcpy(prose->owners[i], prose->owner, LONGEST_OWNER);
 }
 
