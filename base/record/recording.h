@@ -22,6 +22,7 @@ enum { MOST_PHASES = 10000 };
 #define PHASE_FINISHING "finishing"
 #define PHASE_RELEASED "released"
 #define PHASE_OUT_OF_MEMORY "out-of-memory"
+#define PHASE_IN_DOUBT "in-doubt" /* so that the export of a doubtful log is doubted too */
 
 /* It owns all that it holds. Times are seconds since its start. */
 typedef struct Recording {

@@ -154,7 +154,7 @@ static bool is_coarse(Readings readings)
     return in_gib || (is_frozen && fmod(readings.values[0], MIB(1)) > 0);
 }
 
-void doubts_record(const Log *log, const Part *part, Recording *recording)
+static void find_doubts(const Log *log, const Part *part, Recording *recording)
 {
     const Tool *tool = log->pass.tool;
     const size_t column = sheet_lead_column(part->sheet);
@@ -183,4 +183,15 @@ void doubts_record(const Log *log, const Part *part, Recording *recording)
         add_doubt(recording, "its sizes are rounded to whole GiB or never change, which would hide "
                              "a leak. Log 'free -m -s 1'");
     free(owned);
+}
+
+void doubts_record(const Log *log, const Part *part, Recording *recording)
+{
+    if (!log->pass.exact)
+        find_doubts(log, part, recording);
+    else if (recording_first_phase(recording, PHASE_IN_DOUBT))
+        add_doubt(recording,
+                  "it is the export of a log that was not all understood. Import that log itself");
+    if (!log->pass.exact && recording->events.count)
+        recording_add_phase(recording, PHASE_IN_DOUBT, 0);
 }

@@ -45,8 +45,7 @@ static Run run_of(const Log *log, Sheet *sheet, const Part *part)
     take_samples(sheet, part, recording);
     recording->runtime = pass->tool ? pass->tool->runtime : recording->runtime;
     run_settle_time(pass, recording, &run.lineage);
-    if (!pass->exact)
-        doubts_record(log, part, recording);
+    doubts_record(log, part, recording);
     for (size_t i = 0; i < sheet->count; i++)
         for (size_t row = 0;
              source_lacks_unit(&sheet->sources[i]) && row < recording->samples.count; row++)

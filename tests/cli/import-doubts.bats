@@ -14,6 +14,8 @@ doubted() {
 @test "a number that was set aside and climbs is named, and can be judged or ignored" {
     { echo seconds,rss_mb,sessions && rows 40 '%d,100,%d' '5 * i, 20 + 7 * i'; } >log.csv
     doubted log.csv 'add --column sessions. If not, add --not-memory sessions'
+    soak export >export.csv
+    doubted export.csv 'Import that log itself'
     exits 0 soak import log.csv --not-memory sessions
     exits 1 soak import log.csv --column sessions --json
     holds '.runs[0].series.sessions | .unit == "count" and .last == 293'

@@ -18,7 +18,7 @@ int main(void)
     }
 }
 END
-    "${CC:-cc}" -I"$ROOT" rules.c "$(dirname "$SOAK")"/obj/base/{,record/}*.o -lm -o rules && ./rules
+    "${CC:-cc}" -I"$ROOT" rules.c "$(dirname "$SOAK")"/obj/base/{,record/}*.o -lutf8proc -lm -o rules && ./rules
 }
 
 @test "the troubleshooting page has a row for each inconclusive rule, with its reason" {
