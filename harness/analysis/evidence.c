@@ -162,10 +162,18 @@ static Finding trend_of_counter(const Recording *recording, const Series *series
         return trend_project_counter(readings);
     double *owned, *steps = memory_new(readings.count, sizeof *steps);
     const Readings counted = recording_readings(recording, epochs, &owned);
-    for (size_t i = 0; i < readings.count; i++)
+    size_t first = 0; /* that has its epochs */
+    for (size_t i = 0; i < readings.count; i++) {
         steps[i] = value_at(counted, readings.seconds[i]);
+        first = isnan(steps[i]) ? i + 1 : first;
+    }
+    Finding finding = trend_project_counter(readings);
     readings.steps = steps;
-    const Finding finding = trend_project_counter(readings);
+    const Finding paced = trend_project_counter(readings_slice(readings, first, readings.count));
+    finding.per_step = paced.per_step;
+    finding.per_step_low = paced.per_step_low, finding.per_step_high = paced.per_step_high;
+    finding.wraps_at_step = paced.wraps_at_step;
+    finding.wraps_unsigned_at_step = paced.wraps_unsigned_at_step;
     free(steps);
     free(owned);
     return finding;

@@ -20,7 +20,7 @@ const tf = require('@tensorflow/tfjs-layers');
 const { readings } = require('readings.cjs');
 const keys = () => JSON.stringify([tf.engine, tf.engine.registry.tensorflow.tensorMap, tf.History.prototype].map(Object.keys));
 const before = keys();
-tf.fit(() => readings() < 8);
+tf.fit(() => readings() < 10);
 console.log('same keys', keys() === before);
 END
     start one -- node fit.cjs

@@ -110,7 +110,8 @@ class Tfjs {
         this.noteRest(state);
         this.resting.depth = Infinity;
         // With the part of an epoch that is under way, a few readings give the ids of one exactly.
-        const part = Math.min((this.newestId - this.epochEndId) / this.idsAnEpoch || 0, 1);
+        // That part is not known until a whole epoch has been seen, and then nor are the epochs.
+        const part = Math.min((this.newestId - this.epochEndId) / this.idsAnEpoch, 1);
         const all = {
             tfjs_tensors: this.resting.tensors,
             tfjs_bytes: this.resting.bytes,
