@@ -68,9 +68,9 @@ fuzz:
 	$(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=10 -artifact_prefix=$(BUILD)/ \
 		$(BUILD)/corpus tests/logs
 
-# How far the analyzer follows each function's paths. This is clang's "shallow" budget. Its
-# "deep" one, 225000, takes up to three times as long.
-LINT_NODES ?= 75000
+# How far the analyzer follows each function's paths. Clang's "shallow" budget, 75000, takes
+# half as long again, and its "deep" one, 225000, up to five times as long.
+LINT_NODES ?= 30000
 lint: lint-upstream $(patsubst %,$(BUILD)/lint/%.ok,$(filter-out $(WINDOWS_C),$(filter %.c,$(C_FILES))))
 	@clang-format --dry-run --Werror $(C_FILES)
 	luacheck -q harness scenarios

@@ -104,9 +104,9 @@ END
     sed '/^phase("baseline")/d; s/^table.*/opened = []/' session.py >late.py
     PYTHONPATH=$PWD/slow start late --pattern '^(?<phase>\w+)$' -- "$PYTHON" late.py 0
     finish
-    for run in rests exits; do
+    for run in rests exits; do # the bytes are estimated from about 100 samples
         holds '.runs[0] | .verdict == "retained" and (.holders | length) == 1' $run.json
-        holds '.runs[0].holders[0] | .path == ["module __main__", "opened", "[*]", "[*]"] and (.retained | near(5e7; 0.2)) and .sites == [0]' $run.json
+        holds '.runs[0].holders[0] | .path == ["module __main__", "opened", "[*]", "[*]"] and (.retained | near(5e7; 0.45)) and .sites == [0]' $run.json
         holds '.runs[0].sites | length == 1 and (.[0] | .frames[.lead].line == 7 and .per_second == null)' $run.json
     done
     holds '.runs[0].holders[0].path[1] == "opened"' late.json

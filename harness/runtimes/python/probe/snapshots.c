@@ -153,13 +153,18 @@ static const Method *find_register(void)
 }
 
 /* The script's own code is freed before the exit, and the names that it mentions would go with it.
- * While Python is still starting there is none, so the next poll tries again. */
+ * While Python is still starting there is none, so the next poll tries again. That comes at once,
+ * since a script may do all its allocating in a moment; but not for ever, since it may have ended.
+ */
 static int keep_script(void *unused)
 {
+    static int quick_tries = 1000;
     (void)unused;
     script = frames_find_script();
     python.Py_IncRef(script);
     keeps_script = script != NULL;
+    if (!script && quick_tries > 0)
+        quick_tries--, own.next_poll = 0;
     return 0;
 }
 
