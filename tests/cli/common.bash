@@ -26,6 +26,13 @@ teardown() {
 soak() { "$SOAK" "$@"; }
 needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
 
+needs_node() {
+    local version
+    version=$(node --version 2>/dev/null) || skip "node is not installed"
+    version=${version#v}
+    ((${version%%.*} >= 20)) || skip "node is older than 20"
+}
+
 # soak_with_fake NAME ARGUMENTS...: preloads tests/fakes/NAME.c, ahead of the sanitizer if there is one.
 soak_with_fake() { LD_PRELOAD="$PROGRAMS/$1.so" ASAN_OPTIONS=verify_asan_link_order=0 "$SOAK" "${@:2}"; }
 

@@ -48,7 +48,7 @@ needs_root() { "${NOBODY[@]}" true 2>/dev/null || skip "only root can change its
 }
 
 @test "Node.js keeps the options of its --env-file, and starts under any spelling of its permission model" {
-    needs node
+    needs_node
     echo 'NODE_OPTIONS=--max-old-space-size=77' >a.env
     same_under_sites node --env-file a.env -p 'v8.getHeapStatistics().heap_size_limit'
     flag=$(node --help | grep -o -m 1 -e '--experimental-permission' -e '--permission')

@@ -10,7 +10,7 @@ start() {
 }
 
 @test "with no flag, a leak in Node.js is found behind a start script, or else is unseen" {
-    needs node
+    needs_node
     echo 'const kept = []; setInterval(() => kept.push(new Array(2560).fill(0.5)), 20)' >leak.js
     echo 'require("child_process").spawn(process.execPath, ["leak.js"], { env: {} })' >parent.js
     start script --duration 16s -- sh -c 'NODE_OPTIONS=--max-old-space-size=200 node leak.js'

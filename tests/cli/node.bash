@@ -3,13 +3,6 @@
 SCRIPTS=$ROOT/tests/programs/node
 export NODE_PATH=$SCRIPTS
 
-needs_node() {
-    local version
-    version=$(node --version 2>/dev/null) || skip "node is not installed"
-    version=${version#v}
-    ((${version%%.*} >= 20)) || skip "node is older than 20"
-}
-
 # start NAME ARGUMENTS...: watches in the background, into NAME.json. `wait` for it. With such
 # patience, the long pauses of a busy machine neither thin the readings nor end them.
 start() {
