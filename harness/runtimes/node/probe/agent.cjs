@@ -17,7 +17,7 @@ const LONGEST_VISITING_PAUSE_SECONDS = 2; // as forecast, which is twice what is
 const CPU_TICK_SECONDS = process.platform === 'win32' ? 1 / 64 : 0;
 
 // Taken now, before the program can replace them with fakes.
-const { hrtime, cpuUsage } = process;
+const { hrtime, cpuUsage, memoryUsage } = process;
 const { GCProfiler, getHeapStatistics, setFlagsFromString, writeHeapSnapshot } = v8;
 
 /** @typedef {v8.GCProfilerResult['statistics'][0]} Collection */
@@ -46,6 +46,18 @@ function limitGauges() {
     return isMainThread ? { heap_limit_bytes: getHeapStatistics().heap_size_limit } : {};
 }
 
+/**
+ * Of ArrayBuffers alone, which V8 collects by itself in time. An addon's garbage may pile up for good.
+ * @returns {number} 0 where /proc cannot be read
+ */
+function bufferBytes() {
+    try {
+        return memoryUsage().arrayBuffers;
+    } catch (noProc) {
+        return 0;
+    }
+}
+
 class Agent {
     /** @param {import('./types').ProbeOptions} settings */
     constructor(settings) {
@@ -61,7 +73,7 @@ class Agent {
         /** @type {v8.GCProfiler | null} */
         this.log = null;
         this.began = clocks();
-        this.externalBefore = 0; // at `begin`, with the buffers that are garbage
+        this.buffersBefore = 0; // at `begin`, with those that are garbage
         // Last, since Node.js's own modules load slowly under other flags.
         if (startedWithSites) require('./inlining.cjs').stopInlining();
     }
@@ -120,7 +132,7 @@ class Agent {
     /** Between this and `finish`, the watcher may fetch the samples, for which V8 collects. */
     begin() {
         this.turnLog(true);
-        this.externalBefore = getHeapStatistics().external_memory;
+        this.buffersBefore = bufferBytes();
         this.began = clocks();
     }
 
@@ -157,7 +169,7 @@ class Agent {
         this.collector?.({ type: 'minor' });
         const { total_heap_size, external_memory } = getHeapStatistics();
         // They pile up higher as the readings get further apart, and malloc keeps their room.
-        const deadBuffers = Math.max(this.externalBefore - external_memory, 0);
+        const deadBuffers = Math.max(this.buffersBefore - bufferBytes(), 0);
         return {
             live_heap_bytes: live,
             heap_size_bytes: total_heap_size + deadBuffers,
