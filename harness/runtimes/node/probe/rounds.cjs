@@ -41,6 +41,9 @@ const STARTING_SECONDS = 3;
 // table.h has the requests that soak may make. A pace says how often they are looked for.
 const REQUEST_FOR_READING = '.read-now';
 const LEASE_SECONDS = 30; // see invitation.h
+// The program's thread answers a disconnection a little later. If the watcher's thread is being
+// torn down just then, Node.js aborts.
+const PARTING_SECONDS = 1;
 const TIMER_SLACK_SECONDS = 0.05;
 const MOST_OWN_GARBAGE_BYTES = 2 ** 20;
 
@@ -91,6 +94,7 @@ class Rounds {
         await this.visiting(visit => this.retire(visit));
         if (!this.settings.visit) return;
         for (const { table } of this.threads.values()) if (table) closeSync(table.fd);
+        await sleep(1000 * PARTING_SECONDS);
         process.exit(); // of this thread alone
     }
 
