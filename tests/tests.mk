@@ -6,8 +6,9 @@ C_FILES = $(shell find base engine harness $(wildcard os) reports scenarios test
 # These are linted by lint-windows.
 WINDOWS_C = $(filter os/windows/% tests/windows/% tests/unit/windows/%,$(filter %.c,$(C_FILES)))
 SOURCES = $(filter-out tests/%,$(filter %.c,$(C_FILES)))
-# These watch real leaks for many seconds each, or drive a browser, and need the processor for it.
-INSIDE_TESTS = $(wildcard $(patsubst %,tests/cli/%.bats,holders-* attach-* runtimes call test-helpers browser))
+# These watch real leaks for many seconds each, drive a browser or read every fixture in every
+# state, and need the processor for it.
+INSIDE_TESTS = $(wildcard $(patsubst %,tests/cli/%.bats,holders-* attach-* runtimes call test-helpers browser reading tutorial))
 CLI_TESTS = $(filter-out $(INSIDE_TESTS),$(wildcard tests/cli/*.bats))
 # These read the source and the objects in $(BUILD), and do not run soak.
 SOURCE_TESTS = $(wildcard tests/source/*.bats)
@@ -46,7 +47,7 @@ test-sanitized: all $(PROGRAMS)
 	@$(MAKE) --no-print-directory SANITIZE=1 $(addprefix build/sanitize/,soak soak-guard unit)
 	@cd build/sanitize && ln -sf ../scenarios ../node ../call ../programs ../soak-worker $$(ls ../*.so 2>/dev/null) .
 	@SANITIZED=1 tests/run build/sanitize/unit build/sanitize/soak \
-		$(filter-out %/scenarios.bats %/install.bats %/slurm.bats %/tutorial.bats %/upstream.bats,$(CLI_TESTS))
+		$(filter-out %/scenarios.bats %/install.bats %/slurm.bats %/upstream.bats,$(CLI_TESTS))
 
 # Not part of `make test`: it downloads a compiler and libraries.
 test-old-system:
