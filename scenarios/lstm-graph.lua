@@ -10,8 +10,10 @@ return soak.scenario {
     units = { 32, "size of the hidden state" },
     length = { 10, "time steps in a sequence" },
     rows = { 32, "sequences, all in one batch" },
+    pause = { 0, "seconds between epochs" },
   },
-  quick = { epochs = 6000, max_memory = "1GiB" },
+  -- Without the pause, the leaks reach this ceiling in a second: too soon for a busy machine to sample.
+  quick = { epochs = 1500, max_memory = "1GiB", set = { pause = 0.003 } },
   variants = {
     { name = "cycle", about = "each node's backward closure holds the node itself",
       expect = "growth", faults = { "closure-cycle" } },
@@ -27,11 +29,12 @@ return soak.scenario {
     for row = 1, o.rows do firsts[row] = numbers[(row - 1) * o.length + 1] end
     local model = nn.sequential { nn.lstm(o.units), nn.dense(1) }
     model:compile { optimizer = nn.adam(0.005), loss = "mse" }
-    return { rows = o.rows, model = model,
+    return { o = o, model = model,
              x = nn.tensor(numbers, o.rows, o.length, 1), y = nn.tensor(firsts, o.rows, 1) }
   end,
   epoch = function(s, epoch)
-    local loss = s.model:fit(s.x, s.y, s.rows)
+    soak.sleep(s.o.pause)
+    local loss = s.model:fit(s.x, s.y, s.o.rows)
     if epoch == 1 then soak.note("graph_bytes", s.model:graph_bytes()) end
     return loss
   end,

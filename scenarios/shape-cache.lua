@@ -37,7 +37,9 @@ return soak.scenario {
     capacity = { -1, "plans that the cache keeps, or -1 for all" },
     pause = { 0.001, "seconds that a picture takes to load" },
   },
-  quick = { epochs = 2500, max_memory = "1GiB" },
+  -- So short a run ends while malloc's heap still settles around the changing sizes. The tolerance
+  -- is a quarter of the leak.
+  quick = { epochs = 2500, max_memory = "1GiB", tolerance = "30KiB/step" },
   variants = {
     { name = "leaky", about = "every plan is kept", expect = "growth" },
     { name = "fixed", about = "the 16 that were used last are kept", expect = "stable",

@@ -67,6 +67,12 @@ holds() {
     return 1
 }
 
+# all_as_expected FILE: a failure shows only the runs that were not.
+all_as_expected() {
+    jq '.runs |= map(select(.as_expected | not))' "$1" >unexpected
+    holds '.runs == []' unexpected
+}
+
 # one_line TEXT: grep would take an empty text as found anywhere, and two lines as either of them.
 one_line() { [[ $1 && $1 != *$'\n'* ]] || { echo "not one line of text: '$1'" && false; }; }
 

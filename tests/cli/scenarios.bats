@@ -13,7 +13,8 @@ setup_file() {
 of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")] | all($2)" "$SUITE"; }
 
 @test "every variant of the twelve scenarios is as expected, with no GPU series on the CPU" {
-    holds '([.runs[].name] | unique | length) == 12 and all(.runs[]; .as_expected)' "$SUITE"
+    holds '([.runs[].name] | unique | length) == 12' "$SUITE"
+    all_as_expected "$SUITE"
     holds 'all(.runs[]; .series | has("rss") and (has("gpu") | not))' "$SUITE"
     [ "$SUITE_CODE" = 0 ]
     of two-libraries/async-pool '.notes.capacity | contains("no GPU is used")'

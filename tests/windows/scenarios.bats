@@ -15,7 +15,8 @@ of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")] | all($2)" 
 scenario() { printf 'return soak.scenario {\n%s\n}\n' "$2" >"$1"; }
 
 @test "every variant of the twelve scenarios is as expected, on OpenBLAS" {
-    holds '([.runs[].name] | unique | length) == 12 and all(.runs[]; .as_expected)' "$SUITE"
+    holds '([.runs[].name] | unique | length) == 12' "$SUITE"
+    all_as_expected "$SUITE"
     holds 'all(.runs[]; .notes.kernel | startswith("OpenBLAS"))' "$SUITE"
     [ "$SUITE_CODE" = 0 ]
 }
