@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+enum { FEWEST_READINGS = 8 }; /* for a verdict */
+
 typedef struct {
     const double *seconds; /* ascending */
     const double *values;

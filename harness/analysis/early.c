@@ -65,8 +65,8 @@ static bool grows_by(const Plan *plan, const Recording *recording, double now,
             continue;
         double *owned;
         const Readings readings = samples_readings(&recording->samples, i, &owned);
-        certain = readings.count >= 4 * (size_t)TREND_FEWEST_READINGS &&
-                  has_grown_all_along(readings, &limits);
+        certain =
+            readings.count >= 4 * (size_t)FEWEST_READINGS && has_grown_all_along(readings, &limits);
         free(owned);
     }
     return certain;

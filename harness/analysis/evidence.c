@@ -80,7 +80,7 @@ static Readings during(Readings readings, Milestones milestones)
     if (to < readings.count &&
         readings_span(readings_slice(readings, 0, to)) < readings_span(readings) / 2)
         to = readings.count;
-    if (to >= from + 2 * (size_t)TREND_FEWEST_READINGS)
+    if (to >= from + 2 * (size_t)FEWEST_READINGS)
         return readings_slice(readings, from, to);
     /* Without a release, a baseline marks the end of start-up, which alone looks like growth. */
     return isnan(milestones.released) ? readings_slice(readings, from, readings.count) : readings;
@@ -212,7 +212,7 @@ static void note_late_rise(LateRises *rises, SeriesId id, Readings readings, Mil
     readings = during(readings, milestones);
     readings =
         readings_slice(readings, readings_index_at(readings, milestones.warm), readings.count);
-    if (id == SERIES_OTHER || readings.count < TREND_FEWEST_READINGS)
+    if (id == SERIES_OTHER || readings.count < FEWEST_READINGS)
         return;
     /* A dip would pass for the floor, and idle time for a collector at rest. */
     Mended undipped = {rise_without_teardown(readings)};

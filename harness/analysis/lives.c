@@ -57,7 +57,7 @@ static void add_life(ServiceLives *lives, const Plan *plan, const Recording *rec
                  warm = fmax(start + plan->settings.warmup_seconds, ready);
     lives->seconds += last - start;
     if (last - warm >= SHORTEST_LIFE_SECONDS &&
-        end >= samples_row_at(samples, warm) + TREND_FEWEST_READINGS) {
+        end >= samples_row_at(samples, warm) + FEWEST_READINGS) {
         APPEND(lives->items, lives->count,
                (ServiceLife){number, start, excerpt(recording, ready, first, end)});
     } else {

@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "harness/import/parts.h"
 
-/* A series with fewer readings has no say in the verdict, and a smaller one can multiply unseen. */
-enum { FEWEST_JUDGED = 8, SMALL_BYTES = 2 << 20, MOST_NAMED = 5 };
+/* A series of fewer bytes can multiply unseen. */
+enum { SMALL_BYTES = 2 << 20, MOST_NAMED = 5 };
 /* Rows jump between levels if they move by this share of the level, on average; with no clock to
  * put them in order, and no sign of a climb, by the second. */
 static const double JUMPY_SHARE = 0.02, UNORDERED_JUMPY_SHARE = 0.08;
@@ -49,7 +49,7 @@ static bool has_no_say(const Source *source, const Readings *readings, bool is_s
 {
     const MemoryUse use = source->meaning.use;
     if (role_is_judged(source->role))
-        return (readings->count < FEWEST_JUDGED || is_small) && use != USE_FREE;
+        return (readings->count < FEWEST_READINGS || is_small) && use != USE_FREE;
     return !source->meaning.is_harmless && (use == USE_MEMORY || use == USE_ASIDE ||
                                             (use == USE_CACHE && source_lacks_unit(source)));
 }
@@ -59,9 +59,10 @@ static void find_climbers(const Log *log, const Part *part, const Source *lead,
 {
     for (size_t i = 0; i < log->others.count; i++) {
         const Candidate *other = &log->others.items[i];
+        if (numbers_rows(other) || !climb_is_seen(&other->climb, part->was_newest_first))
+            continue;
         char *name = survey_name(&log->others, other);
-        if (!numbers_rows(other) && climb_is_seen(&other->climb, part->was_newest_first))
-            name_climber(log->pass.hints, recording, name);
+        name_climber(log->pass.hints, recording, name);
         free(name);
     }
     for (size_t i = 0; i < part->sheet->count; i++) {
@@ -129,7 +130,7 @@ static bool is_ordered(const Recording *recording)
     for (size_t row = 1; row < samples->count; row++)
         later += (!recording->untimed && samples->seconds[row] > samples->seconds[row - 1]) ||
                  samples->steps[row] > samples->steps[row - 1];
-    return 4 * later >= 3 * samples->count || samples->count < FEWEST_JUDGED;
+    return 4 * later >= 3 * samples->count || samples->count < FEWEST_READINGS;
 }
 
 static bool ends_early(const Log *log)

@@ -79,16 +79,7 @@ static bool has_enough_rows(const SiteTracker *tracker)
             (!largest || largest_site_bytes(history) > largest_site_bytes(largest)))
             largest = history;
     }
-    return largest && largest->rows >= TREND_FEWEST_READINGS;
-}
-
-void sites_leave_out_start_up(SiteTracker *tracker, const Recording *recording)
-{
-    const Event *const ends[] = {recording_event(recording, EVENT_STARTING),
-                                 recording_event(recording, EVENT_READY)};
-    for (size_t i = 0; i < COUNT_OF(ends); i++)
-        if (ends[i])
-            tracker->limits.warmup_seconds = fmax(tracker->limits.warmup_seconds, ends[i]->second);
+    return largest && largest->rows >= FEWEST_READINGS;
 }
 
 void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Recording *recording)

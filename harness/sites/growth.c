@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/record/recording.h"
-#include "harness/analysis/trend/fit.h"
 #include "harness/analysis/trend/trend.h"
 #include "harness/sites/room.h"
 
@@ -64,21 +63,6 @@ static TrendLimits limits_for(const SiteHistory *history, const StackSeries *sta
     return limits;
 }
 
-/* The rate per second may be fitted to rows from before the first step, which give none per step.
- */
-static double rate_per_step(Readings readings, const Finding *finding)
-{
-    const size_t onset = readings_index_at(readings, finding->onset_second);
-    size_t first = onset;
-    while (first < readings.count && isnan(readings.steps[first]))
-        first++;
-    if (!isnan(finding->per_step) || first == onset ||
-        readings.count - first < TREND_FEWEST_READINGS)
-        return finding->per_step;
-    const Estimate rate = fit_slopes(readings_slice(readings, first, readings.count)).per_step;
-    return rate.low > 0 ? rate.value : (double)NAN;
-}
-
 /* The estimate wanders as sampled blocks come and go, so a rise must also exceed its own error. */
 static bool grows(const SiteHistory *history, const StackSeries *stack,
                   const GrowthQuestion *question, Site *site)
@@ -93,7 +77,7 @@ static bool grows(const SiteHistory *history, const StackSeries *stack,
     const Readings readings = site_history_readings(history, stack, values);
     const Finding finding = trend_judge(readings, &limits);
     *site = (Site){finding.per_second,
-                   rate_per_step(readings, &finding),
+                   finding.per_step,
                    round(stack->peak),
                    NAN,
                    .kind = kind_of(stack),

@@ -43,7 +43,5 @@ void sites_sweep(SiteTracker *tracker, bool is_over);
 /* conclude.c */
 
 Sites sites_find(SiteTracker *tracker, const GrowingSeries *growing);
-/* What a program allocates in its opening imports, or before --ready, is no site. */
-void sites_leave_out_start_up(SiteTracker *tracker, const Recording *recording);
 /* Once the run is analysed: records what the probes had to say, and their libraries' versions. */
 void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Recording *recording);

@@ -1,8 +1,11 @@
 #include "harness/supervise/analyst.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "harness/analysis/analyse.h"
 #include "harness/analysis/early.h"
+#include "harness/analysis/evidence.h"
 #include "harness/analysis/shares.h"
 #include "os/clock.h"
 
@@ -28,7 +31,10 @@ static Holders find_holders(void *context, const HolderQuestion *question)
 
 Analysis analyst_analyse(Analyst *analyst, const Run *run)
 {
-    sites_leave_out_start_up(&analyst->sites, &run->recording);
+    /* What a program allocates during its start-up and warm-up is no site. */
+    const double warm = evidence_warm_second(&run->plan, &run->recording);
+    if (isfinite(warm))
+        analyst->sites.limits.warmup_seconds = warm;
     return analyse(&run->plan, &run->recording, &(Insight){find_sites, find_holders, analyst});
 }
 

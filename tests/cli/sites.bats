@@ -44,6 +44,18 @@ END
     holds '.runs[0] | .exit_code == 0 and .sites == []' ready.json
 }
 
+@test "a site's rate leaves out a --warmup in steps" {
+    cat >fill.lua <<END
+local kept = {}
+return soak.scenario { epochs = 1000, max_memory = "256MiB", epoch = function(_, epoch)
+  kept[epoch] = nn.uniform(epoch <= 600 and 10000 or 15000)
+  soak.sleep(0.004)
+end }
+END
+    SOAK_PATIENCE=20 exits 1 soak run fill.lua --sites --warmup 600steps --json
+    holds '.runs[0].sites[0].per_step | near(15000 * 4; 0.12)'
+}
+
 @test "a scenario's leak is not blamed on the line that last had its memory" {
     cat >reuse.lua <<END
 return soak.scenario { epochs = 1500, max_memory = "256MiB", epoch = function()

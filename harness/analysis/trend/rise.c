@@ -106,7 +106,7 @@ static bool measure_in(Readings readings, double share, CellKind kind, size_t fe
 
 static bool measure(Readings readings, double share, CellKind kind, Tail *tail)
 {
-    return measure_in(rise_tail(readings, share), share, kind, TREND_FEWEST_READINGS, tail);
+    return measure_in(rise_tail(readings, share), share, kind, FEWEST_READINGS, tail);
 }
 
 /* How far the last `share` of the series falls, when seen at the tail's own scale. At the scale of
@@ -222,7 +222,7 @@ static bool is_converging(Readings readings, const Tail *tail)
     for (size_t i = 0; i < COUNT_OF(STRETCHES); i++) {
         Cells cells;
         cells_of(rise_tail(readings, STRETCHES[i].share), CELLS, CELL_LOWEST, &cells);
-        if (cells.count < TREND_FEWEST_READINGS)
+        if (cells.count < FEWEST_READINGS)
             return false;
         cells_lower_to_floor(&cells);
         const double *at = cells_have_steps(&cells) ? cells.steps : cells.seconds,
@@ -263,7 +263,7 @@ static RiseKind judge_tail(Readings readings, const Tail *tail, const TrendLimit
 bool rise_in_stairs(Readings readings, const TrendLimits *limits)
 {
     enum { STEP_CELLS = 4, FEWEST_STEPS = 3 };
-    if (readings.count < 2 * (size_t)FEWEST_STEPS * TREND_FEWEST_READINGS)
+    if (readings.count < 2 * (size_t)FEWEST_STEPS * FEWEST_READINGS)
         return false;
     Cells cells;
     cells_of(rise_tail(readings, PAST_START_UP), FINE_CELLS, CELL_LOWEST, &cells);
@@ -296,7 +296,7 @@ Rise rise_find(Readings readings, double shortest_seconds, const TrendLimits *li
     for (int i = 0; i < MOST_TAILS; i++) {
         Tail tail;
         const bool measured = measure(readings, pow(TAIL_RATIO, i), CELL_LOWEST, &tail);
-        if (tail.readings.count < TREND_FEWEST_READINGS ||
+        if (tail.readings.count < FEWEST_READINGS ||
             readings_span(tail.readings) < shortest_seconds)
             break;
         const RiseKind kind = measured ? judge_tail(readings, &tail, limits) : RISE_NONE;
@@ -305,7 +305,7 @@ Rise rise_find(Readings readings, double shortest_seconds, const TrendLimits *li
         /* Slowing in a long tail is any warm-up. It leaves doubt only if it lasts to the end. */
         if (!found.kind && kind && tail.share < LONG_TAIL)
             found = (Rise){kind, tail.readings};
-        if (!found.kind && kind && readings.count < 3 * TREND_FEWEST_READINGS)
+        if (!found.kind && kind && readings.count < 3 * FEWEST_READINGS)
             found = (Rise){kind, tail.readings};
     }
     return found;
@@ -386,7 +386,7 @@ static bool cut_teardown(Readings readings, double share, bool final, Readings *
     }
     *work = readings_slice(readings, 0, top + 1);
     const double fall = readings.values[top] - lowest;
-    if (work->count < TREND_FEWEST_READINGS ||
+    if (work->count < FEWEST_READINGS ||
         !(fall > OF_LONG_RISE.margin * fit_deepest_drop(rise_tail(*work, 0.5), 0, CELL_LOWEST)))
         return false;
     const Readings risen = rise_tail(*work, 0.8);

@@ -27,8 +27,7 @@ static Bend find_bend(Readings readings, Readings tail, double *step)
     const double end = readings.seconds[readings.count - 1];
     Readings window = rise_tail(readings, fmin(3 * share, LONGEST_TAIL));
     while (window.count < tail.count + 3 && window.count < readings.count &&
-           readings.count <
-               4 * (size_t)TREND_FEWEST_READINGS) /* so few cannot spare their start-up */
+           readings.count < 4 * (size_t)FEWEST_READINGS) /* so few cannot spare their start-up */
         window = readings_slice(readings, readings.count - window.count - 1, readings.count);
 
     Cells cells;
@@ -86,14 +85,14 @@ Readings shape_of_growth(Readings readings, Readings tail, Finding *finding)
     const Bend bend = find_bend(readings, tail, &step);
     const Readings after =
         readings_slice(readings, readings_index_at(readings, bend.at), readings.count);
-    const bool bent = !isnan(bend.at) && after.count >= TREND_FEWEST_READINGS / 2;
+    const bool bent = !isnan(bend.at) && after.count >= FEWEST_READINGS / 2;
     const bool late = bent && bend.slope_before < FLAT_SLOPE_SHARE * bend.slope_after &&
                       readings_span(after) < LATE_SPAN_SHARE * readings_span(readings);
     const bool warmed_up = bent && bend.slope_before > 2 * bend.slope_after;
 
     /* Start-up is no part of the rate, even where the tail reaches back into it. */
     Readings growing = late || warmed_up ? after : tail;
-    if (growing.count == readings.count && readings.count > 3 * TREND_FEWEST_READINGS)
+    if (growing.count == readings.count && readings.count > 3 * FEWEST_READINGS)
         growing = rise_tail(readings, LONGEST_TAIL);
     finding->onset_second = late ? bend.at : readings.seconds[0];
     finding->onset_step = late ? step : readings.steps ? readings.steps[0] : (double)NAN;

@@ -131,7 +131,7 @@ static bool climbs_stairs(const Subject *subject, Finding *finding)
 
 static Rise rise_over(Readings readings, double share, const TrendLimits *limits)
 {
-    return readings.count >= 2 * (size_t)TREND_FEWEST_READINGS
+    return readings.count >= 2 * (size_t)FEWEST_READINGS
                ? rise_find(readings, share * readings_span(readings), limits)
                : (Rise){RISE_NONE};
 }
@@ -245,7 +245,7 @@ static bool still_rises(Readings readings, const TrendLimits *limits, Readings *
     if (rise_goes_on(readings, limits, rising))
         return true;
     const Readings half = rise_tail(readings, 0.5);
-    *rising = half.count >= TREND_FEWEST_READINGS ? half : readings;
+    *rising = half.count >= FEWEST_READINGS ? half : readings;
     if (readings.count >= FEW_READINGS)
         return false;
     const Estimate rate = fit_slopes(*rising).per_second;
@@ -300,7 +300,7 @@ static void judge_rest(Finding *finding, const Subject *subject)
     const Readings readings = subject->readings;
     const TrendLimits *limits = &subject->limits;
     const Readings half = rise_tail(readings, 0.5);
-    set_slopes(finding, half.count >= TREND_FEWEST_READINGS ? half : readings);
+    set_slopes(finding, half.count >= FEWEST_READINGS ? half : readings);
     finding->shape = shape_of_rest(readings, limits);
     if (finding->shape == SHAPE_STEP)
         set_level(finding, shape_after_step(rise_tail(readings, LEVEL_SHARE)));
@@ -311,7 +311,7 @@ static void judge_rest(Finding *finding, const Subject *subject)
     /* The rate is that of the stretch in which it has settled. */
     for (int halvings = 2;
          halvings < 6 && finding->per_second_low > finding->rules_out_per_second / 2; halvings++)
-        if (rise_tail(readings, ldexp(1, -halvings)).count >= TREND_FEWEST_READINGS)
+        if (rise_tail(readings, ldexp(1, -halvings)).count >= FEWEST_READINGS)
             set_slopes(finding, rise_tail(readings, ldexp(1, -halvings)));
 
     const double excess = finding->rules_out_per_second / tolerance_per_second(readings, limits);
@@ -392,7 +392,7 @@ static double seconds_for_enough_readings(Readings whole, Readings judged, doubl
         return NAN;
     const double interval = readings_span(whole) / (double)(whole.count - 1);
     const double warming = fmax(warmup_seconds - whole.seconds[whole.count - 1], 0);
-    return warming + interval * (double)(2 * (size_t)TREND_FEWEST_READINGS - judged.count);
+    return warming + interval * (double)(2 * (size_t)FEWEST_READINGS - judged.count);
 }
 
 Finding trend_judge(Readings whole, const TrendLimits *given)
@@ -402,7 +402,7 @@ Finding trend_judge(Readings whole, const TrendLimits *given)
     const size_t warm =
         given->warmup_seconds > 0 ? readings_index_at(whole, given->warmup_seconds) : 0;
     Readings readings = readings_slice(whole, warm, whole.count);
-    if (readings.count < TREND_FEWEST_READINGS || !(readings_span(readings) > 0)) {
+    if (readings.count < FEWEST_READINGS || !(readings_span(readings) > 0)) {
         if (readings.count > 3)
             set_slopes(&finding, readings);
         undecided(&finding, RULE_FEW_READINGS,

@@ -8,8 +8,6 @@
 #include "base/record/readings.h"
 #include "base/record/settings.h"
 
-enum { TREND_FEWEST_READINGS = 8 };
-
 typedef struct {
     double least_rise;  /* a smaller rise is put down to allocators and thread pools settling */
     double finest_rise; /* the least, when a tolerance asks for a closer look */
