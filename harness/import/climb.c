@@ -11,7 +11,7 @@ enum { NEW_HIGHS = 3, FALLS = 3 };
 void climb_add(Climb *climb, double value)
 {
     if (!climb->count)
-        climb->first = value, climb->stride = 1;
+        climb->first = climb->peak = value, climb->stride = 1;
     if (climb->count == climb->stride * CLIMB_STRETCHES) {
         for (size_t i = 0; i < CLIMB_STRETCHES / 2; i++) {
             climb->sums[i] = climb->sums[2 * i] + climb->sums[2 * i + 1];
@@ -25,6 +25,8 @@ void climb_add(Climb *climb, double value)
     climb->highs[i] = is_new ? value : fmax(climb->highs[i], value);
     climb->varies = climb->varies || value != climb->first;
     climb->skips = climb->skips || (climb->count && fabs(value - climb->last) != 1);
+    climb->last_peaks = value > climb->peak ? climb->last_peaks + 1 : 0;
+    climb->peak = fmax(climb->peak, value);
     climb->last = value;
     climb->count++;
 }
@@ -50,5 +52,6 @@ bool climb_is_seen(const Climb *climb, bool backwards)
     if (climb->count < NEW_HIGHS)
         return false;
     const size_t whole = climb->count / climb->stride;
-    return rises(climb->sums, whole, backwards) || rises(climb->highs, whole, backwards);
+    return rises(climb->sums, whole, backwards) || rises(climb->highs, whole, backwards) ||
+           (!backwards && climb->last_peaks >= NEW_HIGHS);
 }

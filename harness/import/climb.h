@@ -10,7 +10,8 @@ enum { CLIMB_STRETCHES = 32 };
 typedef struct {
     size_t count, stride; /* of values, in all and in a stretch */
     double sums[CLIMB_STRETCHES], highs[CLIMB_STRETCHES];
-    double first, last;
+    double first, last, peak;
+    size_t last_peaks;  /* how many of the latest values were each the highest so far */
     bool varies, skips; /* it has had another value; it has moved by anything but one */
 } Climb;
 

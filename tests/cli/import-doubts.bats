@@ -39,6 +39,11 @@ native||step %d rss 100 MB, native +%d MB|i, 3 * i
 END
 }
 
+@test "a number that climbs in only the last rows of a long log is in doubt" {
+    { echo seconds,rss_mb,sessions && rows 1000 '%d,100,%d' '5 * i, (i < 992 ? 20 : 100 * (i - 991))'; } >log.csv
+    doubted log.csv 'add --column sessions'
+}
+
 @test "buffers with no figures of a machine beside them are the program's own" {
     { echo seconds,rss_mb,buffers_mb && rows 40 '%d,900,%d' '5 * i, 20 + 7 * i'; } >log.csv
     exits 1 soak import log.csv
