@@ -66,11 +66,12 @@ static bool accounts_for_memory(const Growth *growth, double bytes)
     return bytes > 0 && !(bytes < MAJOR_SHARE * growth->memory);
 }
 
-static double private_at(const Recording *recording, double second)
+/* Its first reading from this second on. */
+static double value_at(const Recording *recording, SeriesId id, double second)
 {
-    const Series *private = recording_series(recording, SERIES_PRIVATE);
+    const Series *series = recording_series(recording, id);
     return samples_next_value(&recording->samples, samples_row_at(&recording->samples, second),
-                              (size_t)(private - recording->series));
+                              (size_t)(series - recording->series));
 }
 
 /* Once tfjs-node's ids have wrapped, its binding keeps tensors that its own counts have let go. If
@@ -85,8 +86,8 @@ static bool began_at_wrap(const Growth *growth)
     const double wrap = ids->wraps_at_second;
     if (ids->first >= 0x1p31 || !(wrap > 0))
         return ids->first >= 0x1p31;
-    const double level = private_at(recording, wrap),
-                 before = (level - private_at(recording, wrap / 2)) / (wrap / 2),
+    const double level = value_at(recording, SERIES_PRIVATE, wrap),
+                 before = (level - value_at(recording, SERIES_PRIVATE, wrap / 2)) / (wrap / 2),
                  after = (finding_of(growth, SERIES_PRIVATE)->peak - level) /
                          (recording->seconds - wrap);
     return before < MAJOR_SHARE * after;
@@ -210,11 +211,23 @@ static bool is_fragmentation(const Growth *growth)
            possible_rate(growth, SERIES_LIVE_HEAP) < LIVE_SHARE * size;
 }
 
+/* A heap is `stable` once it has come to rest, however lately. To be ruled out, it must also have
+ * gained little in the last half of the run. */
+static bool live_heap_stood_still(const Growth *growth)
+{
+    if (!is_flat(growth, SERIES_LIVE_HEAP))
+        return false;
+    const double half = growth->recording->seconds / 2,
+                 gain = finding_of(growth, SERIES_LIVE_HEAP)->last -
+                        value_at(growth->recording, SERIES_LIVE_HEAP, half);
+    return !(gain >= LIVE_SHARE * growth->memory * half);
+}
+
 static bool is_native(const Growth *growth)
 {
     if (!(growth->memory > 0) && growth->rates[SERIES_COMMIT] > 0)
         return false; /* it is not touched */
-    if (has_collector(growth) && growth->memory > 0 && is_flat(growth, SERIES_LIVE_HEAP))
+    if (has_collector(growth) && growth->memory > 0 && live_heap_stood_still(growth))
         return !(growth->rates[SERIES_HEAP_SIZE] > MAJOR_SHARE * growth->memory);
     return live_heap_accounts(growth) || accounts_for_memory(growth, growth->sites[SITE_NATIVE]);
 }

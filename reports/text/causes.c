@@ -221,6 +221,15 @@ static void untouched(Text *out, const Run *run)
                   "allocation fail.");
 }
 
+/* One that rose and then came to rest is `stable` too, and yet may have caused the growth. */
+static bool is_ruled_out(const Run *run, SeriesId id)
+{
+    const Finding *finding = run_finding_of(run, id);
+    return finding->verdict == VERDICT_STABLE && finding->shape != SHAPE_WARM_UP &&
+           finding->shape != SHAPE_STEP &&
+           !settings_ignores(&run->plan.settings, recording_series(&run->recording, id));
+}
+
 static void unknown(Text *out, const Run *run)
 {
     static const SeriesId SUSPECTS[] = {SERIES_LIVE_HEAP, SERIES_THREADS, SERIES_FDS,
@@ -228,8 +237,7 @@ static void unknown(Text *out, const Run *run)
     const char *flat[COUNT_OF(SUSPECTS)];
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(SUSPECTS); i++)
-        if (run_finding_of(run, SUSPECTS[i])->verdict == VERDICT_STABLE &&
-            !settings_ignores(&run->plan.settings, recording_series(&run->recording, SUSPECTS[i])))
+        if (is_ruled_out(run, SUSPECTS[i]))
             flat[count++] = run_series_noun(run, recording_series(&run->recording, SUSPECTS[i]));
     text_add(out, "Nothing that was measured tells the cause");
     for (size_t i = 0; i < count; i++)

@@ -78,12 +78,18 @@ live-heap node private=90 live_heap_bytes=9+t/10 heap_size_bytes=30 tfjs_bytes=t
 tensors node private=90+(t>60)*(t-60)*9 live_heap_bytes=9 heap_size_bytes=30 tfjs_ids_total=2^31+t-60
 native node private=90+9*t live_heap_bytes=9 heap_size_bytes=30 tfjs_ids_total=2^31+t-60
 unknown native private=9+t in_use_bytes=t
+native jvm private=50+t live_heap_bytes=(t<30?t:30) heap_size_bytes=300
 untouched native private=9 commit=t
 unknown native private=9+t fds=4+t
 END
     holds '.runs[0].remarks | add | contains("--sites")'
     judged native 120 private=9
     holds '.runs[0].cause == null'
+}
+
+@test "a live heap that has only just come to rest is not ruled out" {
+    judged jvm 120 private=50+t 'live_heap_bytes=t < 105 ? t : 105' heap_size_bytes=300
+    holds '.runs[0] | .cause == "unknown" and (.remarks | add | contains("live heap") | not)'
 }
 
 @test "start-up ends at the first step, a warm-up can be counted in steps, and no step proves nothing" {
