@@ -62,15 +62,17 @@ Accounting collector_accounts_for(const Evidence *evidence, const Series *series
     if (runtime_of(evidence)->commits_ahead)
         rise = fmin(rise, rises->of[SERIES_COMMIT]);
     const double young = rises->from_second < WARM_SECONDS ? runtime_of(evidence)->young_bytes : 0;
-    return rise <= (sees_heap ? MOST_BESIDE_HEAP : COMPILER_BYTES + young) ? ACCOUNT_MAYBE
-                                                                           : ACCOUNT_NONE;
+    /* Compiling one large method can take many MiB at a stroke, which malloc then keeps. */
+    const double jump = fmin(rises->jump[series->id] * bytes_a_unit(series), COMPILER_BYTES);
+    const double most = sees_heap ? MOST_BESIDE_HEAP + jump : COMPILER_BYTES + young;
+    return rise <= most ? ACCOUNT_MAYBE : ACCOUNT_NONE;
 }
 
 bool collector_is_unsettled(const Evidence *evidence, const Series *series)
 {
     const LateRises *rises = &evidence->rises;
     const Recording *recording = evidence->recording;
-    const double beside_heap = rises->longer[SERIES_PRIVATE] - rises->jumps[SERIES_PRIVATE] -
+    const double beside_heap = rises->longer[SERIES_PRIVATE] - rises->longer_jump[SERIES_PRIVATE] -
                                fmax(rises->longer[SERIES_HEAP_SIZE], 0);
     return collector_moves(evidence, series) && series->id == SERIES_PRIVATE &&
            !recording->untimed && recording->seconds < WARM_SECONDS &&

@@ -220,9 +220,8 @@ static void note_late_rise(LateRises *rises, SeriesId id, Readings readings, Mil
     Mended at_work = {undipped.readings};
     mend_pause(at_work.readings, &at_work);
     const Readings half = rise_tail(at_work.readings, 0.5);
-    double jump;
-    rises->of[id] = rise_of_floor(half, &jump);
-    rises->longer[id] = rise_of_floor(rise_tail(readings, LONGER_SHARE), &rises->jumps[id]);
+    rises->of[id] = rise_of_floor(half, &rises->jump[id]);
+    rises->longer[id] = rise_of_floor(rise_tail(readings, LONGER_SHARE), &rises->longer_jump[id]);
     rises->from_second =
         fmax(rises->from_second, id == SERIES_RSS || id == SERIES_PRIVATE ? half.seconds[0] : 0);
     free(undipped.storage);

@@ -6,9 +6,9 @@
 
 /* How far each built-in series' floor rose late in the run; NAN if it has no readings. */
 typedef struct {
-    double of[SERIES_COUNT];                          /* in the last half of what was judged */
-    double longer[SERIES_COUNT], jumps[SERIES_COUNT]; /* in three quarters, and the most at once */
-    double from_second;                               /* where that half began */
+    double of[SERIES_COUNT], jump[SERIES_COUNT]; /* in the last half, and the most at once */
+    double longer[SERIES_COUNT], longer_jump[SERIES_COUNT]; /* the same in three quarters */
+    double from_second;                                     /* where that half began */
 } LateRises;
 
 /* It borrows the plan and the recording. */
