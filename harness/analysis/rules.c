@@ -127,7 +127,8 @@ static bool is_too_short(const Case *c)
                (grows || c->all->watched < c->all->plan->duration / 2);
     const bool was_cut_off =
         ended == ENDED_RUNNING || ended == ENDED_INTERRUPTED || ended == ENDED_LOST;
-    return (ended_by_itself(ended) || was_cut_off) &&
+    /* Running out of memory bears out growth, and nothing else. */
+    return (ended_by_itself(ended) || was_cut_off || (ended_for_lack_of_memory(ended) && !grows)) &&
            (c->all->watched < SHORTEST_RUN_SECONDS ||
             (grows && ended == ENDED_COMPLETED && is_loading_code(c)));
 }

@@ -38,6 +38,12 @@ of() { holds "[.runs[] | select(.name + \"/\" + .variant == \"$1\")] | all($2)" 
     of session-close/child-process '.series.processes.peak == 2 and .phases[-1].name == "released"'
 }
 
+@test "a run that is out of memory after a second and a few epochs is not stable" {
+    soak run oversized-input --variant input-kept --quick --json \
+        --set features=10 --set capacity=1500000 --set pause=0.3 >out 2>err || true
+    holds '.runs[0] | .ended == "out-of-memory" and .verdict == "inconclusive"'
+}
+
 @test "each refused allocation names its cause, and show repeats it" {
     of two-libraries/default-pool '.summary | contains("an idle pool holds the memory")'
     of model-loop/default-pool '(.summary | contains("the live data does not fit")) and .steps >= 13'
