@@ -47,7 +47,7 @@ test-sanitized: all $(PROGRAMS)
 	@$(MAKE) --no-print-directory SANITIZE=1 $(addprefix build/sanitize/,soak soak-guard unit)
 	@cd build/sanitize && ln -sf ../scenarios ../node ../call ../programs ../soak-worker $$(ls ../*.so 2>/dev/null) .
 	@SANITIZED=1 tests/run build/sanitize/unit build/sanitize/soak \
-		$(filter-out %/scenarios.bats %/install.bats %/slurm.bats %/upstream.bats,$(CLI_TESTS))
+		$(filter-out %/scenarios.bats %/install.bats %/slurm.bats %/upstream.bats,$(CLI_TESTS)) tests/cli/reading.bats
 
 # Not part of `make test`: it downloads a compiler and libraries.
 test-old-system:
