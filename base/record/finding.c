@@ -51,6 +51,11 @@ void finding_set(Finding *finding, const Figure *figure, double value)
     memcpy((char *)finding + figure->offset, &value, sizeof value);
 }
 
+bool finding_is_flat(const Finding *finding)
+{
+    return finding->verdict == VERDICT_STABLE || finding->rule == RULE_NO_WORK;
+}
+
 Verdict finding_vote(const Finding *finding)
 {
     return finding->reason >= REASON_IGNORED ? VERDICT_NONE : finding->verdict;

@@ -1,6 +1,7 @@
 /* What was found in one series. Every figure is NAN where it is unknown or does not apply. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* From best to worst. A series that is not judged has none. */
@@ -150,6 +151,8 @@ double finding_get(const Finding *finding, const Figure *figure);
 void finding_set(Finding *finding, const Figure *figure, double value);
 /* Its say in the run's verdict: none if it is shown but decides nothing. */
 Verdict finding_vote(const Finding *finding);
+/* A run that did no work passes nothing, but its series may still be flat. */
+bool finding_is_flat(const Finding *finding);
 
 /* The position of `name` in one of the lists of names, or 0. */
 unsigned name_index(const char *const *names, unsigned count, const char *name);

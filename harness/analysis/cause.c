@@ -43,12 +43,9 @@ static bool has_collector(const Growth *growth)
     return recording_runtime(growth->recording)->has_collector;
 }
 
-/* A run that did no work passes nothing, but its flat series still rule causes out. */
 static bool is_flat(const Growth *growth, SeriesId id)
 {
-    const Finding *finding = finding_of(growth, id);
-    return !isnan(growth->rates[id]) &&
-           (finding->verdict == VERDICT_STABLE || finding->rule == RULE_NO_WORK);
+    return !isnan(growth->rates[id]) && finding_is_flat(finding_of(growth, id));
 }
 
 /* To rule a series out, a rise that is in doubt counts too. */

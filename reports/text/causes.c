@@ -90,8 +90,7 @@ static void classes(Text *out, const Run *run)
 
 static void fragmentation(Text *out, const Run *run)
 {
-    if (grows(run, SERIES_RESERVED) &&
-        run_finding_of(run, SERIES_IN_USE)->verdict != VERDICT_GROWTH) {
+    if (grows(run, SERIES_RESERVED) && finding_is_flat(run_finding_of(run, SERIES_IN_USE))) {
         text_printf(out,
                     "The pool's size grows by %s and what is in use of it does not, so its free "
                     "blocks do not fit the requests: fragmentation. Ask for the largest sizes "
