@@ -7,7 +7,8 @@ load holders
 
 @test "ten kinds of holder are named beside a large cache" {
     needs_node
-    start many --duration 8s --extend 20s -- node "$LEAKS/many.mjs" 1e9
+    mkdir 'my app' && cp "$LEAKS/many.mjs" 'my app' # its URL has an escape
+    start many --duration 8s --extend 20s -- node 'my app/many.mjs' 1e9
     finish
     sort >expected <<'END'
 module many.mjs > audit

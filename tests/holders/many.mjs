@@ -12,12 +12,12 @@ const never = new Promise(() => {});
 class Shop {
     static everyone = [];
     #sessions = new Map();
-    carts = [{ history: [] }, { history: [] }];
+    carts = {}; // its keys are values, although the source has them
     newest = null;
 
     serve(n) {
         this.#sessions.set(`session ${n}`, make(n));
-        this.carts[n % 2].history.push(make(n));
+        (this.carts[n % 2 ? 'hunter1' : 'hunter2'] ??= { history: [] }).history.push(make(n));
         this.newest = { before: this.newest, payload: make(n) };
         Shop.everyone.push(make(n));
     }

@@ -199,28 +199,55 @@ static void mark_code(const Reader *reader, uint32_t from, int depth, Index *mar
     }
 }
 
-/* The constants of code are in its source. But a script with no name was made by `eval` or
- * `new Function`, perhaps from data. */
-static void learn_constants(Reader *reader)
+static void add_constants(const Reader *reader, uint32_t pool, Index *words)
 {
-    const Graph *graph = reader->graph;
     const V8Snapshot *snapshot = &reader->snapshot;
-    Index generated = {0};
+    FOR_EACH_EDGE (edge, reader->graph, pool)
+        if (snapshot->nodes[edge->to].kind == V8_STRING)
+            source_words_add(words, v8_text(snapshot, snapshot->nodes[edge->to].name).text);
+}
+
+/* Node.js's own scripts are in no file, so the constants of their code stand in for their words.
+ * The program's constants include its string literals, which may be secrets, so they go to
+ * `literals`. Those of a script with no name go nowhere: `eval` may have made it from data. */
+static void learn_constants(Reader *reader, Index *literals)
+{
+    const V8Snapshot *snapshot = &reader->snapshot;
+    Index generated = {0}, of_program = {0};
     for (uint32_t i = 0; i < snapshot->node_count; i++) {
-        const uint32_t script =
-            snapshot->nodes[i].kind == V8_CODE ? graph_follow(graph, i, reader->script) : NO_OBJECT;
-        if (script != NO_OBJECT &&
-            !strpbrk(v8_text(snapshot, snapshot->nodes[script].name).text, ".:"))
-            mark_code(reader, i, CODE_DEPTH, &generated);
+        const uint32_t script = snapshot->nodes[i].kind == V8_CODE
+                                    ? graph_follow(reader->graph, i, reader->script)
+                                    : NO_OBJECT;
+        if (script == NO_OBJECT)
+            continue;
+        const V8Text name = v8_text(snapshot, snapshot->nodes[script].name);
+        if (!string_starts(name.text, "node:"))
+            mark_code(reader, i, CODE_DEPTH, strpbrk(name.text, ".:") ? &of_program : &generated);
     }
     for (uint32_t i = 0; i < snapshot->node_count; i++)
-        for (uint32_t at = is_pool(reader, i) && !index_get(&generated, i) ? graph->objects[i].edge
-                                                                           : 0;
-             at; at = graph->edges[at].next)
-            if (snapshot->nodes[graph->edges[at].to].kind == V8_STRING)
-                source_words_add(&reader->words,
-                                 v8_text(snapshot, snapshot->nodes[graph->edges[at].to].name).text);
+        if (is_pool(reader, i) && !index_get(&generated, i))
+            add_constants(reader, i, index_get(&of_program, i) ? literals : &reader->words);
     index_free(&generated);
+    index_free(&of_program);
+}
+
+/* The source names an event with a string literal. An emitter keeps its listeners under that. */
+static void learn_event_names(Reader *reader, const Index *literals)
+{
+    const V8Snapshot *snapshot = &reader->snapshot;
+    const Name property = v8_find_text(snapshot, "_events") | UNRESOLVED;
+    for (uint32_t i = 0; i < snapshot->node_count; i++) {
+        const uint32_t events = graph_follow(reader->graph, i, property);
+        if (events == NO_OBJECT)
+            continue;
+        FOR_EACH_EDGE (edge, reader->graph, events) {
+            if (!(edge->name & UNRESOLVED))
+                continue;
+            const V8Text event = v8_text(snapshot, edge->name ^ UNRESOLVED);
+            if (source_words_have(literals, event.text))
+                source_words_add(&reader->words, event.text);
+        }
+    }
 }
 
 /* A script is collected with its last function, as at the program's exit, while what it exported
@@ -289,7 +316,10 @@ static void read_objects(Reader *reader)
     for (uint32_t i = 0; i < reader->snapshot.node_count; i++)
         read_edges_of(reader, i);
     v8_add_roots(&reader->snapshot, reader->graph, &reader->words);
-    learn_constants(reader);
+    Index literals = {0};
+    learn_constants(reader, &literals);
+    learn_event_names(reader, &literals);
+    index_free(&literals);
     learn_modules(reader);
     resolve_properties(reader);
     mend_tables(reader);

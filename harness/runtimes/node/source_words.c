@@ -41,16 +41,42 @@ static void add_words_of(Index *words, Dump *source)
     }
 }
 
+/* An ES module is known by its URL, in which a space is %20. */
+static void add_path_of_url(Text *path, const char *url)
+{
+    const char *at = url + strlen("file://");
+    at += at[0] == '/' && at[1] && at[2] == ':'; /* a drive's letter comes first */
+    for (; *at; at++) {
+        const bool is_escape = *at == '%' && isxdigit((uint8_t)at[1]) && isxdigit((uint8_t)at[2]);
+        if (is_escape)
+            text_add_char(path, (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16));
+        else
+            text_add_char(path, *at);
+        at += is_escape ? 2 : 0;
+    }
+}
+
+/* OS_NO_HANDLE unless it is in a file. */
+static OsHandle open_script(const char *root, const char *script)
+{
+    Text path = {0};
+    text_add(&path, root);
+    if (string_starts(script, "file://"))
+        add_path_of_url(&path, script);
+    else if (*script == '/' || (*script && script[1] == ':'))
+        text_add(&path, script);
+    const OsHandle file = os_file_open(text_string(&path));
+    text_free(&path);
+    return file;
+}
+
 void source_words_add_script(Index *words, const char *root, const char *script)
 {
-    const char *path = script + (string_starts(script, "file://") ? strlen("file://") : 0);
-    const uint64_t was_read = ~index_key_of_text(path, strlen(path)); /* a key that is no word's */
+    const uint64_t was_read = ~index_key_of_text(script, strlen(script)); /* no word's key */
     if (index_get(words, was_read))
         return;
     index_set(words, was_read, 1);
-    char *whole = string_printf("%s%s", root, path);
-    OsHandle file = *path && (*path == '/' || path[1] == ':') ? os_file_open(whole) : OS_NO_HANDLE;
-    free(whole);
+    OsHandle file = open_script(root, script);
     if (file == OS_NO_HANDLE)
         return;
     Dump *source = dump_open(file);
