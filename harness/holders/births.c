@@ -24,11 +24,16 @@ static const double OWNERLESS_SHARE = 0.95;
 static const double EXCESS_SHARE = 0.75;
 /* Items count as alike if this share as many have a sample as would by chance. */
 static const double ALIKE_SHARE = 0.33;
+/* Fewer items than this give no rate. A container that grows gains at least this share of what its
+ * rate promises between snapshots. */
+static const double FEWEST_ITEMS = 4, LEAST_GAIN_SHARE = 0.25;
+/* A holder that has this share of a site is its only one. */
+static const double SOLE_HOLDER_SHARE = 0.95;
 
 typedef struct {
     uint32_t object, path;
     size_t site;
-    double bytes;
+    double bytes, second;
     float age;       /* from 0 at the end of the time to 1 at its start. It may lie outside */
     uint32_t holder; /* a path, or TOP_PATH */
 } Birth;
@@ -73,11 +78,12 @@ static Births births_of(const Inquiry *inquiry)
     for (size_t i = 0; i < graph->sample_count && births.seconds > 0; i++) {
         const SnapshotSample *sample = &graph->samples[i];
         const bool is_placed = sample->object < graph->object_count;
-        const double age = (question->to_second - (now - sample->age_seconds)) / births.seconds;
+        const double second = now - sample->age_seconds,
+                     age = (question->to_second - second) / births.seconds;
         if (sample->bytes > 0 && !isnan(age))
             APPEND(births.items, births.count,
                    (Birth){sample->object, is_placed ? map->search.paths[sample->object] : 0,
-                           inquiry->sample_sites[i], sample->bytes,
+                           inquiry->sample_sites[i], sample->bytes, second,
                            (float)(question->retained_bytes > 0 ? age : fmax(age, 0))});
     }
     return births;
@@ -277,9 +283,10 @@ static uint32_t item_above(const HeapMap *map, uint32_t holder, uint32_t object)
     return search->parents[object] == NO_OBJECT ? NO_OBJECT : object;
 }
 
-/* Its items are taken to have come as its bytes did. Its own storage is made anew as it grows, and
- * says nothing of that. If the items are alike, samples fall on them evenly. Where they crowd on
- * far fewer than that would give, the new items are unlike the old, and their count is unknown. */
+/* A container's items are taken to have come at the pace of their bytes. Its own storage is left
+ * out, since that is made anew as it grows. If the items are alike, samples fall on them evenly.
+ * Where they crowd on far fewer than that would give, the new items are unlike the old, and their
+ * count is unknown. */
 static void estimate_items(const Inquiry *inquiry, const Births *births, Suspect *suspect)
 {
     const Paths *paths = &inquiry->map->paths;
@@ -301,7 +308,7 @@ static void estimate_items(const Inquiry *inquiry, const Births *births, Suspect
     }
     index_free(&sampled);
     const double items = inquiry->items[suspect->path];
-    if (items < QUARTERS || !(within > 0))
+    if (items < FEWEST_ITEMS || !(within > 0))
         return;
     const double gained = items * within / all;
     suspect->items_per_second = gained / births->seconds;
@@ -374,16 +381,36 @@ static void drop_excess_weight(Inquiry *inquiry)
     }
 }
 
-/* With several snapshots, a container whose items only replace others can be seen not to grow. */
-static void drop_steady_suspects(Inquiry *inquiry)
+/* How much work the program did between the first snapshot and the last, in seconds at the pace of
+ * the run. The clock would overstate it, since snapshots pause the program and the machine may get
+ * busier. So it goes by what the holders took in, less a standard error. */
+static double seconds_of_work_between_snapshots(const HeapMap *map, const Births *births)
+{
+    const double began = map->snapshots[0].second, ended = map->snapshots[map->count - 1].second;
+    double all = 0, recent = 0, variance = 0;
+    for (const Birth *birth = births->items; birth < births->items + births->count; birth++) {
+        if (birth->holder == TOP_PATH || !is_within(birth))
+            continue;
+        const double bytes = birth->second > began ? birth->bytes : 0;
+        all += birth->bytes, recent += bytes, variance += bytes * bytes;
+    }
+    return all > 0 ? fmin(births->seconds * (recent - sqrt(variance)) / all, ended - began) : 0;
+}
+
+/* With several snapshots, a container whose items only replace others can be seen not to grow. If
+ * the program did too little to show that, a container that has gained nothing is only a guess. */
+static void drop_steady_suspects(Inquiry *inquiry, const Births *births)
 {
     const HeapMap *map = inquiry->map;
     const Snapshot *first = map->snapshots, *last = &map->snapshots[map->count - 1];
+    const double seconds = seconds_of_work_between_snapshots(map, births);
     for (Suspect *each = inquiry->suspects; each < inquiry->suspects + inquiry->count; each++) {
-        const double expected = each->items_per_second * (last->second - first->second);
-        if (expected > QUARTERS &&
-            all_below(map, last, each->path) - all_below(map, first, each->path) <
-                expected / QUARTERS) {
+        if (isnan(each->items_per_second))
+            continue;
+        const double expected = each->items_per_second * seconds,
+                     gain = all_below(map, last, each->path) - all_below(map, first, each->path);
+        each->is_guess = gain <= 0;
+        if (expected > FEWEST_ITEMS && gain < LEAST_GAIN_SHARE * expected) {
             each->weight = 0;
             memset(each->site_weights, 0, inquiry->question->sites->count * sizeof(double));
         }
@@ -402,7 +429,7 @@ static void mark_guesses(Inquiry *inquiry, const Births *births)
             each->is_guess |= inquiry->question->is_in_doubt ||
                               (sums[site].settled > 2 * rate * births->seconds &&
                                each->site_weights[site] > each->weight / 2 &&
-                               each->site_weights[site] < OWNERLESS_SHARE * rate);
+                               each->site_weights[site] < SOLE_HOLDER_SHARE * rate);
     }
     free(sums);
 }
@@ -419,7 +446,7 @@ void births_find(Inquiry *inquiry)
     name_suspects(inquiry, &births);
     drop_excess_weight(inquiry);
     if (inquiry->map->count > 1)
-        drop_steady_suspects(inquiry);
+        drop_steady_suspects(inquiry, &births);
     else
         mark_guesses(inquiry, &births);
     free(births.items);

@@ -104,6 +104,8 @@ static bool is_worth_naming(const Inquiry *inquiry, const Suspect *suspect)
     const Sites *sites = inquiry->question->sites;
     const Path *path = &inquiry->map->paths.items[suspect->path];
     const double share = suspect->weight / inquiry_weight(inquiry);
+    if (!(suspect->weight > 0)) /* it has been ruled out */
+        return false;
     if (path->rank >= RANK_RUNTIME || (path->depth == 1 && sites->count))
         return share >= LEAST_ROOT_SHARE;
     for (size_t site = 0; site < sites->count; site++)

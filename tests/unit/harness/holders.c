@@ -302,6 +302,48 @@ TEST(three_snapshots_name_what_rises_in_both_intervals)
     assert_false(found.items->is_guess);
 }
 
+/* Both gain 20 items a second of work, and the cache loses as many. */
+static void ask_about_a_log_and_a_cache(double seconds_of_work_a_gap)
+{
+    for (int turn = 0; turn < MOST_SNAPSHOTS; turn++) {
+        const int made = (int)(20 * seconds_of_work_a_gap * turn);
+        const double now = SECONDS + 10 * turn;
+        begin();
+        const uint32_t log = field(module, "log", "list"), cache = field(module, "cache", "dict");
+        fill_between(log, 2000, 0, SECONDS, 1);
+        fill_between(log, made, SECONDS, now, 1);
+        fill_between(cache, 2000 - made, 0, SECONDS, 2);
+        fill_between(cache, made, SECONDS, now, 2);
+        for (size_t i = 0; i < graph->sample_count; i++)
+            graph->samples[i].age_seconds += (float)(now - SECONDS);
+        heap_map_finish(map, now, 0);
+    }
+    ask(40000);
+}
+
+TEST(a_cache_that_replaces_its_items_between_snapshots_is_dropped)
+{
+    ask_about_a_log_and_a_cache(10);
+    assert_int_equal(found.count, 1);
+    assert_string_equal(path_of(0), "app > log");
+    assert_false(found.items->is_guess);
+}
+
+TEST(a_leak_is_kept_though_the_program_slowed_between_snapshots)
+{
+    ask_about_a_log_and_a_cache(0.5);
+    assert_int_equal(found.count, 1);
+    assert_string_equal(path_of(0), "app > log");
+    assert_false(found.items->is_guess);
+}
+
+TEST(snapshots_of_a_program_that_stood_still_give_only_guesses)
+{
+    ask_about_a_log_and_a_cache(0);
+    assert_int_equal(found.count, 2);
+    assert_true(found.items[0].is_guess && found.items[1].is_guess);
+}
+
 static void scattered(int turn)
 {
     for (int i = 0; i < 100; i++) {
