@@ -155,6 +155,27 @@ END
     holds '.runs[0] | .holders == [] and (.remarks | any(test("snapshot")) | not)' healthy.json
 }
 
+@test "a copy of the process that is killed, as for lack of memory, is not waited for" {
+    needs_python
+    cat >stuck.py <<'END'
+import ctypes, gc, os, sys, time
+gc.disable()
+class Stuck:
+    pass
+stuck, kept = Stuck(), []  # the walk stops here, since the class's tp_traverse is pause()
+ctypes.c_void_p.from_address(id(Stuck) + 184).value = ctypes.cast(ctypes.CDLL(None).pause, ctypes.c_void_p).value
+while True:
+    kept.append(b"x" * 4000 + bytes(1)), time.sleep(0.001)
+    with open("/proc/thread-self/children") as children:
+        for copy in children.read().split():
+            os.kill(int(copy), 9)
+END
+    [ -e /proc/thread-self/children ] || skip "the kernel does not list children"
+    start stuck --duration 4s --extend 20s -- "$PYTHON" stuck.py
+    finish
+    holds '.runs[0] | .verdict == "growth" and (.warnings | any(test("copy of the process was killed")))' stuck.json
+}
+
 @test "a PyTorch job with five leaks gets all five" {
     needs_python
     "$PYTHON" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("torch"))' || skip "needs PyTorch"

@@ -20,6 +20,7 @@ enum {
     MOST_REGIONS = 1 << 17,
     MOST_DESCRIPTORS = 1 << 16
 };
+static const char OUT_OF_MEMORY[] = "the copy of the process ran out of memory";
 static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
 
 typedef struct {
@@ -48,11 +49,11 @@ _Noreturn void copy_give_up(const char *clause)
     _exit(1);
 }
 
-static void *map_or_give_up(size_t bytes)
+void *copy_map_or_give_up(size_t bytes)
 {
     void *memory = copy_map(bytes);
     if (!memory)
-        copy_give_up("the copy of the process ran out of memory");
+        copy_give_up(OUT_OF_MEMORY);
     return memory;
 }
 
@@ -88,7 +89,7 @@ static void add_region(char *line)
 static void read_regions(void)
 {
     const int file = open("/proc/self/maps", O_RDONLY);
-    regions = map_or_give_up(MOST_REGIONS * sizeof *regions);
+    regions = copy_map_or_give_up(MOST_REGIONS * sizeof *regions);
     size_t kept = 0;
     for (ssize_t more; (more = read(file, pending + kept, BUFFER_BYTES - 1 - kept)) > 0;) {
         char *line = pending;
@@ -116,8 +117,8 @@ bool copy_is_heap(uintptr_t start, uintptr_t end)
     return low < region_count && regions[low].start <= start && end <= regions[low].end;
 }
 
-/* It must not keep the program's sockets open or leave a core, and is the first to go if memory
- * runs out. */
+/* The copy must not keep the program's sockets open or leave a core, and is the first to go if
+ * memory runs out. */
 static void isolate(void)
 {
     if (syscall(SYS_close_range, 0, ~0U, 0) != 0)
@@ -147,7 +148,7 @@ void copy_start(const CopyTask *task)
 {
     mailbox = task->mailbox;
     isolate();
-    pending = map_or_give_up(BUFFER_BYTES);
+    pending = copy_map_or_give_up(BUFFER_BYTES);
     read_regions();
     dump = mailbox_create(&mailbox, SNAPSHOT_DUMP);
     /* What an extension prints as it fails must not land in the dump. */
@@ -190,13 +191,13 @@ static void enlarge(PointerList *list)
     const size_t former = list->capacity, capacity = former ? 2 * former : LEAST_CAPACITY;
     const long moved = former ? syscall(SYS_mremap, list->entries, former * sizeof(Entry),
                                         capacity * sizeof(Entry), MREMAP_MAYMOVE)
-                              : (long)map_or_give_up(capacity * sizeof(Entry));
+                              : (long)copy_map_or_give_up(capacity * sizeof(Entry));
     if (moved == -1 || capacity > INT32_MAX)
-        copy_give_up("the copy of the process ran out of memory");
+        copy_give_up(OUT_OF_MEMORY);
     syscall(SYS_munmap, list->slots, 2 * former * sizeof *list->slots);
     *list = (PointerList){(Entry *)moved, // NOLINT(performance-no-int-to-ptr)
                           list->count, (uint32_t)capacity,
-                          map_or_give_up(2 * capacity * sizeof *list->slots)};
+                          copy_map_or_give_up(2 * capacity * sizeof *list->slots)};
     for (uint32_t i = 0; i < list->count; i++)
         *slot_of(list, list->entries[i].pointer) = i + 1;
 }

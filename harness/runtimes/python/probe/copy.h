@@ -36,6 +36,7 @@ typedef struct {
 } PointerList;
 
 void *copy_map(size_t bytes); /* zeroed; NULL if there is no room. The program may call it too */
+void *copy_map_or_give_up(size_t bytes);
 void copy_start(const CopyTask *task);
 /* Calls `work`. If that reads where there is no memory, or aborts, the rest of it is skipped. */
 void copy_try(void (*work)(uint32_t number), uint32_t number);

@@ -53,9 +53,7 @@ void placing_start(const CopyTask *task, PlacingMeet *on_pointer)
     meet = on_pointer;
     samples = task->samples, sample_count = task->sample_count;
     sort_samples();
-    filter = copy_map((1 << FILTER_BITS) / 8);
-    if (!filter)
-        copy_give_up("the copy of the process ran out of memory");
+    filter = copy_map_or_give_up((1 << FILTER_BITS) / 8);
     for (const LiveSample *each = samples; each < samples + sample_count; each++) {
         const uintptr_t first = each->start >> PAGE_BITS, last = each->end >> PAGE_BITS;
         for (uintptr_t page = first; page <= last && page < first + MOST_FILTERED_PAGES; page++)

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "harness/runtimes/native/probe/room.h"
@@ -42,10 +43,21 @@ static Mailbox own_mailbox(void)
     return mailbox;
 }
 
-static void reap(int options)
+/* Returns whether a signal had ended the copy. */
+static bool reap(int options)
 {
-    if (own.copy && syscall(SYS_wait4, own.copy, NULL, options | (int)__WCLONE, NULL) != 0)
+    int status = 0;
+    const pid_t copy = own.copy;
+    if (copy && syscall(SYS_wait4, copy, &status, options | (int)__WCLONE, NULL) != 0)
         own.copy = 0;
+    return WIFSIGNALED(status);
+}
+
+/* A copy that was killed has given no answer, and the harness would wait minutes for one. */
+static void check_on_copy(const Mailbox *mailbox)
+{
+    if (reap(WNOHANG) && mailbox_has(mailbox, SNAPSHOT_TAKEN))
+        mailbox_refuse(mailbox, "the copy of the process was killed, perhaps for lack of memory");
 }
 
 /* The tracker's own memory is zeroed in any child, so the samples are listed here. Signals are
@@ -96,8 +108,8 @@ static void on_signal(int signal)
     snapshots_serve();
 }
 
-/* A program that rests makes no objects, so the harness wakes it. A stray SIGURG does no harm
- * anywhere. Python has already noted how each signal is handled, so the program sees no change. */
+/* A program that rests makes no objects, so the harness wakes it with SIGURG, which is ignored by
+ * default. Python has already noted how each signal is handled, so the program sees no change. */
 static void let_signal_wake(void)
 {
     struct sigaction action;
@@ -115,7 +127,12 @@ void snapshots_end(void)
 
 static void serve_at_exit(void)
 {
+    const Mailbox mailbox = own_mailbox();
     make_copy(NULL);
+    while (own.copy && mailbox_has(&mailbox, SNAPSHOT_WANTED)) {
+        syscall(SYS_nanosleep, &(struct timespec){0, (long)(POLL_SECONDS * 1e9)}, NULL);
+        check_on_copy(&mailbox);
+    }
 }
 
 static void wait_at_exit(Object *unused)
@@ -203,7 +220,7 @@ static void look_for_mail(void *unused)
 {
     (void)unused;
     const Mailbox mailbox = own_mailbox();
-    reap(WNOHANG);
+    check_on_copy(&mailbox);
     snapshot_is_requested = mailbox_has(&mailbox, SNAPSHOT_REQUEST);
     if ((hears_exit && keeps_script) || !mailbox_has(&mailbox, SNAPSHOT_WANTED))
         return;
@@ -234,7 +251,7 @@ bool snapshots_are_asked_for(void)
 {
     const int saved_errno = tracker_enter();
     const Mailbox mailbox = own_mailbox();
-    reap(WNOHANG);
+    check_on_copy(&mailbox);
     const bool is_asked = probe_options.sites && mailbox_has(&mailbox, SNAPSHOT_REQUEST);
     tracker_leave(saved_errno);
     return is_asked;
