@@ -42,7 +42,7 @@ void graph_add_edge(Graph *graph, uint32_t from, EdgeKind kind, Name name, uint3
     if (from >= graph->object_count || to == NO_OBJECT || to == from)
         return;
     uint32_t *first = &graph->objects[from].edge;
-    const GraphEdge edge = {to, *first, kind & 3, name & 0x3FFFFFFF};
+    const GraphEdge edge = {to, *first, kind & 3, name & EDGE_NAME_MASK};
     *first = (uint32_t)APPEND(graph->edges, graph->edge_count, edge);
 }
 

@@ -25,6 +25,8 @@ typedef struct {
     uint32_t edge;  /* the first of its list, or 0 */
 } GraphObject;
 
+enum { EDGE_NAME_MASK = (1 << 30) - 1 };
+
 typedef struct {
     uint32_t to, next;
     uint32_t kind : 2; /* an EdgeKind */

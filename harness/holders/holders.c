@@ -5,7 +5,13 @@
 #include "base/memory.h"
 #include "harness/holders/suspects.h"
 
-enum { MOST_HOLDERS = 12, MOST_TYPES = 5, SIGN_STEPS = 2, MANY_ITEMS = 200 };
+enum {
+    MOST_HOLDERS = 12,
+    MOST_TYPES = 5,
+    SIGN_STEPS = 2,
+    MANY_ITEMS = 200,
+    MANY_ITEMS_A_SECOND = 20
+};
 /* A suspect is a holder if it has SITE_SHARE of some site, or else LEAST_SHARE of all that
  * there is to explain. One of a kind that is known to leak needs less, and so does a long list
  * where there are no sites: Bun leaves the storage of arrays out of its sizes. A root gathers
@@ -24,6 +30,7 @@ static bool is_named(const HeapMap *map, Step step, const char *name)
            string_equal(text_of(map, step.type), name);
 }
 
+/* Among the last steps that its path shows. */
 static bool has_step(const HeapMap *map, uint32_t at, const char *name)
 {
     for (size_t shown = 0; at != TOP_PATH; at = map->paths.items[at].parent) {
@@ -114,7 +121,7 @@ static bool is_worth_naming(const Inquiry *inquiry, const Suspect *suspect)
     return share >= LEAST_SHARE ||
            (share >= LEAST_KNOWN_SHARE && suspect->items_per_second >= 1 &&
             kind_of(inquiry, suspect->path) != HOLDER_PLAIN) ||
-           (!sites->count && suspect->items_per_second >= MANY_ITEMS / 10.0 &&
+           (!sites->count && suspect->items_per_second >= MANY_ITEMS_A_SECOND &&
             heap_map_latest(inquiry->map, suspect->path).items >= MANY_ITEMS);
 }
 

@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 
-/* The rest of a path has all the stacks of the sites that were taken out of it, so a stack goes to
- * the site that has the fewest. */
+/* A stack may be in a narrow site and in the wider site that this was split from. It goes to the
+ * site with the fewest stacks. */
 static size_t *sites_of_samples(const HeapMap *map, const Sites *sites)
 {
     Index by_stack = {0};

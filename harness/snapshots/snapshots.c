@@ -111,7 +111,7 @@ static double object_bytes_of(const SiteHistory *history)
     return os_process_find(history->pid, &process) ? os_process_resident_bytes(&process) : 0;
 }
 
-/* A clause for the caller to free, or NULL. */
+/* Why there is no room for the snapshots, as a clause that the caller frees; or NULL. */
 static char *lack_of_room(const SiteHistory *history, const SnapshotContext *context, size_t count)
 {
     const DumpKind *kind = dump_of(history);
@@ -250,7 +250,7 @@ static void read_set(Snapshots *snapshots, SnapshotSet *set)
     bool is_whole = true;
     set->map = heap_map_new(set->language, kind->signs, set->table);
     for (SnapshotFiles *files = set->files; files < set->files + set->count; files++) {
-        /* Only three can be compared. */
+        /* Two snapshots cannot be compared, so of fewer than three only the last is read. */
         if (set->count == MOST_SNAPSHOTS || files == &set->files[set->count - 1])
             is_whole = is_whole && exchange_read(files, kind, set->map);
         exchange_close(files);

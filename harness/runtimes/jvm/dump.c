@@ -95,7 +95,7 @@ static void read_trace(Reader *reader)
     }
 }
 
-/* Other objects may refer to a running thread, but it is not they that keep it. */
+/* A running thread is kept by the JVM, so other objects get no edge to it. */
 static void add_edge(Reader *reader, uint32_t from, EdgeKind kind, Name name, uint64_t address)
 {
     if (address && (from == reader->thread_root || !index_get(&reader->threads, address)))
@@ -167,7 +167,7 @@ static bool is_lasting(const Reader *reader, const HprofClass *class)
            reader->instances[reader->graph->objects[loader].type] <= MOST_LASTING_LOADERS;
 }
 
-/* The JVM adds some of its own, whose names are in angle brackets. */
+/* The JVM adds static fields of its own, whose names are in angle brackets. */
 static void read_statics(Reader *reader, HprofClass *class, uint32_t object)
 {
     Hprof *hprof = &reader->hprof;

@@ -9,7 +9,8 @@
 /* An object with more edges is a map, and all of its properties are keys. */
 enum { MOST_PROPERTIES = 128, FEW_ITEMS = 8, CODE_DEPTH = 3 };
 static const double SAMPLING_BYTES = 28804; /* as in probe/sampler.cjs */
-enum { UNRESOLVED = 1 << 29 };              /* in an edge's name */
+/* Marks an edge whose name is still the number of a string: see resolve_properties. */
+enum { UNRESOLVED = 1 << 29 };
 
 static const HolderSign SIGNS[] = {
     {HOLDER_TIMERS, .type = "TimersList"},
@@ -62,7 +63,7 @@ static Name name_variable(Reader *reader, char *text)
     return names_add(reader->graph->names, text);
 }
 
-/* Others are indices, or tell of a WeakMap's entry. */
+/* Only a plain word is a name. The rest are indices, or describe a WeakMap's entry. */
 static Name name_internal(Reader *reader, char *text)
 {
     if (string_starts(text, "script_or"))
@@ -104,6 +105,7 @@ static void give_types(Reader *reader)
     }
 }
 
+/* Whether it is the list of constants of a function's bytecode. */
 static bool is_pool(Reader *reader, uint32_t object)
 {
     const V8Node *node = &reader->snapshot.nodes[object];

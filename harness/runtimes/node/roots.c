@@ -96,7 +96,7 @@ static void add_module(Finder *finder, const char *script, uint32_t scope)
             name_exports(finder, scope, finder->graph->edges[at].to);
 }
 
-/* The user's own come first, so that theirs is the name where two are as near. */
+/* The user's own modules come first, so that they win a tie with a package's. */
 static void add_modules(Finder *finder, Index *words)
 {
     for (int is_own = true; is_own >= false; is_own--) {
@@ -123,7 +123,7 @@ static void add_generator(Finder *finder, uint32_t generator)
     free(name);
 }
 
-/* Its tables of strings do not keep them. */
+/* The runtime's tables of strings hold them weakly, so those are no roots. */
 static void add_synthetic(Finder *finder, uint32_t object)
 {
     const V8Text name = name_of(finder, object);
@@ -145,8 +145,8 @@ static void add_listed_scripts(Finder *finder, uint32_t list, Index *words)
                                     name_of(finder, graph->edges[at].to).text);
 }
 
-/* Its snapshot also leaves out the edges from a Map or a Set to what that holds. So whatever has no
- * referrer is in one of those. `list` is an object that can stand for them all. */
+/* Bun's snapshot also leaves out the edges from a Map or a Set to what that holds. So whatever has
+ * no referrer is in one of those. `list` is an object that can stand for them all. */
 static void adopt_orphans(Finder *finder, uint32_t list)
 {
     Graph *graph = finder->graph;

@@ -51,7 +51,7 @@ static void apply_names(const Reader *reader)
     for (size_t i = 0; i < graph->object_count; i++)
         graph->objects[i].type = index_get(&reader->names, graph->objects[i].type);
     for (GraphEdge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
-        edge->name = edge->name ? index_get(&reader->names, edge->name) & 0x3FFFFFFF : 0;
+        edge->name = edge->name ? index_get(&reader->names, edge->name) & EDGE_NAME_MASK : 0;
         if (edge->kind == EDGE_FIELD && !edge->name)
             edge->kind = EDGE_ITEM;
     }

@@ -157,10 +157,15 @@ void copy_start(const CopyTask *task)
     close(low);
 }
 
+void copy_write_or_give_up(int file, const void *bytes, size_t size)
+{
+    if (!mailbox_write(file, bytes, size))
+        copy_give_up("the dump could not be written. Set TMPDIR to a folder with more room");
+}
+
 void copy_flush(void)
 {
-    if (!mailbox_write(dump, pending, pending_bytes))
-        copy_give_up("the dump could not be written. Set TMPDIR to a folder with more room");
+    copy_write_or_give_up(dump, pending, pending_bytes);
     pending_bytes = 0;
 }
 

@@ -43,10 +43,12 @@ void copy_try(void (*work)(uint32_t number), uint32_t number);
 _Noreturn void copy_give_up(const char *clause);
 uint32_t list_find(const PointerList *list, const void *pointer); /* or NO_OBJECT */
 uint32_t list_add(PointerList *list, const void *pointer);        /* unless it is there */
+/* The first three write to the dump, through a buffer. */
 void copy_record(SnapshotRecord record);
 void copy_write(const void *bytes, size_t size);
 void copy_flush(void);
-/* Whether the address lies in writable memory that is of no file. */
+void copy_write_or_give_up(int file, const void *bytes, size_t size);
+/* Whether the range lies in writable memory that maps no file and is not the stack. */
 bool copy_is_heap(uintptr_t start, uintptr_t end);
 
 /* references.c: what one object refers to, and by what names. */
@@ -90,7 +92,7 @@ void names_write(void);
 
 /* placing.c: which object each sample belongs to. */
 
-/* Is told of each pointer that `owner` leads to, and answers whether it is to a Python object. */
+/* Called for each pointer that `owner` leads to. Returns whether it points to a Python object. */
 typedef bool PlacingMeet(uint32_t owner, const void *pointer);
 
 void placing_start(const CopyTask *task, PlacingMeet *on_pointer);

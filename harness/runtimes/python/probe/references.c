@@ -1,5 +1,5 @@
 /* A type's `tp_traverse` tells what an object refers to, and the rest of this file finds names for
- * that. The named references come first, and the visitor passes over any that it is told again. */
+ * that. The named references come first, and the visitor passes over any that come again. */
 #include <string.h>
 
 #include "harness/runtimes/python/probe/copy.h"
@@ -39,7 +39,7 @@ void references_start(const CopyTask *task)
     core = task->core;
 }
 
-/* Its type must be an object too, and a class. */
+/* An object's type must be an object too, and a class. */
 bool is_object(const void *address)
 {
     const Object *object = address;
@@ -246,7 +246,7 @@ static const Object *variable_value(const void *frame, size_t position)
     return (const Object *)(tagged - ((uintptr_t)tagged & POINTER_TAG));
 }
 
-/* One that a closure shares lies in a cell. */
+/* A variable that a closure shares lies in a cell. */
 static void visit_variable(const Object *value, const Object *name, Visitor *visit)
 {
     const bool is_cell = value->type == python.PyCell_Type;
@@ -266,7 +266,7 @@ void references_visit_frame(const void *frame, Visitor *visit)
             visit_variable(variable_value(frame, i), name, visit);
 }
 
-/* The variables that it has from outside are the last of its frame's. */
+/* The variables that a function captures are the last of its frame's. */
 static void visit_function(const Object *function, Visitor *visit)
 {
     const Object *code = FIELD(Object *, function, heap_layout->function.code),
@@ -341,7 +341,7 @@ void references_traverse(const Object *object, int (*visit)(const Object *to, vo
         traverse(object, visit, NULL);
 }
 
-/* Traversing one leaves out keys that are strings. */
+/* A dictionary's tp_traverse leaves out keys that are strings. */
 static uint32_t visit_entries(const Object *dictionary, Visitor *visit)
 {
     const Object *key, *value;

@@ -9,8 +9,8 @@
 
 enum {
     IS_GATHERING = 1, /* a running frame or the like, and no object */
-    IS_ABSORBED = 2,  /* a dictionary whose entries are told as its owner's attributes */
-    IS_CIRCLED = 4,   /* the collector's list that it is in has been gone through */
+    IS_ABSORBED = 2,  /* a dictionary whose entries are written as its owner's attributes */
+    IS_CIRCLED = 4,   /* circle_from has walked the collector's list that it is in */
     IS_FIRST = 8,     /* a stray that no other stray leads to */
     IS_HELD_BY_C = 16,
     LISTS_THE_LIVING = 32, /* most of its items are weak references that are alive */
@@ -52,8 +52,7 @@ static uint32_t add_object(const Object *object, LiveSample *sample)
     return number;
 }
 
-/* A leaf matters only if it is a sample. A type is told only once, since all its instances have it.
- */
+/* A leaf matters only if it is a sample. Only the first instance of a type gets an edge to it. */
 static void visit(const Object *to, EdgeKind kind, uint32_t name)
 {
     LiveSample *sample = placing_find(to);
@@ -120,7 +119,7 @@ static void write_those_waiting(void)
     }
 }
 
-/* The program's own comes first, so that its name for a thing is preferred. */
+/* The main module is added first, so that its name for an object is preferred. */
 static void add_modules(uint32_t only_main)
 {
     const Object *name, *module;
@@ -245,7 +244,8 @@ static void decide_holder(uint32_t number)
         entry->flags |= IS_HELD_BY_C;
 }
 
-/* It has no count of items, since most leaves are left out. */
+/* Adds a root that holds the strays with these flags. It has no count of items, since most leaves
+ * are left out. */
 static void gather(RootRank rank, uint32_t wanted, uint32_t unwanted)
 {
     const uint32_t gathering = next++;
@@ -328,7 +328,7 @@ static void write_samples(void)
 {
     const int file = mailbox_create(&task->mailbox, SNAPSHOT_SAMPLES);
     for (size_t i = 0; i < task->sample_count; i++)
-        mailbox_write(file, &task->samples[i].sample, sizeof(SnapshotSample));
+        copy_write_or_give_up(file, &task->samples[i].sample, sizeof(SnapshotSample));
     close(file);
 }
 
