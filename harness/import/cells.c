@@ -9,18 +9,15 @@
 #include "harness/import/clock.h"
 #include "harness/import/import.h"
 
-static bool is_padding(char c)
-{
-    return c == ' ' || c == '\t' || c == '*' || c == '`';
-}
+static const char PADDING[] = " \t*`";
 
 static void add_cell(void *bytes, size_t length, void *into)
 {
     Row *row = into;
     const char *start = length ? bytes : "", *end = start + length;
-    while (start < end && is_padding(*start))
+    while (start < end && strchr(PADDING, *start))
         start++;
-    while (end > start && is_padding(end[-1]))
+    while (end > start && strchr(PADDING, end[-1]))
         end--;
     if (end - start > 1 && *start == '\'' && end[-1] == '\'') /* console.table's strings */
         start++, end--;

@@ -187,14 +187,10 @@ static double day_number(const Stamp *stamp, bool swapped, int likely_year)
     return (double)timegm(&date) / DAY;
 }
 
-static bool is_leap_day(const Stamp *stamp)
-{
-    return stamp->month == 2 && stamp->day == 29;
-}
-
 static double days_between(Clock *clock, const Stamp *from, const Stamp *to)
 {
-    const int year = is_leap_day(from) || is_leap_day(to) ? 2000 : 2001;
+    const bool is_leap = (from->month == 2 && from->day == 29) || (to->month == 2 && to->day == 29);
+    const int year = is_leap ? 2000 : 2001;
     double days = day_number(to, false, year) - day_number(from, false, year);
     const double swapped =
         day_number(to, to->may_swap, year) - day_number(from, from->may_swap, year);

@@ -6,12 +6,13 @@
 #include "harness/import/parts.h"
 
 /* A series of fewer bytes can multiply unseen. */
-enum { SMALL_BYTES = 2 << 20, MOST_NAMED = 5 };
+enum { SMALL_BYTES = 2 << 20, MOST_NAMED = 5, FEWEST_RISES = 3, ROWS_PER_RISE = 6 };
 /* Rows jump between levels if they move by this share of the level, on average; with no clock to
  * put them in order, and no sign of a climb, by the second. */
 static const double JUMPY_SHARE = 0.02, UNORDERED_JUMPY_SHARE = 0.08;
 /* A climb may be a run of its own if it has these shares of the rows and of the level. */
 static const double RUN_SHARE = 0.2, RUN_GAIN = 0.05;
+static const double CREEP_SHARE = 1e-4; /* of the level: less is no sign of a leak */
 /* Readings end early if the log goes on for this share of their span, and this many usual gaps. */
 static const double SILENT_SHARE = 0.33, SILENT_GAPS = 5;
 
@@ -20,21 +21,42 @@ static void add_doubt(Recording *recording, const char *doubt)
     events_add(&recording->events, (Event){EVENT_LOG_DOUBT, .text = (char *)doubt});
 }
 
-static void name_climber(const ImportHints *hints, Recording *recording, const char *name)
+/* `doubt` says how a judged series climbs. It is NULL for a number that was set aside. */
+static void name_climber(const Log *log, Recording *recording, const char *name, const char *doubt)
 {
-    for (size_t i = 0; i < hints->not_memory_count; i++)
-        if (!strcasecmp(hints->not_memory[i], name))
+    for (size_t i = 0; i < log->pass.hints->not_memory_count; i++)
+        if (!strcasecmp(log->pass.hints->not_memory[i], name))
             return;
-    if (recording->events.count < MOST_NAMED)
+    if (doubt)
+        add_doubt(recording, doubt);
+    else if (recording->events.count < MOST_NAMED)
         events_add(&recording->events, (Event){EVENT_SET_ASIDE, .text = (char *)name});
 }
 
-static Climb climb_of(Readings readings)
+/* A leak that is still too small to be growth: past the first quarter, the series often rises and
+ * never falls, and its last third keeps over half the pace of the third before. */
+static bool creeps(Readings readings, double sign)
+{
+    const double *values = readings.values;
+    const size_t last = readings.count - 1, third = last / 3;
+    size_t rises = 0;
+    for (size_t i = last / 4; i < last; i++) {
+        if (sign * values[i + 1] < sign * values[i])
+            return false;
+        rises += values[i + 1] != values[i];
+    }
+    const double early = sign * (values[last - third] - values[last - 2 * third]),
+                 late = sign * (values[last] - values[last - third]);
+    return rises >= MAX_OF((size_t)FEWEST_RISES, last / ROWS_PER_RISE) && late > early / 2 &&
+           early + late > CREEP_SHARE * values[last] && early + late < SMALL_BYTES;
+}
+
+static bool climbs(Readings readings, bool backwards)
 {
     Climb climb = {0};
     for (size_t i = 0; i < readings.count; i++)
         climb_add(&climb, readings.values[i]);
-    return climb;
+    return climb_is_seen(&climb, backwards);
 }
 
 /* "Trial 3: rss 9 MB" numbers its rows, but "rss 9 MB, tensors 3" may leak one in each. */
@@ -62,7 +84,7 @@ static void find_climbers(const Log *log, const Part *part, const Source *lead,
         if (numbers_rows(other) || !climb_is_seen(&other->climb, part->was_newest_first))
             continue;
         char *name = survey_name(&log->others, other);
-        name_climber(log->pass.hints, recording, name);
+        name_climber(log, recording, name, NULL);
         free(name);
     }
     for (size_t i = 0; i < part->sheet->count; i++) {
@@ -75,12 +97,17 @@ static void find_climbers(const Log *log, const Part *part, const Source *lead,
         /* What never changes while free memory falls may be a capacity, and not use. */
         const bool may_drain =
             source->meaning.use == USE_FREE && lead->role != ROLE_DRAINS && !lead->climb.varies;
-        const bool is_unjudged = has_no_say(source, &readings, is_small);
-        const Climb climb = is_unjudged || may_drain ? climb_of(readings) : (Climb){0};
-        if ((is_unjudged && climb_is_seen(&climb, false)) ||
-            (may_drain && climb_is_seen(&climb, true)))
-            name_climber(log->pass.hints, recording, source->meaning.label);
-        free(owned);
+        const char *name = *source->meaning.label ? source->meaning.label : source->meaning.series;
+        char *creeping = string_printf("`%s` keeps creeping one way, as a small leak does. Log for "
+                                       "longer or, if that is harmless, add --not-memory '%s'",
+                                       name, name);
+        if ((may_drain || has_no_say(source, &readings, is_small)) && climbs(readings, may_drain))
+            name_climber(log, recording, name, NULL);
+        else if (source->is_size && role_is_judged(source->role) &&
+                 readings.count >= FEWEST_READINGS &&
+                 creeps(readings, source->role == ROLE_DRAINS ? -1 : 1))
+            name_climber(log, recording, name, creeping);
+        free(creeping), free(owned);
     }
 }
 
@@ -99,9 +126,8 @@ static bool jump_between_levels(Readings readings, bool is_ordered)
     }
     if (!is_ordered && moved > UNORDERED_JUMPY_SHARE * level && 3 * falls >= readings.count)
         return true;
-    const Climb climb = climb_of(readings);
     return moved > JUMPY_SHARE * level && 10 * falls >= readings.count &&
-           (climb_is_seen(&climb, false) || climb_is_seen(&troughs, false));
+           (climbs(readings, false) || climb_is_seen(&troughs, false));
 }
 
 /* A long climb that gives most of its gain back at once, as it does where a new run begins. */

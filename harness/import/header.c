@@ -251,6 +251,9 @@ void header_learn(Header *header, const Row *row)
     if (header->exact)
         return;
     learn_clock(header, row);
+    for (size_t i = 0; header->tool && header->tool->is_spaced && i < header->count; i++)
+        if (strpbrk(row->items[i], ".,")) /* ps writes whole KiB, so this has some other unit */
+            header->columns[i].meaning.usual_scale = 0;
     if (header->time == 0 && !header->tool && !header_has_series(header) &&
         !strcmp(header->columns[0].meaning.label, "Time"))
         learn_sizes(header, row);

@@ -7,9 +7,8 @@ static Reader *const READERS[] = {read_prometheus, read_tool_lines, read_table, 
                                   read_sizes};
 enum { CONVINCING_ROWS = 4 };
 
-static Pass pass_of(const Pass *blank, void (*take)(Pass *, const Record *), void *taker)
+static Pass pass_of(Pass pass, void (*take)(Pass *, const Record *), void *taker)
 {
-    Pass pass = *blank;
     pass.take = take;
     pass.taker = taker;
     lines_rewind(pass.lines);
@@ -45,7 +44,7 @@ static void read_with(Log *log, Reader *reader, Pass blank, Survey *chosen)
 {
     for (bool again = true; again; blank.style.decimal = ',') {
         log_free(log);
-        *log = (Log){pass_of(&blank, log_take, log), chosen};
+        *log = (Log){pass_of(blank, log_take, log), chosen};
         reader(&log->pass);
         log->filled_lines = lines_filled(blank.lines);
         const NumberStyle style = log->pass.style;
@@ -75,23 +74,18 @@ static Reader *survey_log(const Pass *blank, Survey *survey)
     for (size_t i = 0;; i++) {
         free(survey->items);
         *survey = (Survey){0};
-        Pass pass = pass_of(blank, survey_take, survey);
+        Pass pass = pass_of(*blank, survey_take, survey);
         pass.takes_any_table = true;
         if (may_read(blank, readers[i]))
             readers[i](&pass);
         const size_t most = survey_most_readings(survey);
+        /* Lone numbers, each under a line of words, are prose. */
         if (readers[i] == (blank->shape.separator ? read_table : read_prose) ||
             blank->shape.is_prometheus ||
-            (most >= CONVINCING_ROWS && 8 * most >= lines_filled(blank->lines)))
+            (most >= CONVINCING_ROWS && 8 * most >= lines_filled(blank->lines) &&
+             most * survey->count > pass.tables))
             return readers[i];
     }
-}
-
-static void offer_candidates(const Survey *survey, Error *error)
-{
-    error_append(error, " These are its numbers, with their first, middle and last values:");
-    survey_show(survey, error);
-    error_append(error, "\nName the one that is memory. If it has no unit, add --unit.");
 }
 
 static bool refuse(const Pass *blank)
@@ -106,7 +100,7 @@ static bool refuse(const Pass *blank)
     } else if (!error->kind) {
         error_set(error, ERROR_INPUT,
                   "nothing in it is labelled as memory in use, so soak does not guess.");
-        offer_candidates(&survey, error);
+        survey_show(&survey, error);
     }
     free(survey.items);
     return false;
@@ -121,10 +115,11 @@ static void read_columns(Log *log, Pass blank, Survey *chosen)
         if (!named) {
             error_set(blank.error, ERROR_INPUT, "it has no column '%.60s'.",
                       blank.hints->columns[i]);
-            offer_candidates(&survey, blank.error);
+            survey_show(&survey, blank.error);
             break;
         }
         Candidate copy = *named;
+        blank.steps_are_index |= copy.meaning.role == FIELD_STEP; /* it is no step after all */
         meaning_force_memory(&copy.meaning, copy.has_unit || blank.hints->unit_bytes > 0);
         if (!*copy.meaning.label && chosen->count)
             snprintf(copy.meaning.series, sizeof copy.meaning.series, "column_%zu_bytes",

@@ -178,6 +178,11 @@ bool meaning_mentions(const char *label, const char *words)
     return has_any(&own, list);
 }
 
+static const char *last_word(const Label *label)
+{
+    return label->count ? label->words[label->count - 1] : "";
+}
+
 static void remove_word(Label *label, size_t i)
 {
     memmove(label->words[i], label->words[i + 1], (--label->count - i) * sizeof label->words[0]);
@@ -295,10 +300,13 @@ static void add_suffix(Meaning *meaning, const char *suffix)
     snprintf(meaning->series + length, sizeof meaning->series - length, "%s", suffix);
 }
 
-/* The total of a heap is its size now, and that of a machine or a device is its limit. "Total
- * allocated" and "max memory" may each be either, so the user is asked. */
-static bool is_limit(const Label *label)
+/* "leak RSS" is a label, and a "memory leak" is a change. A heap's total is its size now, and a
+ * machine's is its limit. "Total allocated" and "max memory" may be either, so the user is asked.
+ */
+static bool is_change_or_limit(const Label *label)
 {
+    if (has_any(label, NOT_USE) || !strcmp(last_word(label), "leak"))
+        return true;
     if (has_any(label, " rss pss used usage alloc ") || has_any(label, FREE))
         return false;
     return (has_any(label, " total ") && !has_any(label, " heap gc get ")) ||
@@ -324,17 +332,9 @@ static MemoryUse use_of(const Label *label)
                                                                                    : USE_MEMORY;
 }
 
-/* "leak RSS" is a label, and a "memory leak" is a change. */
-static bool is_change(const Label *label)
-{
-    return has_any(label, NOT_USE) ||
-           (label->count && !strcmp(label->words[label->count - 1], "leak"));
-}
-
 static FieldKind name_series(Label *label, bool in_table, bool counts_bytes, Meaning *meaning)
 {
-    const bool cumulative = label->count > 1 &&
-                            strcmp(label->words[label->count - 1], "total") == 0 &&
+    const bool cumulative = label->count > 1 && !strcmp(last_word(label), "total") &&
                             strstr(meaning->label, "_total") && !has_any(label, MEMORY);
     if (cumulative || counts_bytes || has_any(label, " cumulative ")) {
         join(label, " total cumulative ", '_', meaning->series, sizeof meaning->series - 16);
@@ -351,7 +351,7 @@ static FieldKind name_series(Label *label, bool in_table, bool counts_bytes, Mea
     if (meaning->scale <= 0 && has_any(label, " cpu disk time count num hits ") &&
         !has_any(label, " memory mem "))
         return FIELD_NONE;
-    if (is_change(label) || is_limit(label))
+    if (is_change_or_limit(label))
         return FIELD_NOT_USE;
     meaning->use = use_of(label);
     join(label, " current ", '_', meaning->series, sizeof meaning->series - 16);
@@ -408,9 +408,7 @@ Meaning meaning_of(const char *text, size_t length, LabelPlace place)
     if (trim) {
         trim_start(&label);
         join(&label, " ", ' ', meaning.label, sizeof meaning.label);
-        Label last = whole;
-        while (last.count > 1)
-            remove_word(&last, 0);
+        const Label last = words_in(last_word(&whole), strlen(last_word(&whole)));
         if (place == LABEL_IN_TEXT && meaning.scale <= 0 && last.count &&
             find_role(&last, &meaning))
             return meaning;
@@ -422,7 +420,7 @@ Meaning meaning_of(const char *text, size_t length, LabelPlace place)
                           memmem(text, length, "_bytes_total", strlen("_bytes_total")) != NULL,
                           &meaning);
     if (!meaning.role && place == LABEL_OF_SIZE &&
-        (is_change(&label) || is_limit(&label) || has_any(&label, STORAGE)))
+        (is_change_or_limit(&label) || has_any(&label, STORAGE)))
         meaning.role = FIELD_NOT_USE;
     meaning.is_vague =
         label.count == 1 && (has_any(&label, " used usage ") || has_any(&label, FREE));

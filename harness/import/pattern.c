@@ -160,11 +160,7 @@ static bool take_match(Pattern *pattern, const char *line)
         memcpy(pattern->subject, subject, sizeof subject);
         return *subject;
     }
-    const Span by = pass->hints->by ? words_pick(line, pass->hints->by) : (Span){0};
-    pass->found_by = pass->found_by || by.start;
-    if (by.start)
-        snprintf(subject, sizeof subject, "%.*s", (int)(by.end - by.start), by.start);
-    else if (!*subject)
+    if (!words_pick(pass, line, subject, sizeof subject) && !*subject)
         memcpy(subject, pattern->subject, sizeof subject);
     const Span match = regex_group(pattern->regex, 0);
     titles_tag(&pattern->titles, &record);
@@ -200,20 +196,15 @@ static void read_line(Pattern *pattern, const char *line)
     pattern->pass->used_lines += used;
 }
 
-static void read_matches(Pass *pass, const char *text)
+void read_pattern(Pass *pass)
 {
+    pass->format = pass->tool ? pass->tool->name : "--pattern";
     Pattern *pattern = memory_new(1, sizeof *pattern);
-    if (open_pattern(pattern, pass, text))
+    if (open_pattern(pattern, pass, pass->tool ? pass->tool->pattern : pass->hints->pattern))
         for (const char *line; (line = lines_next(pass->lines));)
             read_line(pattern, line);
     regex_free(pattern->regex);
     free(pattern);
-}
-
-void read_pattern(Pass *pass)
-{
-    pass->format = "--pattern";
-    read_matches(pass, pass->hints->pattern);
 }
 
 /* By a reading near the start: one that only names a subject, or a machine's size, is no proof. */
@@ -248,9 +239,8 @@ void read_tool_lines(Pass *pass)
     while (tool->name && !(tool->pattern && is_written_by(pass, tool)))
         tool++;
     pass->tool = tool->name ? tool : NULL;
-    pass->format = tool->name;
     if (tool->refusal)
         error_set(pass->error, ERROR_INPUT, "it is from %s, and %s.", tool->name, tool->refusal);
     else if (tool->name)
-        read_matches(pass, tool->pattern);
+        read_pattern(pass);
 }

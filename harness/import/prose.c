@@ -118,32 +118,40 @@ static bool follows(const char *from, const char *at, const char *words)
 }
 
 /* The first owner that a line names also has the numbers before it. */
-static void claim_numbers(Prose *prose)
+static void set_owner(Prose *prose, const char *kind, double number)
 {
+    snprintf(prose->owner, sizeof prose->owner, "%s%s%.0f", kind, *kind ? " " : "", number);
     for (size_t i = 0; !prose->names_owner && i < prose->count; i++)
         memcpy(prose->owners[i], prose->owner, LONGEST_OWNER);
     prose->names_owner = true;
 }
 
-/* "rank0", "[worker 1]", "cuda:1" or "GPU 0": returns what follows the number at `at`, or NULL. */
-static const char *take_numbered_owner(Prose *prose, const char *line, const char *at)
+/* "rank0", "[worker 1]", "cuda:1", "GPU 0", or the index in "used(0) 512", where the value comes
+ * next. Returns what follows the number at `at`, or NULL. */
+static const char *take_numbered_owner(Prose *prose, const char *line, const char *from,
+                                       const char *at)
 {
     static const char *const OWNERS[] = {"gpu", "cuda", "device", "rank", "worker"};
     const char *end = at + strspn(at, "0123456789"),
                *word_end = at - (at > line && strchr(" :_-#", at[-1]));
+    const char *label_end = at, *label;
+    const bool is_index =
+        at - line > 1 && isalpha((unsigned char)at[-2]) && strchr("([", at[-1]) && *end &&
+        isdigit((unsigned char)end[1 + strspn(end + 1, " :=")]) &&
+        (label = label_before(from, &label_end)) &&
+        meaning_recall(prose->memo, label, (size_t)(label_end - label), LABEL_IN_TEXT)->role ==
+            FIELD_SERIES;
+    const char *kind = is_index ? "index" : NULL;
     Number number;
-    if (end - at > 2 || !strchr(" :,])", *end) ||
-        !number_read(at, false, &(NumberStyle){'.'}, &number) || number.unit_bytes > 0)
+    if (end - at > 2 || !strchr(is_index ? "])" : " :,])", *end) ||
+        !number_read(at, false, &(NumberStyle){'.'}, &number) || number.end != end)
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(OWNERS); i++) {
-        if (follows(line, word_end, OWNERS[i]) && number.end == end) {
-            snprintf(prose->owner, sizeof prose->owner, "%s %.0f", i < 3 ? "gpu" : OWNERS[i],
-                     number.value);
-            claim_numbers(prose);
-            return end;
-        }
-    }
-    return NULL;
+    for (size_t i = 0; i < COUNT_OF(OWNERS); i++)
+        if (follows(line, word_end - is_index, OWNERS[i]))
+            kind = i < 3 ? "gpu" : OWNERS[i];
+    if (kind)
+        set_owner(prose, kind, number.value);
+    return kind ? end : NULL;
 }
 
 /* Not "512 bytes", which is a payload, nor "5m", which is minutes or a share of a core. */
@@ -184,7 +192,7 @@ static const char *take_elapsed(Prose *prose, const char *line, const char *at,
     return end;
 }
 
-/* The "%" of "12%" and the "it/s" of "9 it/s" belong to their number, not to the next label. */
+/* The ends of "12%", "9 it/s" and "7n " belong to their number, and not to the next label. */
 static const char *past_other_unit(const char *end)
 {
     const char *at = end + (*end == ' ');
@@ -192,15 +200,16 @@ static const char *past_other_unit(const char *end)
         return at == end || !isalpha((unsigned char)at[1]) ? at + 1 : end;
     while (isalpha((unsigned char)*at))
         at++;
-    return string_starts(at, "/s") && !isalpha((unsigned char)at[2]) && !strchr(":=", at[2])
-               ? at + 2
-               : end;
+    if (string_starts(at, "/s") && !isalpha((unsigned char)at[2]) && !strchr(":=", at[2]))
+        return at + 2;
+    return *end != ' ' && *at == ' ' ? at : end;
 }
 
+/* Not the digits inside a word, such as "gen2" or "v0.99k". */
 static bool starts_number(const char *line, const char *at)
 {
-    return isdigit((unsigned char)*at) &&
-           (at == line || !(isalnum((unsigned char)at[-1]) || at[-1] == '_'));
+    at -= at - line > 1 && at[-1] == '.' && isdigit((unsigned char)at[-2]);
+    return at == line || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
 }
 
 static bool has_other_unit(const Number *number)
@@ -238,8 +247,7 @@ static void take_value(Prose *prose, const char *line, const char *at, Meaning m
         snprintf(prose->step_label, sizeof prose->step_label, "%s", meaning.label);
         prose->step = number->value;
     } else if (meaning.role == FIELD_PID) {
-        snprintf(prose->owner, sizeof prose->owner, "%.0f", fmod(number->value, 1e15));
-        claim_numbers(prose);
+        set_owner(prose, "", fmod(number->value, 1e15));
     } else if (meaning.role == FIELD_SERIES) {
         const bool is_of_disk =
             meaning.is_vague && meaning_is_of_storage(line, (size_t)(at - line));
@@ -350,7 +358,7 @@ static void scan(Prose *prose, const char *line)
         NumberStyle style = prose->pass->style;
         if (place.has_stamp && at >= stamp.start && at < stamp.end)
             place.field = place.from = place.at = stamp.end;
-        else if (at > line && (after_owner = take_numbered_owner(prose, line, at)))
+        else if (at > line && (after_owner = take_numbered_owner(prose, line, place.from, at)))
             place.at = after_owner;
         else if (starts_number(line, at) && number_read(at, false, &style, &number))
             take_number(prose, &place, number, style);
@@ -366,15 +374,6 @@ static size_t count_series(const Prose *prose, bool only_sizes)
         count += prose->meanings[i].role == FIELD_SERIES &&
                  (!only_sizes || meaning_is_size(&prose->meanings[i]));
     return count;
-}
-
-static void take_by(Prose *prose, const char *line)
-{
-    const Span word = words_pick(line, prose->pass->hints->by);
-    for (size_t i = 0; word.start && i < prose->count; i++) {
-        snprintf(prose->owners[i], LONGEST_OWNER, "%.*s", (int)(word.end - word.start), word.start);
-        prose->pass->found_by = true;
-    }
 }
 
 /* One for each owner that the line names. */
@@ -397,8 +396,9 @@ static void give_records(Prose *prose, const char *line, bool needs_tags)
     }
 }
 
-static void read_lines(Pass *pass)
+void read_prose(Pass *pass)
 {
+    pass->format = pass->is_unlabelled ? "one size on each line" : "labelled values";
     Prose *prose = memory_new(1, sizeof *prose);
     prose->pass = pass;
     prose->memo = meaning_memo_new();
@@ -408,8 +408,9 @@ static void read_lines(Pass *pass)
         scan(prose, line);
         if (pass->is_unlabelled && prose->strays == 1 && !count_series(prose, true))
             prose->meanings[prose->stray] = (Meaning){FIELD_SERIES, "the size", "memory_bytes"};
-        if (pass->hints->by)
-            take_by(prose, line);
+        if (prose->count && words_pick(pass, line, prose->owners[0], LONGEST_OWNER))
+            for (size_t i = 1; i < prose->count; i++)
+                memcpy(prose->owners[i], prose->owners[0], LONGEST_OWNER);
         const bool has_reading =
             count_series(prose, false) || (pass->hints->column_count && prose->count);
         give_records(prose, line, has_reading);
@@ -424,15 +425,8 @@ static void read_lines(Pass *pass)
     free(prose);
 }
 
-void read_prose(Pass *pass)
-{
-    pass->format = "labelled values";
-    read_lines(pass);
-}
-
 void read_sizes(Pass *pass)
 {
-    pass->format = "one size on each line";
     pass->is_unlabelled = true;
-    read_lines(pass);
+    read_prose(pass);
 }

@@ -70,7 +70,7 @@ struct Pass {
 
 /* A reader may find nothing. */
 typedef void Reader(Pass *pass);
-Reader read_pattern;    /* the user's */
+Reader read_pattern;    /* the tool's, or else the user's */
 Reader read_tool_lines; /* the first tool whose pattern fits the start of the log */
 Reader read_prometheus, read_table, read_prose;
 Reader read_sizes; /* prose, and also a line's only size if it has no label */

@@ -125,18 +125,21 @@ static bool show(const Survey *survey, const Candidate *candidate, Error *error)
     return is_reached;
 }
 
-/* Where there is no room for all, those that never change give way. */
+/* Where there is no room for all, sizes come first, and those that never change give way. */
 void survey_show(const Survey *survey, Error *error)
 {
     const size_t fewest = (survey_most_readings(survey) + 3) / 4;
     size_t frequent = 0, shown = 0;
+    error_append(error, " These are its numbers, with their first, middle and last values:");
     for (size_t i = 0; i < survey->count; i++)
         frequent += survey->items[i].climb.count >= fewest;
-    for (size_t i = 0; i < survey->count && shown < MOST_SHOWN; i++) {
-        const Climb *climb = &survey->items[i].climb;
-        if (climb->count >= fewest && (climb->varies || frequent <= MOST_SHOWN))
-            shown += show(survey, &survey->items[i], error);
-    }
+    const bool has_room = frequent <= MOST_SHOWN;
+    for (int round = 0; round < 2; round++)
+        for (const Candidate *each = survey->items; each < survey->items + survey->count; each++)
+            if (shown < MOST_SHOWN && (has_room || each->has_unit) == !round &&
+                each->climb.count >= fewest && (has_room || each->climb.varies))
+                shown += show(survey, each, error);
     if (shown < frequent)
         error_append(error, "\n    and %zu more", frequent - shown);
+    error_append(error, "\nName the one that is memory. If it has no unit, add --unit.");
 }

@@ -48,8 +48,8 @@ static bool read_time(Table *table, const Header *header, Clock *clock, double *
            header->clock_is_guess;
 }
 
-/* "epoch 3" and "3/50" are step 3. A cell with other words in it marks a summary row. */
-static bool read_step(Table *table, const char *cell, double *step)
+/* "epoch 3" and "3/50" are step 3, and any number will do in an index. Else it is a summary row. */
+static bool read_step(Table *table, const char *cell, bool is_index, double *step)
 {
     const size_t word = strcspn(cell, "0123456789");
     const Meaning before =
@@ -60,21 +60,19 @@ static bool read_step(Table *table, const char *cell, double *step)
         number_read(cell + (before.role == FIELD_STEP ? word : 0), true, &style, &number);
     /* The k of "5k" is a thousand. */
     *step = ok ? number.value * pow(1000, log2(fmax(number.unit_bytes, 1)) / 10) : (double)NAN;
-    return ok || !*cell || meaning_mentions(cell, "start baseline");
+    return ok || !*cell || (is_index && cell[word]) || meaning_mentions(cell, "start baseline");
 }
 
 static bool is_summary(const char *cell)
 {
-    static const char *const WORDS[] = {"total", "average", "mean", "peak",
-                                        "max",   "min",     "sum",  "delta"};
-    size_t length = 0; /* "delta-sync" and "max2" are names */
-    while (isalpha((unsigned char)*cell) &&
-           (isalnum((unsigned char)cell[length]) || cell[length] == '-'))
+    if (!isalpha((unsigned char)*cell))
+        return false;
+    char word[16];
+    int length = 0; /* "delta-sync" and "max2" are names */
+    while (isalnum((unsigned char)cell[length]) || cell[length] == '-')
         length++;
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-        if (length == strlen(WORDS[i]) && strncasecmp(cell, WORDS[i], length) == 0)
-            return true;
-    return false;
+    snprintf(word, sizeof word, " %.*s ", length, cell);
+    return strcasestr(" total average mean peak max min sum delta ", word);
 }
 
 static bool split_row(Table *table, const Header *header, const char *line)
@@ -134,7 +132,8 @@ static bool read_row(Table *table, const Header *header, Clock *clock, Record *r
     record->second = table->ambient_second;
     record->step = NAN;
     if ((header->time < 0 || read_time(table, header, clock, &record->second)) &&
-        (header->step < 0 || read_step(table, cells[header->step], &record->step)))
+        (header->step < 0 ||
+         read_step(table, cells[header->step], header->steps_are_index, &record->step)))
         return true;
     table->pass->style = before;
     return false;

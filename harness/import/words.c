@@ -79,15 +79,17 @@ void words_tag(const char *line, const Span *taken, size_t taken_count, Record *
     }
 }
 
-Span words_pick(const char *line, const char *by)
+bool words_pick(Pass *pass, const char *line, char *name, size_t size)
 {
-    size_t number = 0;
-    for (Span word = word_from(line); word.start; word = word_from(word.end)) {
-        if (++number == strtoul(by, NULL, 10))
-            return word;
-        if ((size_t)(word.end - word.start) == strlen(by) &&
-            !strncasecmp(word.start, by, strlen(by)))
-            return word_from(word.end);
+    const char *by = pass->hints->by;
+    Span word = by ? word_from(line) : (Span){0};
+    bool is_named = false;
+    for (size_t number = 1; word.start && !is_named && number != strtoul(by, NULL, 10); number++) {
+        is_named = (size_t)(word.end - word.start) == strlen(by) &&
+                   !strncasecmp(word.start, by, strlen(by));
+        word = word_from(word.end);
     }
-    return (Span){0};
+    if (word.start)
+        copy_word(name, size, word), pass->found_by = true;
+    return word.start;
 }

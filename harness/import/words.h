@@ -15,8 +15,8 @@ void titles_tag(const Titles *titles, Record *record);
 
 /* Adds a tag for each word, in order. One that begins in a `taken` span keeps only its place. */
 void words_tag(const char *line, const Span *taken, size_t taken_count, Record *record);
-/* For --by: the word after this one, or the one with this number. Its start is NULL if none is. */
-Span words_pick(const char *line, const char *by);
+/* Copies the word that follows --by's, or that has its number. False if there is none. */
+bool words_pick(Pass *pass, const char *line, char *name, size_t size);
 
 /* Whether it may name a subject: a name, or a whole number that its label calls an id. */
 bool word_may_name(Span word, Span label);

@@ -176,3 +176,62 @@ END
         rows 50000 '[%d,\"%d\"],' '1700000000 + i, 1e8 + 4096 * i' | tr -d '\n' && echo '[1700050000,"304800000"]]}]}}'; } >long.json
     exits 1 soak import long.json
 }
+
+@test "a leak that is too small to be growth so far is not stable, and a longer log shows it" {
+    rows 20 'Memory: %d bytes' '9000000 + 600 * i' >ramp.log
+    rows 16 'Free heap: %d bytes' '51200 - 240 * int(i / 4)' >stairs.log
+    rows 9 'Memory: %d bytes' '(i < 3 ? 9e6 : 14e6) + 4000 * i' >cut.log
+    for log in ramp.log stairs.log cut.log; do doubted $log 'keeps creeping'; done
+    exits 0 soak import ramp.log --not-memory memory
+    rows 400 'Memory: %d bytes' '9000000 + 600 * i' >longer.log
+    exits 1 soak import longer.log
+}
+
+@test "memory that slows down, falls back or seldom moves does not creep" {
+    rows 20 'Memory: %d bytes' '9000000 - 90000 / 1.3 ^ i' >slows.log
+    rows 20 'Memory: %d bytes' '9000000 + i % 4 * 3000' >falls.log
+    rows 200 'Memory: %d bytes' '9000000 + 4096 * int(i / 30)' >seldom.log
+    exits 0 soak import slows.log falls.log seldom.log
+}
+
+@test "the number in a call's brackets is an index, and the reading follows it" {
+    rows 20 'memory_allocated(0) 300 MB\nmemory_allocated(1): %d MB' '100 + 9 * i' >calls.log
+    exits 1 soak import calls.log --json
+    holds '[.runs[] | .verdict, .series.memory_allocated_bytes.first / 1048576] == ["stable", 300, "growth", 100]'
+    rows 20 'weights[%d] 0.5\nrss %d MB' 'i % 5, 100 + 9 * i' >other.log
+    exits 1 soak import other.log --json
+    holds '.runs | length == 1'
+}
+
+@test "the end of a version is no size, and a line of words above each number is no header" {
+    rows 12 'Tool v0.98k\n%d rounds\npeak=%d' '100 * i, 60000 + 4000 * i' >version.log
+    exits 2 soak import version.log
+    exits 1 soak import version.log --column peak --unit KiB
+}
+
+@test "the letters that end a number do not label the next, and a chosen number is no step" {
+    rows 20 '%dn %d' '5000 + i, 40960000 + 409600 * i' >suffix.log
+    exits 1 soak import suffix.log --column 2 --json
+    holds '.runs[0] | .steps == null and .series.memory_bytes.count == 20'
+    rows 20 'n=%d' '40960000 + 409600 * i' >chosen.log
+    exits 1 soak import chosen.log --column n --json
+    holds '.runs[0].steps == null'
+}
+
+@test "a fraction under the headings of ps is not in KiB" {
+    { echo '  PID    RSS' && rows 20 ' 4000  %.1f' '100 + 3.3 * i'; } >ps.log
+    exits 2 soak import ps.log
+    exits 1 soak import ps.log --unit MiB
+}
+
+@test "a table's unheaded first column may name its rows" {
+    { echo '| | RSS |' && rows 20 '| t+%d | %d MB |' '60 * i, 100 + 9 * i' && echo '| gain | 171 MB |'; } >table.md
+    exits 1 soak import table.md --json
+    holds '.runs[0] | .seconds == null and .series.rss.count == 20'
+}
+
+@test "where a line has too many numbers to offer, its sizes come first" {
+    rows 12 "$(printf '%%d %.0s' {1..12})| %dM | 9M" "$(printf 'i %% 3, %.0s' {1..12}) 100 + 9 * i" >wide.log
+    exits 2 soak import wide.log
+    says err '--column 13'
+}
