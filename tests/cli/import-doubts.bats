@@ -189,7 +189,7 @@ END
 
 @test "memory that slows down, falls back or seldom moves does not creep" {
     rows 20 'Memory: %d bytes' '9000000 - 90000 / 1.3 ^ i' >slows.log
-    rows 20 'Memory: %d bytes' '9000000 + i % 4 * 3000' >falls.log
+    rows 20 'Memory: %d bytes' '9000000 + i % 5 * 3000' >falls.log
     rows 200 'Memory: %d bytes' '9000000 + 4096 * int(i / 30)' >seldom.log
     exits 0 soak import slows.log falls.log seldom.log
 }
