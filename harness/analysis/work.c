@@ -115,7 +115,10 @@ static bool stalled(const Plan *plan, const Recording *recording)
         if (!is_end && (!(samples->steps[row] > 0) || samples->steps[row] == step))
             continue;
         const double now = is_end ? end : samples->seconds[row];
-        longest = fmax(longest, now - since - events_seconds(events, EVENT_SUSPENDED, since, now));
+        /* A log may leave rows out, so the step stood still only for as long as it was seen to. */
+        const double seen = is_end || !row ? now : samples->seconds[row - 1];
+        longest =
+            fmax(longest, seen - since - events_seconds(events, EVENT_SUSPENDED, since, seen));
         if (is_end)
             break;
         step = samples->steps[row], since = now, advances++;

@@ -17,6 +17,15 @@ scenario() { echo "return soak.scenario { $1 }" >s.lua; }
     done
 }
 
+@test "rows that a log leaves out are no stall, and rows with the same step are" {
+    { echo seconds,step,rss_mb && for t in $(seq 20) $(seq 300 320); do echo "$t,$t,100"; done; } >gap.csv
+    soak import gap.csv --json >out || true
+    holds '.runs[0].shortfall == null'
+    { echo seconds,step,rss_mb && for t in $(seq 320); do echo "$t,$((t < 20 || t > 300 ? t : 20)),100"; done; } >still.csv
+    exits 125 soak import still.csv --json
+    holds '.runs[0].shortfall == "stalled"'
+}
+
 @test "a scenario that exits far short of its epochs fails" {
     scenario 'epochs = 100000, epoch = function(_, n) soak.sleep(0.01) if n == 50 then os.exit(0) end end'
     exits 3 soak run s.lua --json
