@@ -58,7 +58,8 @@ static bool read_file(const Options *options, const char *path, Runs *runs, Erro
                                options->columns.count,
                                options->by,
                                options->not_memory.items,
-                               options->not_memory.count};
+                               options->not_memory.count,
+                               options->settings};
     const bool piped = strcmp(path, "-") == 0;
     FILE *file = piped ? stdin : fopen(path, "rb");
     if (!file)

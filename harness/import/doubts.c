@@ -21,15 +21,12 @@ static void add_doubt(Recording *recording, const char *doubt)
     events_add(&recording->events, (Event){EVENT_LOG_DOUBT, .text = (char *)doubt});
 }
 
-/* `doubt` says how a judged series climbs. It is NULL for a number that was set aside. */
-static void name_climber(const Log *log, Recording *recording, const char *name, const char *doubt)
+static void name_climber(const Log *log, Recording *recording, const char *name)
 {
     for (size_t i = 0; i < log->pass.hints->not_memory_count; i++)
         if (!strcasecmp(log->pass.hints->not_memory[i], name))
             return;
-    if (doubt)
-        add_doubt(recording, doubt);
-    else if (recording->events.count < MOST_NAMED)
+    if (recording->events.count < MOST_NAMED)
         events_add(&recording->events, (Event){EVENT_SET_ASIDE, .text = (char *)name});
 }
 
@@ -84,7 +81,7 @@ static void find_climbers(const Log *log, const Part *part, const Source *lead,
         if (numbers_rows(other) || !climb_is_seen(&other->climb, part->was_newest_first))
             continue;
         char *name = survey_name(&log->others, other);
-        name_climber(log, recording, name, NULL);
+        name_climber(log, recording, name);
         free(name);
     }
     for (size_t i = 0; i < part->sheet->count; i++) {
@@ -97,17 +94,16 @@ static void find_climbers(const Log *log, const Part *part, const Source *lead,
         /* What never changes while free memory falls may be a capacity, and not use. */
         const bool may_drain =
             source->meaning.use == USE_FREE && lead->role != ROLE_DRAINS && !lead->climb.varies;
-        const char *name = *source->meaning.label ? source->meaning.label : source->meaning.series;
-        char *creeping = string_printf("`%s` keeps creeping one way, as a small leak does. Log for "
-                                       "longer or, if that is harmless, add --not-memory '%s'",
-                                       name, name);
         if ((may_drain || has_no_say(source, &readings, is_small)) && climbs(readings, may_drain))
-            name_climber(log, recording, name, NULL);
+            name_climber(log, recording, source->meaning.label);
         else if (source->is_size && role_is_judged(source->role) &&
+                 !(settings_tolerance(&log->pass.hints->settings, &recording->series[i]).amount >
+                   0) &&
                  readings.count >= FEWEST_READINGS &&
                  creeps(readings, source->role == ROLE_DRAINS ? -1 : 1))
-            name_climber(log, recording, name, creeping);
-        free(creeping), free(owned);
+            add_doubt(recording, "a size in it keeps creeping one way, as a small leak does. Log "
+                                 "for longer or, if that is harmless, give a --tolerance");
+        free(owned);
     }
 }
 

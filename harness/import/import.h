@@ -24,6 +24,7 @@ typedef struct {
     const char *by;
     const char *const *not_memory; /* named as the columns are */
     size_t not_memory_count;
+    Settings settings; /* borrowed */
 } ImportHints;
 
 /* Adds one unjudged run for each subject in the log, with a note "read" that says what was

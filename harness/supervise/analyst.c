@@ -151,10 +151,10 @@ static void snapshot_ending_processes(Analyst *analyst, const Roster *roster)
         char *table = string_copy(ending->path);
         const OsPid pid = ending->pid;
         if (ending->seconds[0] < LONGEST_ABSENCE_SHARE * board_age(analyst->board)) {
-            const size_t albums = analyst->snapshots.count;
+            const size_t snapshots_before = analyst->snapshots.count;
             take_snapshots(analyst, roster, ending);
             snapshots_dismiss(&analyst->snapshots, table);
-            if (analyst->snapshots.count > albums)
+            if (analyst->snapshots.count > snapshots_before)
                 await_exit(pid);
             board_hold_samples(analyst->board, false);
         }

@@ -182,7 +182,7 @@ END
     rows 16 'Free heap: %d bytes' '51200 - 240 * int(i / 4)' >stairs.log
     rows 9 'Memory: %d bytes' '(i < 3 ? 9e6 : 14e6) + 4000 * i' >cut.log
     for log in ramp.log stairs.log cut.log; do doubted $log 'keeps creeping'; done
-    exits 0 soak import ramp.log --not-memory memory
+    exits 0 soak import ramp.log --tolerance 1MiB/s
     rows 400 'Memory: %d bytes' '9000000 + 600 * i' >longer.log
     exits 1 soak import longer.log
 }
