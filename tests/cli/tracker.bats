@@ -208,3 +208,30 @@ END
         holds '.runs[0].series.live_heap_bytes.verdict == "growth"'
     done
 }
+
+@test "a program runs although its rules for unwinding were stripped, and their index was not" {
+    { seq -f 'void f%g(void) {}' 3000 && echo 'int main(void) { return !__builtin_malloc(1 << 24); }'; } >bare.c
+    cc -o bare bare.c
+    strip -R .eh_frame bare
+    same_under_sites ./bare
+}
+
+@test "no caller is guessed from a frame pointer that a function has put to other use" {
+    [ "$(uname -m)" = x86_64 ] || skip "the test is in x86-64 assembly"
+    cat >moved.c <<'END'
+#include <unistd.h>
+/* While it calls malloc, %rbp holds its argument, and %rbx its caller's %rbp. */
+void take(void **words);
+__asm__(".text; take: .cfi_startproc; push %rbx; .cfi_def_cfa_offset 16; mov %rbp, %rbx; .cfi_register %rbp, %rbx;"
+        "mov %rdi, %rbp; mov $20000, %edi; call malloc@PLT; mov %rbx, %rbp; pop %rbx; ret; .cfi_endproc");
+void *return_address(void) { return __builtin_return_address(0); }
+void *innocent(void) { return return_address(); }
+int main(void) {
+    void *words[2] = {0, innocent()};
+    for (int i = 0; i < 1500; i++, usleep(1800)) take(words);
+}
+END
+    cc -O0 -g -o moved moved.c
+    soak watch --sites --max-memory 1GiB --json -- ./moved >out || true
+    holds '[.runs[0].sites[0].frames[].function] | index("main") and (index("innocent") | not)'
+}

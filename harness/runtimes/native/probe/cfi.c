@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "harness/runtimes/native/probe/room.h"
+
 #if defined(__x86_64__)
 enum { FRAME_POINTER = 6, STACK_POINTER = 7 };
 #elif defined(__aarch64__)
@@ -14,6 +16,7 @@ enum { FRAME_POINTER = -2, STACK_POINTER = -3 }; /* no rule is understood */
 #endif
 
 enum { UNKNOWN_REGISTER = -1, MOST_REMEMBERED = 8 };
+enum { PAGE = 4096, LONGEST_HEADER = 16, LONGEST_ENTRY = 1 << 20 };
 enum { INDEX_ENCODING = 0x3B /* 32 bits, signed, from the index's own start */ };
 
 enum {
@@ -38,20 +41,21 @@ enum {
     EXPRESSION,
     OFFSET_SIGNED,
     DEF_CFA_SIGNED,
-    DEF_CFA_OFFSET_SIGNED,
     SIGNS_RETURN_ADDRESS = 0x2D,
     ARGUMENTS_SIZE,
 };
 
+/* Memory that is known to be readable. Past its end, every read gives 0. */
 typedef struct {
     const uint8_t *at, *end;
 } Bytes;
 
 typedef struct {
     int64_t cfa_register, cfa_offset, return_offset, saved_offset;
+    bool loses_frame_pointer;
 } Row;
 
-/* What a group of functions has in common. */
+/* What a group of functions has in common: a CIE, in DWARF's terms. */
 typedef struct {
     int64_t code_unit, data_unit, return_register;
     size_t pointer_bytes;
@@ -59,12 +63,25 @@ typedef struct {
     Bytes program;
 } Common;
 
+/* False if fewer were left. */
+static bool skip(Bytes *bytes, uint64_t count)
+{
+    const bool fits = count <= (uint64_t)(bytes->end - bytes->at);
+    bytes->at = fits ? bytes->at + count : bytes->end;
+    return fits;
+}
+
 static uint64_t read_fixed(Bytes *bytes, size_t size)
 {
     uint64_t value = 0;
-    memcpy(&value, bytes->at, size); /* both processors have the low byte first */
-    bytes->at += size;
+    if (skip(bytes, size))
+        memcpy(&value, bytes->at - size, size); /* both processors have the low byte first */
     return value;
+}
+
+static uint8_t read_byte(Bytes *bytes)
+{
+    return (uint8_t)read_fixed(bytes, 1);
 }
 
 static int64_t read_leb(Bytes *bytes, bool is_signed)
@@ -73,7 +90,7 @@ static int64_t read_leb(Bytes *bytes, bool is_signed)
     unsigned shift = 0;
     uint8_t byte = 0x80;
     for (; byte & 0x80 && shift < 64; shift += 7) {
-        byte = *bytes->at++;
+        byte = read_byte(bytes);
         value |= (uint64_t)(byte & 0x7F) << shift;
     }
     return (int64_t)(is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value);
@@ -86,8 +103,7 @@ static int64_t read_unsigned(Bytes *bytes)
 
 static void skip_block(Bytes *bytes)
 {
-    const int64_t length = read_unsigned(bytes);
-    bytes->at += length;
+    skip(bytes, (uint64_t)read_unsigned(bytes));
 }
 
 static size_t size_of_encoding(uint8_t encoding)
@@ -96,35 +112,42 @@ static size_t size_of_encoding(uint8_t encoding)
     return SIZES[encoding & 7];
 }
 
-/* What follows an entry's length. One that needs 64 bits for that comes out empty. */
+static Bytes open_bytes(const uint8_t *start, size_t count)
+{
+    return (Bytes){start, start + (room_is_readable((uintptr_t)start, count) ? count : 0)};
+}
+
+/* What follows an entry's length. It is empty if the entry is too long, or not all there. */
 static Bytes open_entry(const uint8_t *entry)
 {
-    Bytes bytes = {entry};
+    Bytes bytes = open_bytes(entry, 4);
     const uint64_t length = read_fixed(&bytes, 4);
-    bytes.end = bytes.at + (length == UINT32_MAX ? 0 : length);
-    return bytes;
+    if ((uintptr_t)entry % PAGE + 4 + length <= PAGE) /* the kernel need not be asked again */
+        return (Bytes){bytes.at, bytes.at + length};
+    return open_bytes(bytes.at, length <= LONGEST_ENTRY ? length : 0);
 }
 
 static bool read_common(const uint8_t *entry, Common *common)
 {
     Bytes bytes = open_entry(entry);
-    bytes.at += 4;
-    const uint8_t version = *bytes.at++;
+    const uint64_t id = read_fixed(&bytes, 4);
+    const uint8_t version = read_byte(&bytes);
     const char *augmentation = (const char *)bytes.at;
-    bytes.at += strlen(augmentation) + 1;
+    if (id || !version || !skip(&bytes, strnlen(augmentation, (size_t)(bytes.end - bytes.at)) + 1))
+        return false;
     *common = (Common){.pointer_bytes = sizeof(void *), .has_augmentation = *augmentation == 'z'};
     common->code_unit = read_unsigned(&bytes);
     common->data_unit = read_leb(&bytes, true);
-    common->return_register = version == 1 ? *bytes.at++ : read_unsigned(&bytes);
+    common->return_register = version == 1 ? read_byte(&bytes) : read_unsigned(&bytes);
     common->program = bytes;
     if (!common->has_augmentation)
         return !*augmentation;
     skip_block(&common->program);
     read_unsigned(&bytes);
     for (const char *letter = augmentation + 1; *letter; letter++) {
-        const size_t size = strchr("LPR", *letter) ? size_of_encoding(*bytes.at++) : 0;
+        const size_t size = strchr("LPR", *letter) ? size_of_encoding(read_byte(&bytes)) : 0;
         if (*letter == 'P')
-            bytes.at += size;
+            skip(&bytes, size);
         if (*letter == 'R')
             common->pointer_bytes = size;
     }
@@ -135,8 +158,10 @@ static void set_saved(Row *row, const Common *common, int64_t number, int64_t of
 {
     if (number == common->return_register)
         row->return_offset = offset;
-    if (number == FRAME_POINTER)
+    if (number == FRAME_POINTER) {
         row->saved_offset = offset;
+        row->loses_frame_pointer = false;
+    }
 }
 
 /* Carries out an instruction that changes one rule. False if it is not known. */
@@ -166,6 +191,7 @@ static bool change_rule(Row *row, const Row *initial, const Common *common, uint
         if (code == IN_REGISTER)
             read_unsigned(program);
         set_saved(row, common, number, 0);
+        row->loses_frame_pointer |= number == FRAME_POINTER && code != SAME_VALUE;
         return true;
     case DEF_CFA:
     case DEF_CFA_SIGNED:
@@ -180,7 +206,7 @@ static bool change_rule(Row *row, const Row *initial, const Common *common, uint
         row->cfa_offset = number;
         return true;
     case DEF_CFA_EXPRESSION:
-        program->at += number;
+        skip(program, (uint64_t)number);
         row->cfa_register = UNKNOWN_REGISTER;
         return true;
     default:
@@ -195,7 +221,7 @@ static bool run(Row *row, const Common *common, Bytes program, int64_t distance)
     Row remembered[MOST_REMEMBERED];
     size_t depth = 0;
     while (program.at < program.end && distance >= 0) {
-        const uint8_t code = *program.at++;
+        const uint8_t code = read_byte(&program);
         if ((code & 0xC0) == ADVANCE)
             distance -= common->code_unit * (code & 0x3F);
         else if (code >= ADVANCE_1 && code <= ADVANCE_4)
@@ -212,15 +238,17 @@ static bool run(Row *row, const Common *common, Bytes program, int64_t distance)
     return true;
 }
 
-/* The entry of the last function that starts at or before the address, and how far before. */
+/* The entry (FDE) of the last function that starts at or before the address, and how far before. */
 static const uint8_t *find_entry(const uint8_t *header, uintptr_t address, int64_t *distance)
 {
-    if (!header || header[0] != 1 || header[3] != INDEX_ENCODING ||
-        size_of_encoding(header[2]) != 4)
+    Bytes bytes = open_bytes(header, LONGEST_HEADER);
+    const uint8_t version = read_byte(&bytes), pointer_encoding = read_byte(&bytes),
+                  count_encoding = read_byte(&bytes), index_encoding = read_byte(&bytes);
+    if (version != 1 || index_encoding != INDEX_ENCODING || size_of_encoding(count_encoding) != 4)
         return NULL;
-    Bytes bytes = {header + 4 + size_of_encoding(header[1])};
+    skip(&bytes, size_of_encoding(pointer_encoding));
     size_t low = 0, high = read_fixed(&bytes, 4);
-    const int32_t(*index)[2] = (const void *)bytes.at;
+    const int32_t(*index)[2] = (const void *)bytes.at; /* in the header's own section */
     const int64_t wanted = (int64_t)(address - (uintptr_t)header);
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
@@ -239,7 +267,7 @@ FrameRule cfi_rule_at(const uint8_t *eh_frame_hdr, uintptr_t address)
 {
     const FrameRule none = {0};
     int64_t distance = 0;
-    const uint8_t *entry = find_entry(eh_frame_hdr, address, &distance);
+    const uint8_t *entry = eh_frame_hdr ? find_entry(eh_frame_hdr, address, &distance) : NULL;
     Bytes bytes = entry ? open_entry(entry) : (Bytes){0};
     if (bytes.at == bytes.end)
         return none;
@@ -247,7 +275,7 @@ FrameRule cfi_rule_at(const uint8_t *eh_frame_hdr, uintptr_t address)
     Common common;
     if (!read_common(link - read_fixed(&bytes, 4), &common))
         return none;
-    bytes.at += common.pointer_bytes; /* the function's start, which the index gave */
+    skip(&bytes, common.pointer_bytes); /* the function's start, which the index gave */
     if ((uint64_t)distance >= read_fixed(&bytes, common.pointer_bytes))
         return none;
     if (common.has_augmentation)
@@ -257,5 +285,6 @@ FrameRule cfi_rule_at(const uint8_t *eh_frame_hdr, uintptr_t address)
         (row.cfa_register != FRAME_POINTER && row.cfa_register != STACK_POINTER))
         return none;
     return (FrameRule){(int32_t)row.cfa_offset, (int32_t)row.return_offset,
-                       (int32_t)row.saved_offset, row.cfa_register == FRAME_POINTER};
+                       (int32_t)row.saved_offset, row.cfa_register == FRAME_POINTER,
+                       row.loses_frame_pointer};
 }

@@ -86,19 +86,26 @@ bool modules_need_no_lock(void)
     return find_object != NULL;
 }
 
-bool modules_find(const void *address, Module *module)
+ModuleAnswer modules_ask(const void *address, Module *module)
 {
     FoundObject found;
     if (find_object) {
         if (find_object(address, &found) != 0)
-            return false;
+            return MODULE_NONE;
         *module = (Module){(uintptr_t)found.start, (uintptr_t)found.end, found.link->l_addr,
                            found.eh_frame_hdr, found.link->l_name};
-        return true;
+        return MODULE_FOUND;
     }
     *module = (Module){(uintptr_t)address};
     searches++;
-    const bool holds = !forks && !lock_may_be_stranded && dl_iterate_phdr(search_module, module);
+    ModuleAnswer answer = MODULE_NOT_ASKED;
+    if (!forks && !lock_may_be_stranded)
+        answer = dl_iterate_phdr(search_module, module) ? MODULE_FOUND : MODULE_NONE;
     searches--;
-    return holds;
+    return answer;
+}
+
+bool modules_find(const void *address, Module *module)
+{
+    return modules_ask(address, module) == MODULE_FOUND;
 }

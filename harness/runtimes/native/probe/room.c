@@ -32,10 +32,18 @@ void room_start(void)
 }
 
 /* The kernel reads the mask before it finds that the request means nothing. */
-bool room_is_readable(uintptr_t address)
+static bool is_page_readable(uintptr_t page)
 {
-    return address >= PAGE &&
-           syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) != 0 && errno == EINVAL;
+    return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) != 0 &&
+           errno == EINVAL;
+}
+
+bool room_is_readable(uintptr_t address, size_t bytes)
+{
+    uintptr_t page = address / PAGE * PAGE;
+    while (page < address + bytes && is_page_readable(page))
+        page += PAGE;
+    return address + bytes > address && page >= address + bytes;
 }
 
 bool room_is_own_stack(uintptr_t address)
@@ -51,7 +59,7 @@ static void try_stack_down_to(uintptr_t pointer)
         stack_top = tried_from = (uintptr_t)pthread_self();
     while (pointer < tried_from && stack_top - pointer < LONGEST_STACK && !stack_has_ended) {
         const uintptr_t below = (tried_from - 1) / PAGE * PAGE;
-        stack_has_ended = !room_is_readable(below);
+        stack_has_ended = !is_page_readable(below);
         tried_from = stack_has_ended ? tried_from : below;
     }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 void room_start(void);
@@ -12,6 +13,6 @@ void room_run(void (*work)(void *context), void *context);
 bool room_is_borrowed(void);
 
 /* For the unwinder. */
-bool room_is_readable(uintptr_t address); /* it asks the kernel */
+bool room_is_readable(uintptr_t address, size_t bytes); /* a system call for each page */
 bool room_is_own_stack(uintptr_t address);
 bool room_is_spare(uintptr_t address);

@@ -53,6 +53,8 @@ static size_t count_inner_frames(const NativeFrame *frames, size_t count)
     return inner;
 }
 
+/* Whether generated code called a library that allocated, with no frame of the runtime, the C
+ * library or the loader between. */
 static bool comes_straight(const NativeFrame *frames, size_t count)
 {
     size_t at = 0;
@@ -92,8 +94,9 @@ void stack_capture(TableStack *stack, TableStackKind kind, void *caller)
         source(add_frame, stack);
         process_release_signals();
     }
-    const size_t kept = stack->depth > inner ? inner : count;
+    const bool has_runtime_frames = stack->depth > inner;
+    const size_t kept = has_runtime_frames ? inner : count;
+    stack->depth = has_runtime_frames ? stack->depth : (uint16_t)count;
     for (size_t i = 0; i < kept; i++)
         stack->frames[i] = native[i].frame;
-    stack->depth = stack->depth > inner ? stack->depth : (uint16_t)count;
 }

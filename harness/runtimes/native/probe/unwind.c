@@ -14,22 +14,23 @@ enum {
     PAGE = 4096,
     CACHED_BITS = 12,
     MOST_MODULES = 1024,
-    OWN_FRAMES = 12,
+    MOST_OWN_FRAMES = 12, /* between unwind and the hook's caller */
     LONGEST_BUILD_ID = 32,
     LONGEST_STACK = 64 << 20
 };
 /* What lies above it is a pointer's signature, on processors that sign them. */
 static const uintptr_t ADDRESS_MASK = UINTPTR_MAX >> 16;
 
+/* What is known of one return address. */
 typedef struct {
     uintptr_t address;
     FrameRule rule;
     uint16_t module; /* its index plus one, or 0 */
-} Known;
+} CallSite;
 
-/* A child keeps these, since it may be unable to ask the loader. An entry counts only once it is
- * whole. */
-static Known cache[1 << CACHED_BITS];
+/* A forked child keeps these, since it may be unable to ask the loader. The fork may come in the
+ * middle of a write, so an entry's address, or the count, is written last. */
+static CallSite cache[1 << CACHED_BITS];
 static Module modules[MOST_MODULES];
 static _Atomic size_t module_count;
 static struct {
@@ -53,7 +54,7 @@ void unwind_forget(void)
 static bool read_word(uintptr_t address, uintptr_t *word, uintptr_t *good_page)
 {
     const bool is_known = room_is_own_stack(address) || address / PAGE == *good_page;
-    if (address % sizeof *word || !(is_known || room_is_readable(address)))
+    if (address % sizeof *word || !(is_known || room_is_readable(address, sizeof *word)))
         return false;
     *good_page = address / PAGE;
     *word = *(const uintptr_t *)address; // NOLINT(performance-no-int-to-ptr)
@@ -68,7 +69,8 @@ static uint16_t known_module(uintptr_t address)
     return 0;
 }
 
-/* Another that lies in its way has been unloaded, with no call to our dlclose or just before it. */
+/* Gives the module's index plus one. A remembered module that overlaps it has been unloaded, though
+ * our dlclose has not said so. */
 static uint16_t remember(const Module *module)
 {
     for (size_t i = 0; i < module_count; i++) {
@@ -89,18 +91,20 @@ static uint16_t module_at(uintptr_t address)
 {
     const void *pointer = (const void *)address; // NOLINT(performance-no-int-to-ptr)
     Module module;
-    if (modules_need_no_lock())
-        return modules_find(pointer, &module) ? remember(&module) : 0;
-    process_unlock();
-    const bool found = modules_find(pointer, &module);
-    process_lock();
-    return found ? remember(&module) : known_module(address);
+    const bool lets_go = !modules_need_no_lock();
+    if (lets_go)
+        process_unlock();
+    const ModuleAnswer answer = modules_ask(pointer, &module);
+    if (lets_go)
+        process_lock();
+    if (answer == MODULE_NOT_ASKED)
+        return known_module(address);
+    return answer == MODULE_FOUND ? remember(&module) : 0;
 }
 
 static const void *if_readable(uintptr_t address, size_t bytes)
 {
-    const bool readable = bytes <= PAGE && room_is_readable(address / 8 * 8) &&
-                          room_is_readable((address + bytes - 1) / 8 * 8);
+    const bool readable = room_is_readable(address, bytes);
     return readable ? (const void *)address : NULL; // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -153,14 +157,15 @@ static uint32_t name_module(Writer *writer, const Module *module)
                                              .file = build_id, .module = whole});
 }
 
-static bool is_current(const Known *known)
+/* Where asking the loader can fail, "no module" is not an answer to keep. */
+static bool is_current(const CallSite *known)
 {
     return known->module ? names.of_module[known->module - 1] != 0 : modules_need_no_lock();
 }
 
-static Known look_up(Writer *writer, uintptr_t address)
+static CallSite look_up(Writer *writer, uintptr_t address)
 {
-    Known *known = &cache[address * 0x9E3779B97F4A7C15u >> (64 - CACHED_BITS)];
+    CallSite *known = &cache[address * 0x9E3779B97F4A7C15u >> (64 - CACHED_BITS)];
     if (known->address == address && is_current(known))
         return *known;
     const uint16_t module = module_at(address - 1); /* within the call, not after it */
@@ -175,7 +180,7 @@ static Known look_up(Writer *writer, uintptr_t address)
     return *known;
 }
 
-static NativeFrame describe(Known known)
+static NativeFrame describe(CallSite known)
 {
     if (!known.module)
         return (NativeFrame){0};
@@ -186,9 +191,9 @@ static NativeFrame describe(Known known)
 }
 
 typedef struct {
-    uintptr_t address, stack,
-        frame; /* the return address, and the two pointers as they were there */
-    uintptr_t good_page;
+    uintptr_t address;      /* a return address */
+    uintptr_t stack, frame; /* the stack pointer and frame pointer, as they were there */
+    uintptr_t good_page;    /* the number of the page that was last read */
 } Cursor;
 
 static bool step_out(Cursor *cursor, FrameRule rule)
@@ -204,6 +209,8 @@ static bool step_out(Cursor *cursor, FrameRule rule)
                                          &cursor->frame, &cursor->good_page)))
         return false;
     cursor->stack = cfa;
+    if (rule.loses_frame_pointer) /* the walk ends at the first caller that needs it */
+        cursor->frame = 0;
     cursor->address &= ADDRESS_MASK;
     return cursor->address != 0;
 }
@@ -216,10 +223,10 @@ __attribute__((noinline)) size_t unwind(void *caller, NativeFrame *frames, size_
     Writer *writer = process_lock();
     bool more = writer != NULL;
     for (int skipped = 0; more && cursor.address != first; skipped++)
-        more = skipped < OWN_FRAMES && step_out(&cursor, look_up(writer, cursor.address).rule);
+        more = skipped < MOST_OWN_FRAMES && step_out(&cursor, look_up(writer, cursor.address).rule);
     size_t count = 0;
     for (cursor.address = first; writer && count < most;) {
-        const Known known = look_up(writer, cursor.address);
+        const CallSite known = look_up(writer, cursor.address);
         frames[count++] = describe(known);
         if (!more || !step_out(&cursor, known.rule))
             break;

@@ -6,7 +6,7 @@
 
 typedef struct {
     TableFrame frame;
-    uintptr_t module; /* where that starts in memory; 0 for generated code, which ends the walk */
+    uintptr_t module; /* its module's start; 0 for generated code, which ends the walk */
 } NativeFrame;
 
 void unwind_start(void);
