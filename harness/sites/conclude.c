@@ -6,6 +6,12 @@
 #include "harness/sites/sites.h"
 #include "os/missing.h"
 
+/* With this share of a stack's peak freed behind the probe's back, its growth may be only that. */
+static const double UNSEEN_SHARE = 0.05;
+static const char UNSEEN_FREES[] =
+    "it gives blocks back by some other way than free, so soak cannot tell whether the lines that "
+    "allocate them leak, and lists no site for them";
+
 static bool any_grows(const GrowingSeries *growing)
 {
     for (SeriesId id = 0; id < SERIES_COUNT; id++)
@@ -20,10 +26,17 @@ Sites sites_find(SiteTracker *tracker, const GrowingSeries *growing)
     Candidates all = {0}, wanted = {0};
     for (size_t i = 0; i < tracker->count; i++)
         growth_find(tracker->histories[i], &(GrowthQuestion){tracker->limits, *growing}, &all);
-    for (size_t i = 0; i < all.count; i++)
-        if ((tracker->lists_all && (!tracker->came_late || any_grows(growing))) ||
-            all.items[i].site.kind == SITE_UNCOLLECTED)
-            APPEND(wanted.items, wanted.count, all.items[i]);
+    const bool wants_all = tracker->lists_all && (!tracker->came_late || any_grows(growing));
+    tracker->frees_unseen = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        const Candidate *each = &all.items[i];
+        if (!wants_all && each->site.kind != SITE_UNCOLLECTED)
+            continue;
+        if (each->series->freed.unseen > UNSEEN_SHARE * each->series->peak)
+            tracker->frees_unseen = each->history->first_pid;
+        else
+            APPEND(wanted.items, wanted.count, *each);
+    }
     tracker->libraries = (Libraries){0};
     for (size_t i = 0; i < wanted.count; i++)
         tracker->libraries.loaded_second =
@@ -89,6 +102,9 @@ void sites_conclude(const SiteTracker *tracker, const Analysis *analysis, Record
     libraries_add_versions(&tracker->libraries, &analysis->sites, recording);
     Events *events = &recording->events;
     record_news(&tracker->news, events);
+    if (tracker->frees_unseen)
+        events_add(events, (Event){EVENT_PROBE_OFF, .pid = tracker->frees_unseen,
+                                   .text = (char *)UNSEEN_FREES});
     if (!tracker->folder || tracker->is_unasked)
         return;
     const char *lack = os_lacks(OS_FEATURE_NATIVE_PROBE);

@@ -34,7 +34,8 @@ SiteHistory *site_history_open(const char *path, OsPid pid, const Strings *own)
     if (file == OS_NO_HANDLE)
         return NULL;
     SiteHistory *history = memory_new(1, sizeof *history);
-    history->pid = pid, history->file = file, history->file_id = os_file_facts(path).id;
+    history->pid = history->first_pid = pid;
+    history->file = file, history->file_id = os_file_facts(path).id;
     history->own = own, history->path = string_copy(path);
     return history;
 }
@@ -165,7 +166,8 @@ static double sane(double bytes)
 static void add_total(SiteHistory *history, size_t index, const TableTotal *total, Sum *sums)
 {
     Slot *slot = &history->slots[index];
-    const Freed freed = {sane(total->freed_by_forcing), sane(total->freed_otherwise)};
+    const Freed freed = {sane(total->freed_by_forcing), sane(total->freed_otherwise),
+                         sane(total->freed_unseen)};
     const double bytes = total->live_samples > 0 ? sane(total->live_bytes) : 0,
                  rise = bytes - slot->marks[0];
     for (size_t at = slot->series; at != NO_SERIES; at = history->series[at].parent) {
@@ -177,6 +179,7 @@ static void add_total(SiteHistory *history, size_t index, const TableTotal *tota
             sum->best_rise = rise + freed.by_forcing, sum->best_slot = index;
         history->series[at].freed.by_forcing += freed.by_forcing - slot->freed.by_forcing;
         history->series[at].freed.otherwise += freed.otherwise - slot->freed.otherwise;
+        history->series[at].freed.unseen += freed.unseen - slot->freed.unseen;
     }
     slot->freed = freed;
 }

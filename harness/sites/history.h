@@ -8,9 +8,10 @@
 
 enum { HISTORY_ROWS = 400 };
 
-/* What has been freed since collections were first forced. */
+/* Bytes that have been freed. */
 typedef struct {
-    double by_forcing, otherwise;
+    double by_forcing, otherwise; /* since collections were first forced */
+    double unseen;                /* behind the probe's back */
 } Freed;
 
 /* Stacks are summed at three levels, each of which divides the one before. */
@@ -37,6 +38,7 @@ typedef struct Slot Slot;
 
 typedef struct {
     OsPid pid;          /* 0 once it has ended */
+    OsPid first_pid;    /* which stays */
     const Strings *own; /* patterns for the code that counts as the user's */
     OsHandle file;
     uint64_t file_id;

@@ -27,6 +27,7 @@ typedef struct {
     size_t count;
     double last_read, next_read;
     ProbeNews news;      /* of the tables that are gone */
+    OsPid frees_unseen;  /* a process whose site was last left out for that reason, or 0 */
     Libraries libraries; /* of the sites that were last found */
 } SiteTracker;
 

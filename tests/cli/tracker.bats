@@ -119,6 +119,39 @@ END
     holds '.runs[0] | .exit_code == 0 and .sites == []'
 }
 
+# leak_beside STATEMENT CC_ARGUMENTS...: line 8 gives its block back, and line 9 leaks at its address.
+leak_beside() {
+    cat >beside.c <<END
+#include <stdlib.h>
+#include <unistd.h>
+void __libc_free(void *);
+int main(void) {
+    for (int i = 0; i < 1500; i++) {
+        void *block;
+        usleep(1800);
+        block = malloc(4000), $1;
+        block = calloc(1, 4000);
+    }
+}
+END
+    cc -g -fno-builtin -o beside beside.c "${@:2}"
+    exits 1 soak watch --sites --max-memory 1GiB --json -- ./beside
+}
+
+@test "blocks that are freed behind the tracker's back get no site beside a real leak, and it says so" {
+    leak_beside '__libc_free(block)'
+    holds '[.runs[0].sites[] | .frames[.lead].line] == [9]'
+    says out "cannot tell whether the lines that allocate them leak"
+}
+
+@test "a block that two hooks sample, as when calloc calls malloc, was not freed in between" {
+    echo 'void *calloc(__SIZE_TYPE__ count, __SIZE_TYPE__ size) { return __builtin_memset(__builtin_malloc(count * size), 0, count * size); }' >nested.c
+    cc -O0 -shared -fPIC -o nested.so nested.c
+    leak_beside 'free(block)' -Wl,--no-as-needed ./nested.so
+    holds '.runs[0].sites | length > 0 and all(any(.frames[]; .line == 9))'
+    lacks out "cannot tell"
+}
+
 @test "a child that frees what it inherited still shows its own leak in the live heap" {
     cat >heir.c <<'END'
 #include <stdlib.h>
@@ -234,4 +267,33 @@ END
     cc -O0 -g -o moved moved.c
     soak watch --sites --max-memory 1GiB --json -- ./moved >out || true
     holds '[.runs[0].sites[0].frames[].function] | index("main") and (index("innocent") | not)'
+}
+
+@test "before glibc 2.35, generated code is not taken for a library that once lay at its address" {
+    cat >reuse.c <<'END'
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+void *call(void *(*allocate)(size_t)) { return allocate(20000); }
+int main(void) {
+    int (*unload)(void *) = dlsym(dlopen("libdl.so.2", RTLD_NOW), "dlclose"); /* past the tracker */
+    void *gone = dlopen("./gone.so", RTLD_NOW), *(*take)(void) = dlsym(gone, "take");
+    free(take());
+    unload(gone);
+    __typeof__(call) *generated = mmap((void *)((size_t)take & -getpagesize()), 4096,
+        PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    __builtin___clear_cache(memcpy(generated, call, 64), (char *)generated + 64);
+    for (int i = 0; i < 1500; i++, usleep(1800)) generated(malloc);
+}
+END
+    echo 'void *take(void) { return __builtin_malloc(1 << 24); }' >gone.c
+    cc -shared -fPIC -o gone.so gone.c
+    cc -D_GNU_SOURCE -O0 -o reuse reuse.c -ldl
+    # This copy of the tracker finds no _dl_find_object.
+    LC_ALL=C sed s/_dl_find_object/_dl_find_absent/ "$(dirname "$SOAK")/soak-sites.so" >old.so
+    exits 1 soak watch --sites --max-memory 1GiB --json -- sh -c 'LD_PRELOAD=./old.so exec ./reuse'
+    holds '.runs[0] | .exit_code == 0 and (.sites | length) == 1'
+    lacks out gone.so
 }

@@ -81,7 +81,8 @@ typedef struct {
     double live_bytes, variance; /* an unbiased estimate, and how far off it may be */
     double live_samples;
     double freed_by_forcing, freed_otherwise; /* bytes in all, once collections are forced */
-    uint64_t unused[2];
+    double freed_unseen; /* an estimate of the bytes in all that were freed without a hook */
+    uint64_t unused;
 } TableTotal;
 
 /* A name is an offset into `names`, where it has a byte for its TableLanguage, one for its

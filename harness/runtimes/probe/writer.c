@@ -209,7 +209,7 @@ static uint32_t free_place(Writer *writer)
     }
     const bool has_room =
         count < TABLE_MOST_STACKS &&
-        (count % (PAGE / sizeof(TableTotal)) || claim(table->totals[count].unused)) &&
+        (count % (PAGE / sizeof(TableTotal)) || claim(&table->totals[count].freed_unseen)) &&
         (count % (PAGE / sizeof(TableStack)) || claim(&table->stacks[count]));
     return has_room ? count : NO_STACK;
 }

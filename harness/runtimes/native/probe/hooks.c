@@ -186,6 +186,16 @@ EXPORTED void *calloc(size_t count, size_t size)
                          : take_early(count * size);
 }
 
+static void *resize_with_sample(void *block, size_t size, void *caller)
+{
+    live_count_resizes(1);
+    void *moved = real.realloc(block, size);
+    if (moved)
+        sampling_keep((Piece){moved, size}, (Piece){block}, OF_RESIZED_BLOCK, caller);
+    live_count_resizes(-1);
+    return moved;
+}
+
 static inline void *resize(void *block, size_t size, void *caller)
 {
     const size_t class = size_class(size);
@@ -196,9 +206,7 @@ static inline void *resize(void *block, size_t size, void *caller)
         is_marked && size >= LEAST_RESIZED_BYTES && live_weight_of(block).bytes > 0;
     if (is_marked && !is_kept)
         sampling_forget_block(block);
-    void *moved = real.realloc(block, size);
-    if (is_kept && moved)
-        sampling_keep((Piece){moved, size}, (Piece){block}, OF_RESIZED_BLOCK, caller);
+    void *moved = is_kept ? resize_with_sample(block, size, caller) : real.realloc(block, size);
     if (is_due(class, size))
         sampling_take(is_kept ? NULL : moved, size, OF_RESIZED_BLOCK, caller);
     return moved;

@@ -23,6 +23,7 @@ static struct {
     OWN_PAGES _Atomic uint32_t buckets[1 << BUCKET_BITS];
     uint32_t blocks_used, spare;
     _Atomic uint64_t removals;
+    atomic_int resizes; /* that are under way */
     _Atomic size_t range_count, counts[CLASSES];
     SampledBlock blocks[MOST_BLOCKS];
     SampledRange ranges[MOST_RANGES]; /* highest first, as the kernel hands them out */
@@ -138,8 +139,35 @@ bool live_may_hold(const void *address)
     return live_weight_of(address).bytes > 0 || own.removals != before;
 }
 
+void live_count_resizes(int change)
+{
+    own.resizes += change;
+}
+
+/* As when an allocator's calloc calls malloc, and both hooks sample the block. */
+static bool is_within_call(const TableStack *inner, const TableStack *outer)
+{
+    for (size_t i = 1; i < inner->depth; i++)
+        if (memcmp(&inner->frames[i], outer->frames, sizeof *outer->frames) == 0)
+            return true;
+    return false;
+}
+
+/* A new block at the address of a live sample proves that the sample's block was freed unseen. The
+ * proof comes only if the new block is sampled too, so it is weighted as that is. */
+static void account_unseen_free(Writer *writer, Weight former, Weight weight)
+{
+    const TableStack *stacks = writer->table->stacks;
+    if (former.bytes > 0 && !own.resizes && stacks[former.stack].kind == TABLE_BLOCKS &&
+        stacks[weight.stack].kind == TABLE_BLOCKS &&
+        !is_within_call(&stacks[former.stack], &stacks[weight.stack]))
+        writer->table->totals[former.stack].freed_unseen +=
+            (double)former.bytes * (double)weight.bytes / weight.own_bytes;
+}
+
 bool live_add_block(Writer *writer, void *address, Weight weight)
 {
+    account_unseen_free(writer, live_weight_of(address), weight);
     live_remove_block(writer, address);
     if (!own.spare && own.blocks_used + 1 == MOST_BLOCKS)
         return false;

@@ -225,6 +225,9 @@ bool live_may_hold(const void *address);    /* with no lock */
 Weight live_weight_of(const void *address); /* with no lock; zero if it is not found */
 bool live_has_ranges(void);                 /* with no lock */
 size_t live_count(size_t class);            /* with no lock */
+/* With no lock: 1 before a resize that keeps its sample, and -1 after. Meanwhile, another thread
+ * may rightly be given that sample's address. */
+void live_count_resizes(int change);
 /* These two replace what they have at the same place, which must have been freed unseen. */
 bool live_add_range(Writer *writer, uintptr_t start, uintptr_t end, Weight weight);
 bool live_add_block(Writer *writer, void *address, Weight weight);
