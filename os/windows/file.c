@@ -156,10 +156,16 @@ uint64_t os_file_size(OsHandle file)
     return GetFileSizeEx(handle_raw(file), &size) ? (uint64_t)size.QuadPart : 0;
 }
 
+/* Windows answers only for a folder, and wants a share's name to end with a backslash. */
 OsDisk os_disk_of(const char *path)
 {
+    char *folder = os_file_facts(path).kind == OS_FILE ? os_path_folder(path) : string_copy(path);
+    char *native = path_backslashed(string_printf("%s/", folder));
     ULARGE_INTEGER bytes;
-    return (OsDisk){GetDiskFreeSpaceExA(path, &bytes, NULL, NULL) ? (double)bytes.QuadPart : 0};
+    const bool ok = GetDiskFreeSpaceExA(native, &bytes, NULL, NULL);
+    free(native);
+    free(folder);
+    return (OsDisk){ok ? (double)bytes.QuadPart : 0};
 }
 
 bool os_file_read_at(OsHandle file, uint64_t offset, void *bytes, size_t size)

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "os/file.h"
 #include "os/windows/win32.h"
 
 enum { DAY = 86400, DAYS_IN_400_YEARS = 146097, DAYS_FROM_MARCH_OF_0_TO_1970 = 719468 };
@@ -151,6 +152,21 @@ FILE *libc_tmpfile(void)
     }
     const int file = _open(path, _O_RDWR | _O_BINARY | _O_TEMPORARY | _O_NOINHERIT);
     return file < 0 ? NULL : _fdopen(file, "w+b");
+}
+
+/* The file first moves aside, to a hidden name of its own. */
+int libc_remove(const char *path)
+{
+    static _Atomic unsigned count;
+    char *aside = string_printf("%.*s.removed-%lu-%u", (int)(os_path_name(path) - path), path,
+                                GetCurrentProcessId(), count++);
+    /* DeleteFile refuses these two, so they stay where they are. */
+    const bool has_moved =
+        !(GetFileAttributesA(path) & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_READONLY)) &&
+        MoveFileA(path, aside);
+    const bool ok = DeleteFileA(has_moved ? aside : path) || win32_failed();
+    free(aside);
+    return ok ? 0 : -1;
 }
 
 long libc_ftell(FILE *file)

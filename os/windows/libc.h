@@ -30,6 +30,10 @@ struct tm *libc_gmtime_r(const time_t *moment, struct tm *parts);
 FILE *libc_tmpfile(void);
 #define tmpfile libc_tmpfile
 
+/* Windows' own may leave the name taken for as long as anyone has the file open. */
+int libc_remove(const char *path);
+#define remove(path) libc_remove(path)
+
 /* Windows' own gives a position in a pipe too, as if it could go back there. */
 long libc_ftell(FILE *file);
 #define ftell libc_ftell

@@ -11,7 +11,11 @@ void *os_pages_map_shared(size_t bytes)
 {
     HANDLE section = CreateFileMappingA(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE,
                                         (DWORD)(bytes >> 32), (DWORD)bytes, NULL);
-    return section ? MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, bytes) : NULL;
+    if (!section)
+        return NULL;
+    void *pages = MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, bytes);
+    CloseHandle(section); /* the view keeps it alive */
+    return pages;
 }
 
 void os_pages_unmap(void *pages, size_t bytes)

@@ -52,6 +52,7 @@ END
     main=$(windows_path "$app/main.mjs")
     holds ".runs[0].sites[0] | .frames[.lead] | .function == \"order\" and .line == 3 and .file == \"$main\"" npm.json
     holds '.runs[0].sites[0] | .frames[.lead - 1].file | endswith("/node_modules/shelf/index.js")' npm.json
+    holds '.runs[0].holders[0].path[-1] == "kept"' npm.json
     holds '.runs[0].environment | to_entries | any((.key | endswith("shelf")) and .value == "1.2.3")' npm.json
     [ -z "$(ls -A "$temporary")" ]
     "$LINUX_SOAK" show --db npm.db >shown || true
