@@ -143,8 +143,9 @@ static void add_line(Canvas *canvas, const char *name, BudgetLine budget)
     LimitLine *line = &canvas->lines[canvas->line_count++];
     const Point from = {fmax(budget.from.x, canvas->x.least), budget.from.y};
     const double room = canvas->x.most - from.x;
+    const double edge = budget.slope > 0 ? canvas->y.most : canvas->y.least;
     const double length =
-        budget.slope > 0 ? fmin(room, (canvas->y.most - from.y) / budget.slope) : room;
+        fabs(budget.slope) > 0 ? fmin(room, (edge - from.y) / budget.slope) : room;
     *line = (LimitLine){.from = from,
                         .to = {from.x + length, from.y + length * budget.slope},
                         .is_seen = from.y <= canvas->y.most};

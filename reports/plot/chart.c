@@ -19,6 +19,7 @@ static const double LEAST_WIDTH_SHARE = 0.7, LEAST_HEIGHT_SHARE = 0.3;
 /* A rate's budget is drawn from at least this far in. */
 static const double WARM_UP_SHARE = 0.1;
 
+/* Of each bucket it keeps the lowest and the highest reading, and it keeps both ends. */
 static void thin_into(Curve *curve, const double *x, Readings readings, const Gaps *gaps)
 {
     const double *y = readings.values;
@@ -31,16 +32,15 @@ static void thin_into(Curve *curve, const double *x, Readings readings, const Ga
     for (size_t from = 0, to; from < count; from = to) {
         size_t low = from, high = from;
         /* Steps that keep jumping back would otherwise make a bucket of every reading. */
-        for (to = from + 1;
-             to < count && !isnan(x[from]) &&
-             (fabs(x[to] - x[from]) < width || to - from < count / (4 * (size_t)BUCKETS));
+        for (to = from + 1; to < count && (fabs(x[to] - x[from]) < width ||
+                                           to - from < count / (4 * (size_t)BUCKETS));
              to++) {
             low = y[to] < y[low] ? to : low;
             high = y[to] > y[high] ? to : high;
         }
         const size_t kept[] = {curve->count ? MIN_OF(low, high) : from, MIN_OF(low, high),
                                MAX_OF(low, high), to == count ? to - 1 : MAX_OF(low, high)};
-        for (const size_t *at = kept; at < kept + COUNT_OF(kept) && !isnan(x[from]); at++) {
+        for (const size_t *at = kept; at < kept + COUNT_OF(kept); at++) {
             if (curve->count && *at == last)
                 continue;
             const bool is_after_gap = curve->count && gaps_lie_between(gaps, readings.seconds[last],
@@ -51,20 +51,38 @@ static void thin_into(Curve *curve, const double *x, Readings readings, const Ga
     }
 }
 
+/* A copy, which `*owned` holds. */
+static Readings only_with_steps(Readings readings, double **owned)
+{
+    double *seconds = *owned = memory_new(3 * readings.count, sizeof(double));
+    double *values = seconds + readings.count, *steps = values + readings.count;
+    size_t count = 0;
+    for (size_t i = 0; i < readings.count; i++) {
+        if (isnan(readings.steps[i]))
+            continue;
+        seconds[count] = readings.seconds[i];
+        values[count] = readings.values[i];
+        steps[count++] = readings.steps[i];
+    }
+    return (Readings){seconds, values, steps, count};
+}
+
 void chart_add_series(Chart *chart, const Run *run, const Series *series, const char *label,
                       double from_second)
 {
-    double *owned;
+    const bool by_step = chart->axis == AXIS_STEPS;
+    double *owned, *stepped = NULL;
     Readings readings = recording_readings(&run->recording, series, &owned);
+    if (by_step)
+        readings = only_with_steps(readings, &stepped);
     const size_t after = readings_index_at(readings, from_second);
     Curve curve = {0};
     if (readings.count)
         readings = readings_slice(readings, after ? after - 1 : 0, readings.count);
-    const double *x = chart->axis == AXIS_STEPS ? readings.steps : readings.seconds;
     const Gaps gaps = gaps_of(&run->recording);
-    if (x)
-        thin_into(&curve, x, readings, &gaps);
+    thin_into(&curve, by_step ? readings.steps : readings.seconds, readings, &gaps);
     free(gaps.seconds);
+    free(stepped);
     free(owned);
     if (curve.count) {
         curve.label = string_copy(label);
@@ -136,32 +154,51 @@ BudgetLine *chart_add_budget(Chart *chart, const Run *run, const Series *series,
     return budget;
 }
 
-/* A rate's budget rises from the curve, at the point where growth is counted from. */
+/* 0 if it never was. */
+static double ready_of(const Run *run)
+{
+    const double second = ready_second(&run->plan, &run->recording);
+    return second < run->recording.seconds ? second : 0;
+}
+
+/* The x of the first sample that follows start-up, --warmup and the onset. */
+static double growth_start(const Run *run, const Finding *finding, bool by_step)
+{
+    const Settings *settings = &run->plan.settings;
+    const Samples *samples = &run->recording.samples;
+    const bool needs_step = by_step || (settings->warmup_steps > 0 && run->recording.steps > 0);
+    const double second =
+        fmax(finding->onset_second, fmax(ready_of(run), settings->warmup_seconds));
+    for (size_t row = samples_row_at(samples, second); row < samples->count; row++)
+        if (!needs_step || samples->steps[row] > settings->warmup_steps)
+            return by_step ? samples->steps[row] : samples->seconds[row];
+    return INFINITY;
+}
+
+/* A rate's budget leaves the curve where growth is counted from, the way that growth goes. */
 static void add_budgets(Chart *chart, const Run *run, const Series *series)
 {
     const bool by_step = chart->axis == AXIS_STEPS;
-    const Finding *finding = run_finding(run, series);
     chart_add_budget(chart, run, series, ASPECT_PEAK, by_step);
     chart_add_budget(chart, run, series, ASPECT_LEVEL, by_step);
     BudgetLine *rate = chart_add_budget(chart, run, series, ASPECT_RATE, by_step);
     if (!rate)
         return;
-    const double onset = by_step ? finding->onset_step : finding->onset_second;
-    const double warm_up =
-        WARM_UP_SHARE * (by_step ? run->recording.steps : run->recording.seconds);
     const Curve *curve = chart->curves;
+    const double first = by_step ? curve->points[0].x : 0; /* a resumed run starts at any step */
+    const double last = by_step ? run->recording.steps : run->recording.seconds;
+    const double start = fmax(growth_start(run, run_finding(run, series), by_step),
+                              first + WARM_UP_SHARE * (last - first));
     size_t at = 0;
-    while (at + 1 < curve->count && curve->points[at].x < fmax(fmax(onset, warm_up), chart->ready))
+    while (at + 1 < curve->count && curve->points[at].x < start)
         at++;
-    rate->slope = rate->from.y;
+    rate->slope = series->role == ROLE_DRAINS ? -rate->from.y : rate->from.y;
     rate->from = curve->points[at];
 }
 
-static double ready_of(const Run *run)
+Axis chart_axis(const Run *run, bool by_step)
 {
-    return ready_second(&run->plan, &run->recording) < run->recording.seconds
-               ? ready_second(&run->plan, &run->recording)
-               : 0;
+    return by_step ? AXIS_STEPS : run->recording.untimed ? AXIS_ROWS : AXIS_SECONDS;
 }
 
 Chart chart_of_series(const Run *run, const Series *series, bool by_step, double from_second)
@@ -171,14 +208,15 @@ Chart chart_of_series(const Run *run, const Series *series, bool by_step, double
         .title = string_printf("%s%s%s%s", run_series_label(run, series), by_step ? " by " : "",
                                by_step ? words_step(run) : "",
                                from_second > 0 ? ", around the onset" : ""),
-        .axis = by_step                  ? AXIS_STEPS
-                : run->recording.untimed ? AXIS_ROWS
-                                         : AXIS_SECONDS,
+        .axis = chart_axis(run, by_step),
         .step_word = words_step(run),
         .unit = series->unit,
         /* Zooming in on a healthy series would make a mountain of a few pages. */
         .from_zero = finding->verdict != VERDICT_GROWTH && finding->verdict != VERDICT_INCONCLUSIVE,
-        .ceiling = finding->peak > 0.5 * finding->limit ? finding->limit : (double)NAN,
+        /* The limit of free memory is zero, which is no ceiling. */
+        .ceiling = series->role != ROLE_DRAINS && finding->peak > 0.5 * finding->limit
+                       ? finding->limit
+                       : (double)NAN,
     };
     chart.ready = by_step ? 0 : ready_of(run);
     chart_add_series(&chart, run, series, run_series_label(run, series), from_second);
@@ -228,6 +266,7 @@ void chart_free(Chart *chart)
     free(chart->curves);
     free(chart->marks);
     free(chart->title);
+    free(chart->per);
 }
 
 void charts_add(Charts *charts, Chart chart)

@@ -41,7 +41,7 @@ typedef struct {
     Axis axis;
     const char *step_word; /* for AXIS_STEPS */
     Unit unit;
-    const char *per; /* what the values are per, as in "/s"; or NULL */
+    char *per; /* what the values are per, as in "/s"; or NULL */
     bool from_zero;
     double ceiling; /* or NAN */
     Curve *curves;
@@ -59,6 +59,7 @@ typedef struct {
     size_t count;
 } Charts;
 
+Axis chart_axis(const Run *run, bool by_step);
 /* One series of a run, from `from_second` on, with its onset, phases, budgets and ceiling. */
 Chart chart_of_series(const Run *run, const Series *series, bool by_step, double from_second);
 /* The same by time: all of it, or what follows start-up if that would leave the rest too flat. */

@@ -15,28 +15,35 @@ static const char *label_of(const Run *run)
     return run->plan.variant ? run->plan.variant : run->plan.name;
 }
 
+/* The runs of the same scenario, for the caller to free. Those of its own variant come first, so
+ * that no limit on curves leaves that out. */
+static const Run **relatives_of(const Run *run, const Runs *among, size_t *count)
+{
+    const Run **relatives = memory_new(among->count, sizeof(Run *));
+    *count = 0;
+    for (int own = 1; own >= 0; own--)
+        for (const Run *other = among->items; other < among->items + among->count; other++)
+            if (string_equal(other->plan.name, run->plan.name) &&
+                string_equal(other->plan.variant, run->plan.variant) == own)
+                relatives[(*count)++] = other;
+    return relatives;
+}
+
 static Chart overlay(const Runs *runs, const Run *first, const Series *lead)
 {
-    const char *name = lead->name;
-    Chart chart = {NULL,
-                   first->recording.untimed ? AXIS_ROWS : AXIS_SECONDS,
-                   words_step(first),
-                   lead->unit,
-                   .from_zero = true,
-                   .ceiling = NAN};
+    size_t variant_count, count = 0;
+    const Run **variants = relatives_of(first, runs, &variant_count);
     bool by_step = true;
-    for (size_t i = 0; i < runs->count; i++)
-        by_step = by_step && (runs->items[i].recording.steps > 1 ||
-                              !string_equal(runs->items[i].plan.name, first->plan.name));
-    chart.axis = by_step ? AXIS_STEPS : chart.axis;
-    size_t count = 0;
-    for (size_t i = 0; i < runs->count; i++) {
-        const Run *run = &runs->items[i];
-        if (string_equal(run->plan.name, first->plan.name) &&
-            recording_series_named(&run->recording, name) && count++ < MOST_CURVES)
-            chart_add_series(&chart, run, recording_series_named(&run->recording, name),
-                             label_of(run), 0);
+    for (size_t i = 0; i < variant_count; i++)
+        by_step = by_step && variants[i]->recording.steps > 1;
+    Chart chart = {NULL,       chart_axis(first, by_step), words_step(first),
+                   lead->unit, .from_zero = true,          .ceiling = NAN};
+    for (size_t i = 0; i < variant_count; i++) {
+        const Series *series = recording_series_named(&variants[i]->recording, lead->name);
+        if (series && count++ < MOST_CURVES)
+            chart_add_series(&chart, variants[i], series, label_of(variants[i]), 0);
     }
+    free(variants);
     const char *label = run_series_label(first, lead);
     const char *kind = pairs_get(&first->lineage, LINEAGE_SUBJECT) ? "subjects" : "variants";
     chart.title = count > MOST_CURVES
@@ -92,7 +99,6 @@ static void mark_regression(Chart *chart, const Run *night, const Standing *stan
     free(commit);
 }
 
-/* The subject's own variant comes first, so that no limit on curves leaves it out. */
 static Chart nights(const Runs *history, FollowedFigure subject, bool is_regression)
 {
     const Run *run = subject.run;
@@ -100,18 +106,17 @@ static Chart nights(const Runs *history, FollowedFigure subject, bool is_regress
                                  ASPECT_NAMES[subject.aspect]),
                    AXIS_DATES, .unit = subject.series->unit, .from_zero = true, .ceiling = NAN};
     if (subject.aspect == ASPECT_RATE)
-        chart.per = subject.per_step ? "/step" : run->recording.untimed ? "/row" : "/s";
-    for (int own = 1; own >= 0; own--) {
-        for (size_t i = 0; i < history->count; i++) {
-            const Run *night = &history->items[i];
-            if (!string_equal(night->plan.name, run->plan.name) ||
-                string_equal(night->plan.variant, run->plan.variant) != own)
-                continue;
-            add_night(&chart, night, subject);
-            if (is_regression)
-                mark_regression(&chart, night, &run->standing);
-        }
+        chart.per = string_printf("/%s", subject.per_step         ? words_step(run)
+                                         : run->recording.untimed ? "row"
+                                                                  : "s");
+    size_t count;
+    const Run **past = relatives_of(run, history, &count);
+    for (size_t i = 0; i < count; i++) {
+        add_night(&chart, past[i], subject);
+        if (is_regression)
+            mark_regression(&chart, past[i], &run->standing);
     }
+    free(past);
     chart_add_budget(&chart, run, subject.series, subject.aspect, subject.per_step);
     return chart;
 }
@@ -164,10 +169,7 @@ Charts charts_against(const Run *run, const Run *good)
     const Difference *worse = &run->standing.difference;
     const Series *series = &run->recording.series[worse->series];
     Chart chart = {string_printf("%s, over the last good run", run_series_label(run, series)),
-                   worse->per_step          ? AXIS_STEPS
-                   : run->recording.untimed ? AXIS_ROWS
-                                            : AXIS_SECONDS,
-                   words_step(run), series->unit, .ceiling = NAN};
+                   chart_axis(run, worse->per_step), words_step(run), series->unit, .ceiling = NAN};
     add_commit(&chart, run, series->name, "worse");
     add_commit(&chart, good, series->name, "last good");
     Charts charts = {0};
