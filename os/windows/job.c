@@ -7,9 +7,7 @@
 #include "base/memory.h"
 #include "os/thread.h"
 #include "os/windows/launch.h"
-
-/* After windows.h. */
-#include <winternl.h>
+#include "os/windows/process_list.h"
 
 /* The job's messages may be lost, so it is also looked at this often. A process is told of a
  * little before it has ended. */
@@ -84,7 +82,7 @@ static void hold(OsPid pid, void *context)
             ? NULL
             : OpenProcess(SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION, FALSE, (DWORD)pid);
     PROCESS_BASIC_INFORMATION about = {0};
-    BOOL is_ours = TRUE;
+    BOOL is_ours = TRUE; /* where the system will not say, as under Wine */
     if (!handle)
         return;
     IsProcessInJob(handle, job->object, &is_ours);
@@ -121,11 +119,18 @@ static void count_ended_cpu(OsJob *job)
     ReleaseSRWLockExclusive(&lock);
 }
 
+/* A process keeps its dead parent's pid, which a later process may have taken. */
+static bool has_parent(const OsJob *job, const JobMember *child)
+{
+    const JobMember *parent = member_of(job, child->parent);
+    return parent && process_started(parent->handle) <= process_started(child->handle);
+}
+
 /* A process with a living parent is that parent's concern. */
 static void bury(OsJob *job, size_t index)
 {
     const JobMember dead = job->members[index];
-    const bool is_orphan = !member_of(job, dead.parent) && !dead.is_system_helper;
+    const bool is_orphan = !has_parent(job, &dead) && !dead.is_system_helper;
     DWORD code;
     const Exit exit = GetExitCodeProcess(dead.handle, &code) ? (Exit){code, NAN} : UNKNOWN_EXIT;
     CloseHandle(dead.handle);

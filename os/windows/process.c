@@ -7,7 +7,7 @@
 #include "os/self.h"
 #include "os/windows/process_list.h"
 
-static uint64_t start_of(HANDLE handle)
+uint64_t process_started(HANDLE handle)
 {
     FILETIME start, end, kernel, user;
     if (!system_calls()->times(handle, &start, &end, &kernel, &user))
@@ -22,7 +22,7 @@ HANDLE process_open(const OsProcess *process, DWORD access)
                         ? calls->open_process(access | PROCESS_QUERY_LIMITED_INFORMATION, FALSE,
                                               (DWORD)process->pid)
                         : NULL;
-    if (!handle || start_of(handle) == process->started)
+    if (!handle || process_started(handle) == process->started)
         return handle;
     calls->close(handle);
     return NULL;
@@ -53,7 +53,7 @@ static bool find_opened(HANDLE handle, OsProcess *process)
     Listed listed;
     if (system_calls()->wait(handle, 0) == WAIT_OBJECT_0)
         return false;
-    if (!process_list_find(process->pid, &listed) || listed.started != start_of(handle)) {
+    if (!process_list_find(process->pid, &listed) || listed.started != process_started(handle)) {
         os_processes_forget();
         if (!process_list_find(process->pid, &listed))
             return false;

@@ -17,5 +17,6 @@ bool process_list_find(OsPid pid, Listed *listed);
 /* Those with this parent, or all for 0. */
 void process_list_each(OsPid parent, OsPidVisitor *visit, void *context);
 
+uint64_t process_started(HANDLE handle); /* in ticks since 1601, or 0 */
 /* Opens that very process, and not a later one with its pid. NULL on failure. */
 HANDLE process_open(const OsProcess *process, DWORD access);
