@@ -34,8 +34,8 @@ typedef struct {
     bool is_closing;
 } Channel;
 
-/* The port hears only of what has begun, so it is told of the rest. */
-static void expect(const Channel *channel, Instance *instance, BOOL is_done)
+/* An operation that fails at once queues nothing on the port, so its failure is posted there. */
+static void ensure_completion(const Channel *channel, Instance *instance, BOOL is_done)
 {
     if (!is_done && GetLastError() != ERROR_IO_PENDING)
         PostQueuedCompletionStatus(channel->port, 0, true, &instance->operation);
@@ -50,7 +50,7 @@ static bool add_spare(Channel *channel)
     instance->pipe = pipe;
     APPEND(channel->instances, channel->count, instance);
     CreateIoCompletionPort(pipe, channel->port, false, 0);
-    expect(channel, instance, ConnectNamedPipe(pipe, &instance->operation));
+    ensure_completion(channel, instance, ConnectNamedPipe(pipe, &instance->operation));
     return true;
 }
 
@@ -64,7 +64,7 @@ static void drop(Channel *channel, Instance *instance)
     free(instance);
 }
 
-/* It gives up where the pipe is full. The low bit of the event keeps the port from hearing. */
+/* Gives up if the pipe is full. The low bit of the event keeps this write off the port. */
 static bool send_unsent(const Channel *channel, const Instance *instance)
 {
     OVERLAPPED writing = {
@@ -80,7 +80,7 @@ static bool send_unsent(const Channel *channel, const Instance *instance)
 }
 
 /* Which client is reading is unknown, and none may be left waiting. So all get the bytes. */
-static void settle(Channel *channel)
+static void broadcast_unsent(Channel *channel)
 {
     bool sent = false;
     for (size_t i = 0; channel->unsent.length && i < channel->count; i++)
@@ -106,7 +106,7 @@ static void take_lines(Channel *channel, Instance *instance)
 }
 
 /* A client that left before its connection was noticed may have written lines, so it is read. */
-static void carry_on(Channel *channel, Instance *instance, bool failed, DWORD length)
+static void on_completion(Channel *channel, Instance *instance, bool failed, DWORD length)
 {
     if (channel->is_closing || (failed && instance->is_connected)) {
         drop(channel, instance);
@@ -115,14 +115,14 @@ static void carry_on(Channel *channel, Instance *instance, bool failed, DWORD le
     if (!instance->is_connected) {
         instance->is_connected = true;
         add_spare(channel);
-        settle(channel);
+        broadcast_unsent(channel);
     }
     instance->length += length;
     take_lines(channel, instance);
-    expect(channel, instance,
-           ReadFile(instance->pipe, instance->bytes + instance->length,
-                    (DWORD)(sizeof instance->bytes - instance->length), NULL,
-                    &instance->operation));
+    ensure_completion(channel, instance,
+                      ReadFile(instance->pipe, instance->bytes + instance->length,
+                               (DWORD)(sizeof instance->bytes - instance->length), NULL,
+                               &instance->operation));
 }
 
 static void serve(void *context)
@@ -137,7 +137,7 @@ static void serve(void *context)
             GetQueuedCompletionStatus(channel->port, &length, &refused, &operation, INFINITE);
         os_lock(channel->lock);
         if (operation)
-            carry_on(channel, (Instance *)operation, !ok || refused, length);
+            on_completion(channel, (Instance *)operation, !ok || refused, length);
         any = channel->count > 0;
         const bool backed_up = !channel->is_closing && channel->lines.length > MOST_UNREAD_BYTES;
         os_unlock(channel->lock);
@@ -168,7 +168,7 @@ static int64_t write_to_all(Handle *handle, const void *bytes, size_t size)
     os_lock(channel->lock);
     size = MIN_OF(size, PIPE_BYTES - channel->unsent.length);
     text_add_bytes(&channel->unsent, bytes, size);
-    settle(channel);
+    broadcast_unsent(channel);
     os_unlock(channel->lock);
     return (int64_t)size;
 }

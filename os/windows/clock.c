@@ -15,10 +15,9 @@ double os_seconds(void)
 
 double os_unix_seconds(void)
 {
-    static const double SECONDS_FROM_1601_TO_1970 = 11644473600;
     FILETIME now;
     GetSystemTimePreciseAsFileTime(&now);
-    return (double)filetime_ticks(now) * TICK_SECONDS - SECONDS_FROM_1601_TO_1970;
+    return (double)((int64_t)filetime_ticks(now) - TICKS_FROM_1601_TO_1970) * TICK_SECONDS;
 }
 
 static BOOL CALLBACK calibrate(INIT_ONCE *once, void *parameter, void **context)

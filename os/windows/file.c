@@ -24,7 +24,7 @@ static uint64_t joined(DWORD high, DWORD low)
 
 OsFileFacts os_file_facts(const char *path)
 {
-    static const int64_t TICKS_FROM_1601_TO_1970 = 116444736000000000, NANOSECONDS_A_TICK = 100;
+    static const int64_t NANOSECONDS_A_TICK = 100;
     OsHandle file = path_open(path, 0, FILE_FLAG_BACKUP_SEMANTICS);
     if (file == OS_NO_HANDLE)
         return (OsFileFacts){errno == ENOENT ? OS_ABSENT : OS_OUT_OF_REACH};

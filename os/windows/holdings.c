@@ -54,7 +54,7 @@ static char *thread_name(DescribeThread *describe, DWORD id)
     WCHAR *wide = NULL;
     if (!thread)
         return NULL;
-    char *name = SUCCEEDED(describe(thread, &wide)) && *wide ? utf8_of(wide, wcslen(wide)) : NULL;
+    char *name = SUCCEEDED(describe(thread, &wide)) && *wide ? narrow_of(wide) : NULL;
     LocalFree(wide);
     CloseHandle(thread);
     return name;

@@ -9,9 +9,9 @@
 #include "os/windows/launch.h"
 #include "os/windows/process_list.h"
 
-/* The job's messages may be lost, so it is also looked at this often. A process is told of a
- * little before it has ended. */
-enum { LOOK_MS = 100, DYING_MS = 1000, MOST_PROCESSES = 4096 };
+/* The job's messages may be lost, so it is also polled this often. The message of an
+ * exit comes a little before the process has ended. */
+enum { POLL_MS = 100, DYING_MS = 1000, MOST_PROCESSES = 4096 };
 
 typedef struct {
     DWORD pid, parent;
@@ -23,11 +23,11 @@ struct OsJob {
     OsJob *next;
     OsPid guard, command;
     HANDLE object, port;
-    OsThread *keeper;
+    OsThread *tracker;
     OsHandle bell;
     bool has_console, is_batch;
-    bool over; /* the last news has been taken */
-    /* The keeper's own. */
+    bool is_over; /* the last news has been taken */
+    /* The tracker's own. */
     JobMember *members;
     size_t member_count;
     bool command_runs;
@@ -74,7 +74,7 @@ static void learn_name(JobMember *member)
 }
 
 /* The pid of a process that has gone may already be another's. */
-static void hold(OsPid pid, void *context)
+static void add_member(OsPid pid, void *context)
 {
     OsJob *job = context;
     HANDLE handle =
@@ -94,7 +94,7 @@ static void hold(OsPid pid, void *context)
         CloseHandle(handle);
 }
 
-static void tell(OsJob *job, OsJobTopic topic, Exit exit)
+static void post_news(OsJob *job, OsJobTopic topic, Exit exit)
 {
     AcquireSRWLockExclusive(&lock);
     APPEND(job->news, job->news_count, (OsJobNews){topic, exit, job->ended_cpu_seconds});
@@ -127,7 +127,7 @@ static bool has_parent(const OsJob *job, const JobMember *child)
 }
 
 /* A process with a living parent is that parent's concern. */
-static void bury(OsJob *job, size_t index)
+static void remove_member(OsJob *job, size_t index)
 {
     const JobMember dead = job->members[index];
     const bool is_orphan = !has_parent(job, &dead) && !dead.is_system_helper;
@@ -140,22 +140,22 @@ static void bury(OsJob *job, size_t index)
     if (job->command_runs && dead.pid == (DWORD)job->command) {
         job->command_runs = false;
         job->last_exit = (Exit){0, NAN};
-        tell(job, OS_JOB_COMMAND_EXITED, exit);
+        post_news(job, OS_JOB_COMMAND_EXITED, exit);
     } else if (is_orphan) {
         job->last_exit = exit;
         if (os_exit_is_crash(exit))
-            tell(job, OS_JOB_ORPHAN_CRASHED, exit);
+            post_news(job, OS_JOB_ORPHAN_CRASHED, exit);
     }
 }
 
-/* Children come after their parents, and are buried first where both have ended. */
+/* Children come after their parents, and are removed first where both have ended. */
 static void remove_exited_members(OsJob *job, DWORD dying)
 {
     for (size_t i = job->member_count; i-- > 0;) {
         learn_name(&job->members[i]);
         if (WaitForSingleObject(job->members[i].handle,
                                 job->members[i].pid == dying ? DYING_MS : 0) == WAIT_OBJECT_0)
-            bury(job, i);
+            remove_member(job, i);
     }
 }
 
@@ -167,22 +167,22 @@ static bool is_empty(const OsJob *job)
     return !job->member_count && !all.ActiveProcesses;
 }
 
-static void keep(void *context)
+static void track_members(void *context)
 {
     OsJob *job = context;
     while (!is_empty(job)) {
         DWORD message = 0;
         ULONG_PTR key;
         OVERLAPPED *pid = NULL; /* that is how a job sends it */
-        GetQueuedCompletionStatus(job->port, &message, &key, &pid, LOOK_MS);
+        GetQueuedCompletionStatus(job->port, &message, &key, &pid, POLL_MS);
         if (message == JOB_OBJECT_MSG_NEW_PROCESS) {
-            hold((OsPid)(uintptr_t)pid, job);
+            add_member((OsPid)(uintptr_t)pid, job);
             continue;
         }
-        each_process(job, hold, job);
+        each_process(job, add_member, job);
         remove_exited_members(job, (DWORD)(uintptr_t)pid);
     }
-    tell(job, OS_JOB_EMPTY, job->last_exit);
+    post_news(job, OS_JOB_EMPTY, job->last_exit);
 }
 
 static bool make_object(OsJob *job, Error *error)
@@ -213,7 +213,7 @@ static bool start(OsJob *job, const OsLaunch *launch, Error *error)
     const bool ok = (AssignProcessToJobObject(job->object, process.hProcess) ||
                      error_system(error, "cannot put the program in a job object: %s",
                                   win32_message(GetLastError()))) &&
-                    (job->keeper = os_thread_start(keep, job, error));
+                    (job->tracker = os_thread_start(track_members, job, error));
     if (ok) {
         job->has_console = launch->streams[OS_INPUT] == os_standard(OS_INPUT);
         if (job->has_console)
@@ -257,7 +257,7 @@ void os_job_close(OsJob *job)
     if (!job)
         return;
     os_job_kill(job);
-    os_thread_join(&job->keeper);
+    os_thread_join(&job->tracker);
     if (job->has_console)
         console_prepare();
     AcquireSRWLockExclusive(&lock);
@@ -271,7 +271,7 @@ void os_job_close(OsJob *job)
 
 OsHandle os_job_handle(const OsJob *job)
 {
-    return job && !job->over ? job->bell : OS_NO_HANDLE;
+    return job && !job->is_over ? job->bell : OS_NO_HANDLE;
 }
 
 bool os_job_next_news(OsJob *job, OsJobNews *news)
@@ -283,7 +283,7 @@ bool os_job_next_news(OsJob *job, OsJobNews *news)
     if (any) {
         *news = job->news[0];
         memmove(job->news, job->news + 1, --job->news_count * sizeof *news);
-        job->over = news->topic == OS_JOB_EMPTY;
+        job->is_over = news->topic == OS_JOB_EMPTY;
     }
     if (!job->news_count)
         os_bell_silence(job->bell);

@@ -84,8 +84,7 @@ HANDLE pipe_instance(const char *name, DWORD access, DWORD room)
                             PIPE_UNLIMITED_INSTANCES, PIPE_BYTES, room, 0, NULL);
 }
 
-/* Runtimes ask about their streams and set their modes, which takes the right to read attributes.
- */
+/* Runtimes ask about their streams, so the writer has the right to read attributes too. */
 bool os_pipe_open(OsPipe *ends)
 {
     char *name = pipe_name("soak-output");

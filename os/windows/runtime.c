@@ -5,8 +5,6 @@
 #include "os/file.h"
 #include "os/windows/process_list.h"
 
-#include <psapi.h>
-
 enum { MOST_MODULES = 2048, LONGEST_MODULE = 2048 };
 
 /* A collector comes first: it shapes the memory of a process that has Python too. python3.dll only
@@ -41,7 +39,7 @@ static void modules_open(Modules *modules, const OsProcess *process)
         WCHAR path[LONGEST_MODULE] = {0};
         K32GetMappedFileNameW(modules->process, modules->bases[i], path, LONGEST_MODULE - 1);
         const WCHAR *slash = wcsrchr(path, L'\\'), *name = slash ? slash + 1 : path;
-        strings_take(&modules->names, utf8_of(name, wcslen(name)));
+        strings_take(&modules->names, narrow_of(name));
     }
 }
 

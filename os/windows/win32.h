@@ -18,18 +18,21 @@ const char *win32_message(DWORD code);
 /* The caller frees these. */
 wchar_t *wide_of(const char *text);
 char *narrow_of(const wchar_t *wide);
-char *utf8_of(const WCHAR *text, size_t length);
+char *utf8_of(const WCHAR *text, size_t length); /* the same, for text that need not end with 0 */
 
 enum { LONGEST_PATH = 32768 };
 
 /* Both change the path in place, and return it. */
 char *path_slashed(char *path);
 char *path_backslashed(char *path);
-/* It keeps nobody else from using, or removing, the file. */
+/* Others may still read, write, rename and remove the file. But with any access, it keeps out a
+ * program that will not share the file, and no file can be renamed over it. */
 OsHandle path_open(const char *path, DWORD access, DWORD flags);
 bool folder_list_all(const char *path, Strings *names); /* unsorted, and with the hidden ones */
 
+/* A FILETIME counts ticks from the year 1601. */
 #define TICK_SECONDS 1e-7
+#define TICKS_FROM_1601_TO_1970 116444736000000000LL
 
 static inline uint64_t filetime_ticks(FILETIME time)
 {

@@ -67,6 +67,8 @@ Chart chart_most_telling(const Run *run, const Series *series);
 /* Adds a curve, thinned to a few hundred points that keep every spike, dip and gap. */
 void chart_add_series(Chart *chart, const Run *run, const Series *series, const char *label,
                       double from_second);
+/* Marks the phases from that second on, on a chart by time. */
+void chart_add_phases(Chart *chart, const Run *run, double from_second);
 /* The private memory of each group of processes. It has no curves if the run has no groups. */
 Chart chart_of_groups(const Run *run);
 /* Adds that budget of the series, if it has one, as a flat line. Returns it, or NULL. */

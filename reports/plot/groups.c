@@ -8,12 +8,12 @@ enum { BUCKETS = 200, MOST_LAYERS = 6 };
 
 typedef struct {
     const Run *run;
-    size_t *positions; /* of their series, the most telling first */
+    size_t *positions; /* of their series, growing ones first, and then the largest */
     size_t count;
     Gaps gaps;
 } Groups;
 
-static bool tells_more(const Finding *a, const Finding *b)
+static bool matters_more(const Finding *a, const Finding *b)
 {
     const bool grows = a->verdict == VERDICT_GROWTH;
     return grows != (b->verdict == VERDICT_GROWTH) ? grows : a->peak > b->peak;
@@ -28,7 +28,8 @@ static Groups groups_of(const Run *run)
         if (run->recording.series[i].owner != OWNER_GROUP || !(finding->count > 0))
             continue;
         size_t at = groups.count++;
-        for (; at && tells_more(finding,
+        for (;
+             at && matters_more(finding,
                                 run_finding(run, &run->recording.series[groups.positions[at - 1]]));
              at--)
             groups.positions[at] = groups.positions[at - 1];
@@ -100,6 +101,7 @@ Chart chart_of_groups(const Run *run)
         APPEND(chart.curves, chart.curve_count, (Curve){label_of(&groups, i)});
     if (chart.curve_count)
         add_rows(&chart, &groups);
+    /* Groups that never held anything make no chart. */
     while (chart.curve_count && !chart.curves[0].count)
         free(chart.curves[--chart.curve_count].label);
     free(groups.positions);

@@ -60,20 +60,20 @@ typedef struct {
     bool per_step;
 } FollowedFigure;
 
-static double value_on(const Run *night, FollowedFigure subject)
+static double value_on(const Run *night, FollowedFigure figure)
 {
-    const Series *series = recording_series_named(&night->recording, subject.series->name);
-    if (!series || night->recording.untimed != subject.run->recording.untimed)
+    const Series *series = recording_series_named(&night->recording, figure.series->name);
+    if (!series || night->recording.untimed != figure.run->recording.untimed)
         return NAN;
     const Finding *f = run_finding(night, series);
-    if (subject.aspect == ASPECT_RATE)
-        return subject.per_step ? f->per_step : f->per_second;
-    return subject.aspect == ASPECT_LEVEL ? f->level : f->peak;
+    if (figure.aspect == ASPECT_RATE)
+        return figure.per_step ? f->per_step : f->per_second;
+    return figure.aspect == ASPECT_LEVEL ? f->level : f->peak;
 }
 
-static void add_night(Chart *chart, const Run *night, FollowedFigure subject)
+static void add_night(Chart *chart, const Run *night, FollowedFigure figure)
 {
-    const Point point = {run_date(night), value_on(night, subject)};
+    const Point point = {run_date(night), value_on(night, figure)};
     size_t i = 0;
     while (i < chart->curve_count && !string_equal(chart->curves[i].label, label_of(night)))
         i++;
@@ -99,25 +99,25 @@ static void mark_regression(Chart *chart, const Run *night, const Standing *stan
     free(commit);
 }
 
-static Chart nights(const Runs *history, FollowedFigure subject, bool is_regression)
+static Chart chart_of_nights(const Runs *history, FollowedFigure figure, bool is_regression)
 {
-    const Run *run = subject.run;
-    Chart chart = {string_printf("%s: %s over past runs", run_series_label(run, subject.series),
-                                 ASPECT_NAMES[subject.aspect]),
-                   AXIS_DATES, .unit = subject.series->unit, .from_zero = true, .ceiling = NAN};
-    if (subject.aspect == ASPECT_RATE)
-        chart.per = string_printf("/%s", subject.per_step         ? words_step(run)
+    const Run *run = figure.run;
+    Chart chart = {string_printf("%s: %s over past runs", run_series_label(run, figure.series),
+                                 ASPECT_NAMES[figure.aspect]),
+                   AXIS_DATES, .unit = figure.series->unit, .from_zero = true, .ceiling = NAN};
+    if (figure.aspect == ASPECT_RATE)
+        chart.per = string_printf("/%s", figure.per_step          ? words_step(run)
                                          : run->recording.untimed ? "row"
                                                                   : "s");
     size_t count;
     const Run **past = relatives_of(run, history, &count);
     for (size_t i = 0; i < count; i++) {
-        add_night(&chart, past[i], subject);
+        add_night(&chart, past[i], figure);
         if (is_regression)
             mark_regression(&chart, past[i], &run->standing);
     }
     free(past);
-    chart_add_budget(&chart, run, subject.series, subject.aspect, subject.per_step);
+    chart_add_budget(&chart, run, figure.series, figure.aspect, figure.per_step);
     return chart;
 }
 
@@ -139,18 +139,20 @@ Charts charts_of_scenario(const Runs *runs, const Runs *history, const Run *firs
         const Difference *worse = &run->standing.difference;
         if (!run_is_worse(run) || !string_equal(run->plan.name, first->plan.name))
             continue;
-        const FollowedFigure subject = {run, &run->recording.series[worse->series], worse->aspect,
-                                        worse->per_step};
-        add_if_telling(&charts, nights(history, subject, true));
+        const FollowedFigure figure = {run, &run->recording.series[worse->series], worse->aspect,
+                                       worse->per_step};
+        add_if_telling(&charts, chart_of_nights(history, figure, true));
     }
     const Series *lead = run_lead_series(first);
     if (!lead)
         return charts;
     const bool per_step = !isnan(run_finding(first, lead)->per_step);
     add_if_telling(&charts, overlay(runs, first, lead));
+    add_if_telling(
+        &charts,
+        chart_of_nights(history, (FollowedFigure){first, lead, ASPECT_RATE, per_step}, false));
     add_if_telling(&charts,
-                   nights(history, (FollowedFigure){first, lead, ASPECT_RATE, per_step}, false));
-    add_if_telling(&charts, nights(history, (FollowedFigure){first, lead, ASPECT_PEAK}, false));
+                   chart_of_nights(history, (FollowedFigure){first, lead, ASPECT_PEAK}, false));
     return charts;
 }
 
