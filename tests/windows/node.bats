@@ -52,11 +52,16 @@ END
     main=$(windows_path "$app/main.mjs")
     holds ".runs[0].sites[0] | .frames[.lead] | .function == \"order\" and .line == 3 and .file == \"$main\"" npm.json
     holds '.runs[0].sites[0] | .frames[.lead - 1].file | endswith("/node_modules/shelf/index.js")' npm.json
-    holds '.runs[0].holders[0].path[-1] == "kept"' npm.json
     holds '.runs[0].environment | to_entries | any((.key | endswith("shelf")) and .value == "1.2.3")' npm.json
     [ -z "$(ls -A "$temporary")" ]
     "$LINUX_SOAK" show --db npm.db >shown || true
     says shown "$main:3"
+}
+
+@test "snapshots of the heap name what holds a function's leak" {
+    echo 'const kept = []; exports.leak = () => { kept.push(new Array(200).fill(1)); };' >leak.cjs
+    SOAK_PATIENCE=50 exits 1 soak call --json leak.cjs:leak </dev/null
+    holds '.runs[0].holders[0].path[-1] == "kept"'
 }
 
 @test "without a probe, a leak grows and a healthy program does not" {

@@ -14,7 +14,7 @@ static Run run_of(const char *series_name, double bytes_per_second)
     APPEND(run.analysis.findings, run.analysis.finding_count, NO_FINDING);
     run.analysis.findings[series].count = SECONDS;
     run.analysis.findings[series].verdict = run.analysis.verdict = VERDICT_GROWTH;
-    for (double second = 0; second <= SECONDS; second++)
+    for (int second = 0; second <= SECONDS; second++)
         samples_set(&run.recording.samples,
                     samples_add_row(&run.recording.samples, second, FIRST_STEP + second), series,
                     GIB(8) + bytes_per_second * second);
