@@ -12,8 +12,8 @@ static const double BYTES_A_THREAD = MIB(1), BYTES_A_DESCRIPTOR = KIB(128),
                     BYTES_A_MAPPING = KIB(64);
 /* The most that a tensor takes beside its data, in its framework and the allocators below that. */
 static const double BYTES_A_TENSOR = KIB(2);
-/* The most of a live heap that is put down to one more thread, or one more descriptor. */
-static const double HEAP_A_THREAD = KIB(256), HEAP_A_DESCRIPTOR = KIB(2);
+/* The most of a live heap that is put down to one more thread, or an open file with its buffers. */
+static const double HEAP_A_THREAD = KIB(256), HEAP_A_DESCRIPTOR = KIB(16);
 /* A thread's stack is two mappings, a power of two from this size up, and hardly touched. */
 static const double LEAST_STACK_BYTES = MIB(1), STACK_SLACK = 0.05, TOUCHED_STACK = 0.05;
 /* The most memory that is put down to the stacks that a site has reserved. */
