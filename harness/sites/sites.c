@@ -35,18 +35,6 @@ static void take_news(ProbeNews *news, const TableHeader *header, OsPid pid)
     }
 }
 
-/* Windows may keep the name of a removed file for as long as its history has it open, and its news
- * would be taken again. So it first gets a name that is not listed. */
-static bool remove_table(const SiteTracker *tracker, const char *path)
-{
-    char *hidden =
-        string_printf("%s/.%llu", tracker->folder, (unsigned long long)os_file_facts(path).id);
-    const bool is_hidden = rename(path, hidden) == 0;
-    const bool is_removed = remove(is_hidden ? hidden : path) == 0;
-    free(hidden);
-    return is_hidden || is_removed;
-}
-
 void sites_sweep(SiteTracker *tracker, bool is_over)
 {
     TableFiles files = tables_list(tracker->folder);
@@ -56,7 +44,7 @@ void sites_sweep(SiteTracker *tracker, bool is_over)
         if (!is_over && os_process_find(file->pid, &process) && !process.zombie)
             continue;
         const bool readable = table_read_header_at(file->path, &header);
-        if (remove_table(tracker, file->path) && readable)
+        if (remove(file->path) == 0 && readable)
             take_news(&tracker->news, &header, file->pid);
     }
     tables_free(&files);

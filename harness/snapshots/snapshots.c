@@ -134,7 +134,7 @@ static char *lack_of_room(const SiteHistory *history, const SnapshotContext *con
                                  : "Give it a higher --max-memory or a shorter --duration");
     if (on_disk > disk.free_bytes)
         return string_printf("a snapshot would take about %s of disk, and %s is free. Set TMPDIR "
-                             "to a folder with more room",
+                             "(TMP on Windows) to a folder with more room",
                              units_size(on_disk).text, units_size(disk.free_bytes).text);
     return NULL;
 }

@@ -46,7 +46,7 @@ static bool add_plot(Text *out, const Run *run, Error *error)
     const bool ok = !chart.curve_count || plot_draw(&chart, PLOT_TERMINAL, &picture, error);
     for (char *rest = ok ? picture.data : NULL, *line; (line = strsep(&rest, "\n"));) {
         int length = (int)strlen(line);
-        while (length && (line[length - 1] == ' ' || line[length - 1] == '\f'))
+        while (length && strchr(" \f\r", line[length - 1]))
             length--;
         if (length)
             text_printf(out, "%.*s\n", length, line);
