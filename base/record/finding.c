@@ -53,7 +53,8 @@ void finding_set(Finding *finding, const Figure *figure, double value)
 
 bool finding_is_flat(const Finding *finding)
 {
-    return finding->verdict == VERDICT_STABLE || finding->rule == RULE_NO_WORK;
+    return finding->verdict == VERDICT_STABLE || finding->rule == RULE_NO_WORK ||
+           finding->rule == RULE_SET_ASIDE || finding->rule == RULE_LOG_DOUBT;
 }
 
 Verdict finding_vote(const Finding *finding)

@@ -151,7 +151,7 @@ double finding_get(const Finding *finding, const Figure *figure);
 void finding_set(Finding *finding, const Figure *figure, double value);
 /* Its say in the run's verdict: none if it is shown but decides nothing. */
 Verdict finding_vote(const Finding *finding);
-/* A run that did no work passes nothing, but its series may still be flat. */
+/* A run that did no work, or a log that is in doubt, passes nothing, but its series may be flat. */
 bool finding_is_flat(const Finding *finding);
 
 /* The position of `name` in one of the lists of names, or 0. */

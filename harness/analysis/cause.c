@@ -12,8 +12,10 @@ static const double BYTES_A_THREAD = MIB(1), BYTES_A_DESCRIPTOR = KIB(128),
                     BYTES_A_MAPPING = KIB(64);
 /* The most that a tensor takes beside its data, in its framework and the allocators below that. */
 static const double BYTES_A_TENSOR = KIB(2);
-/* The most of a live heap that is put down to one more thread, or an open file with its buffers. */
-static const double HEAP_A_THREAD = KIB(256), HEAP_A_DESCRIPTOR = KIB(16);
+/* The most of a live heap that is put down to one more thread, or one more descriptor. */
+static const double HEAP_A_THREAD = KIB(256), HEAP_A_DESCRIPTOR = KIB(2);
+/* A smaller gain of memory is beside the point, where threads or descriptors pile up. */
+static const double NOTABLE_BYTES = MIB(1);
 /* A thread's stack is two mappings, a power of two from this size up, and hardly touched. */
 static const double LEAST_STACK_BYTES = MIB(1), STACK_SLACK = 0.05, TOUCHED_STACK = 0.05;
 /* The most memory that is put down to the stacks that a site has reserved. */
@@ -133,8 +135,8 @@ static bool maps_look_like_stacks(const Growth *growth)
 static bool heap_holds_more(const Growth *growth, double bytes_each, double per_second)
 {
     const double heap = growth->rates[SERIES_LIVE_HEAP];
-    return growth->rates[SERIES_PRIVATE] > 0 && accounts_for_memory(growth, heap) &&
-           heap > bytes_each * per_second;
+    return growth->rates[SERIES_PRIVATE] * growth->recording->seconds > NOTABLE_BYTES &&
+           accounts_for_memory(growth, heap) && heap > bytes_each * per_second;
 }
 
 static bool is_threads(const Growth *growth)

@@ -68,7 +68,7 @@ copy-on-write python private=90+t rss=400 commit=500 processes=3
 threads native private=9+t/100 commit=8*t maps=30+2*t threads=1
 threads jvm private=90+t/10 threads=20+t
 descriptors python private=9 fds=4+t
-descriptors python private=9+t/160 live_heap_bytes=t/160 fds=4+t
+descriptors python private=9+t/200 live_heap_bytes=t/200 fds=4+t
 live-heap python private=9+t/10 live_heap_bytes=t/10 fds=4+t
 mappings native private=9+t/256 maps=30+t
 shared-memory python private=9 shared=t
