@@ -39,7 +39,7 @@ import { keep } from 'shelf';
 import { untilReadings } from './readings.cjs';
 function order() { keep(); }
 console.log(process.env.SOAK_PROBES, 'limit', Error.stackTraceLimit);
-untilReadings(20, order);
+untilReadings(48, order);
 END
     # Wine does not take TMP from outside.
     printf '@set TMP=%%FOLDER%%\r\n@"%%PROGRAM%%" %%*\r\n' >in_tmp.cmd
